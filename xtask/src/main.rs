@@ -1,0 +1,29 @@
+//! Regenerates the tables in `rules/data` from their upstream sources.
+
+mod git;
+mod kops_fields;
+mod table;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Regenerate the tables in rules/data
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Generator {
+    /// The fields of kOps manifests, and the releases that have them
+    KopsFields {
+        /// A clone of kubernetes/kops with its tags; it may be bare
+        clone: PathBuf,
+    },
+}
+
+fn main() -> Result<()> {
+    let data_dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("../rules/data");
+    let tables = match Generator::parse() {
+        Generator::KopsFields { clone } => kops_fields::generate(&clone)?,
+    };
+    tables.iter().try_for_each(|table| table.write(&data_dir))
+}
