@@ -1,0 +1,93 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
+
+use crate::config::{FailOn, Format, KopsTarget, KopsVersion};
+
+#[derive(Parser)]
+#[command(name = "iglint", version, about)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    pub color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Report what will fail, or quietly do the wrong thing
+    Check(Box<CheckArgs>),
+    /// Print a rule's page
+    Explain { rule: String },
+    /// List the rules
+    Rules {
+        #[arg(long, default_value = "pretty")]
+        format: ListFormat,
+    },
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ListFormat {
+    Pretty,
+    Json,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+
+    /// [default: pretty]
+    #[arg(long)]
+    pub format: Option<Format>,
+
+    /// The lowest severity that gives exit code 1 [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
+
+    /// Run only these rules: ids or prefixes, separated by commas
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub select: Option<Vec<String>>,
+
+    /// Do not run these rules
+    #[arg(long, value_name = "RULES", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+}
+
+/// What to read, and what the files themselves do not say.
+#[derive(Args)]
+pub struct InputArgs {
+    /// Files and directories; `-` reads standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    pub paths: Vec<PathBuf>,
+
+    /// The file that standard input stands for
+    #[arg(long, value_name = "PATH")]
+    pub stdin_filename: Option<PathBuf>,
+
+    /// Use this file instead of the nearest .iglint.yaml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Compare with nothing
+    #[arg(long)]
+    pub no_base: bool,
+
+    /// The kOps release in use [default: assumed from the Kubernetes version]
+    #[arg(long, value_name = "VERSION", help_heading = "kOps")]
+    pub kops_version: Option<KopsVersion>,
+
+    /// The --target given to `kops update cluster` [default: direct]
+    #[arg(long, value_name = "TARGET", help_heading = "kOps")]
+    pub kops_target: Option<KopsTarget>,
+
+    /// Such as +Spotinst,-Terraform-0.12 [default: $KOPS_FEATURE_FLAGS]
+    #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "kOps")]
+    pub kops_feature_flags: Option<String>,
+}

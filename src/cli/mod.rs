@@ -1,0 +1,58 @@
+//! The command line: arguments, output streams and exit codes. No lint logic lives here.
+
+mod args;
+mod catalogue;
+mod check;
+mod output;
+mod workspace;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::{CommandFactory, Parser};
+use output::Output;
+
+use crate::error::Fatal;
+use crate::source::Sources;
+
+/// How a job that could be done ended.
+#[derive(Clone, Copy)]
+enum Verdict {
+    Pass,
+    Fail,
+}
+
+/// Runs the `iglint` command with the arguments of this process.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let output = Output::new(cli.color);
+    let directory = std::env::current_dir().and_then(dunce::canonicalize);
+    let sources = Sources::new(directory.as_deref().unwrap_or(std::path::Path::new("")));
+    let result = match directory {
+        Ok(_) => dispatch(cli.command, &sources, &output),
+        Err(error) => Err(Fatal::new(format!("the working directory cannot be read: {error}"))),
+    };
+    match result {
+        Ok(Verdict::Pass) => ExitCode::SUCCESS,
+        Ok(Verdict::Fail) => ExitCode::from(1),
+        Err(fatal) => {
+            output.fatal(&fatal, &sources);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(command: Command, sources: &Sources, output: &Output) -> Result<Verdict, Fatal> {
+    match command {
+        Command::Check(args) => return check::run(&args, sources, output),
+        Command::Explain { rule } => catalogue::explain(&rule, output)?,
+        Command::Rules { format } => catalogue::list(format, output)?,
+        Command::Completions { shell } => {
+            // The generator panics on a failed write, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "iglint", &mut script);
+            output.write(|out| out.write_all(&script))?;
+        }
+    }
+    Ok(Verdict::Pass)
+}

@@ -1,0 +1,109 @@
+//! Turns the input flags into a config and the files to read.
+
+use std::path::{Path, PathBuf};
+use std::{env, io};
+
+use super::args::InputArgs;
+use crate::config::{self, Config, Settings};
+use crate::error::Fatal;
+use crate::lint::{self, Input};
+use crate::source::{Disk, Revision, Snapshot, Sources, Stdin, paths};
+use crate::text::code;
+
+pub struct Workspace<'a> {
+    pub config: Config,
+    current: Snapshot<'a>,
+    sources: &'a Sources,
+}
+
+impl<'a> Workspace<'a> {
+    /// `flags` holds the settings that only the calling command has.
+    pub fn open(args: &InputArgs, flags: Settings, sources: &'a Sources) -> Result<Self, Fatal> {
+        let (roots, stdin) = roots(args, sources)?;
+        let mut config = load_config(args, &roots, sources)?;
+        config.set_flags(Settings {
+            kops_version: args.kops_version,
+            kops_target: args.kops_target,
+            kops_feature_flags: args.kops_feature_flags.clone(),
+            ..flags
+        });
+        if let Ok(flags) = env::var("KOPS_FEATURE_FLAGS") {
+            config.set_default_feature_flags(flags);
+        }
+        let disk = Disk { exclusions: config.exclusions.clone(), stdin };
+        Ok(Self { config, current: disk.snapshot(sources, roots, lint::is_claimed), sources })
+    }
+
+    pub fn input(&self) -> Input<'_> {
+        Input { sources: self.sources, config: &self.config, current: &self.current }
+    }
+}
+
+fn roots(args: &InputArgs, sources: &Sources) -> Result<(Vec<PathBuf>, Option<Stdin>), Fatal> {
+    let (mut roots, mut stdin) = (Vec::new(), None);
+    for path in &args.paths {
+        if path.as_os_str() != "-" {
+            roots.push(existing(path, sources)?);
+        } else if stdin.is_none() {
+            let name = args.stdin_filename.as_deref().unwrap_or(Path::new(Stdin::NAME));
+            let read = Stdin::read(absolute(name, sources));
+            let read = read
+                .map_err(|error| Fatal::new(format!("standard input cannot be read: {error}")))?;
+            roots.push(read.path.clone());
+            stdin = Some(read);
+        }
+    }
+    Ok((roots, stdin))
+}
+
+pub fn existing(path: &Path, sources: &Sources) -> Result<PathBuf, Fatal> {
+    match path.metadata() {
+        Ok(_) => Ok(absolute(path, sources)),
+        Err(error) => Err(cannot_read(path, &error)),
+    }
+}
+
+fn cannot_read(path: &Path, error: &io::Error) -> Fatal {
+    let name = format!("`{}`", path.display());
+    Fatal::new(match error.kind() {
+        io::ErrorKind::NotFound => format!("{name} does not exist"),
+        _ => format!("{name} cannot be read: {error}"),
+    })
+}
+
+/// Links among the directories are resolved, so that one file has one path; a file keeps its own name.
+fn absolute(path: &Path, sources: &Sources) -> PathBuf {
+    let path = sources.working_directory().join(path);
+    let resolved = match (path.is_dir(), path.parent(), path.file_name()) {
+        (false, Some(parent), Some(name)) => {
+            dunce::canonicalize(parent).map(|parent| parent.join(name))
+        }
+        _ => dunce::canonicalize(&path),
+    };
+    resolved.unwrap_or_else(|_| paths::normalise(&path))
+}
+
+/// The config is the nearest one above all the paths, or failing that above the working directory.
+fn load_config(args: &InputArgs, roots: &[PathBuf], sources: &Sources) -> Result<Config, Fatal> {
+    let path = match &args.config {
+        Some(path) => existing(path, sources)?,
+        None => {
+            let first = roots.first().map_or(sources.working_directory(), PathBuf::as_path);
+            let shared =
+                first.ancestors().filter(|above| roots.iter().all(|root| root.starts_with(above)));
+            let places = shared.chain(sources.working_directory().ancestors());
+            match places
+                .map(|directory| directory.join(config::FILE_NAME))
+                .find(|path| path.is_file())
+            {
+                Some(path) => path,
+                None => return Ok(Config::default()),
+            }
+        }
+    };
+    match Disk::default().read(&path) {
+        Ok(Some(file)) => config::read(sources.add(file), sources),
+        Ok(None) => Err(Fatal::new(format!("{} does not exist", code(&sources.display(&path))))),
+        Err(error) => Err(cannot_read(Path::new(&sources.display(&path)), &error)),
+    }
+}

@@ -1,0 +1,57 @@
+//! Settings from `.iglint.yaml` and from flags, and which of them apply to a file.
+
+mod file;
+mod settings;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+pub use file::{FILE_NAME, read};
+use ignore::gitignore::Gitignore;
+pub use settings::{FailOn, Format, KopsTarget, KopsVersion, Settings, check_rule_prefix};
+
+use crate::source::Exclusions;
+
+#[derive(Default)]
+pub struct Config {
+    pub exclusions: Exclusions,
+    pub fail_on: Option<FailOn>,
+    pub format: Option<Format>,
+    /// The top level of the file with the flags on top: what applies where no override does.
+    settings: Settings,
+    overrides: Vec<Override>,
+    flags: Settings,
+}
+
+struct Override {
+    paths: Gitignore,
+    settings: Settings,
+}
+
+impl Config {
+    /// A flag beats everything in the file.
+    pub fn set_flags(&mut self, flags: Settings) {
+        self.settings.overlay(&flags);
+        self.flags = flags;
+    }
+
+    /// Used where neither the file nor a flag gives feature flags.
+    pub fn set_default_feature_flags(&mut self, flags: String) {
+        self.settings.kops_feature_flags.get_or_insert(flags);
+    }
+
+    pub fn settings_for(&self, path: &Path) -> Cow<'_, Settings> {
+        let mut settings = Cow::Borrowed(&self.settings);
+        for matching in self
+            .overrides
+            .iter()
+            .filter(|item| crate::source::paths::matches(&item.paths, path, false))
+        {
+            settings.to_mut().overlay(&matching.settings);
+        }
+        if let Cow::Owned(settings) = &mut settings {
+            settings.overlay(&self.flags);
+        }
+        settings
+    }
+}

@@ -1,0 +1,115 @@
+//! The settings that may differ from one path to the next, and the values that flags and the file share.
+
+use std::str::FromStr;
+
+use clap::ValueEnum;
+
+use crate::lint::{self, Severity};
+use crate::text::code;
+use crate::version::Version;
+
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Rule ids or prefixes. `None` selects every rule.
+    pub select: Option<Vec<String>>,
+    pub ignore: Vec<String>,
+    /// Later entries win.
+    pub severities: Vec<(String, Severity)>,
+    pub kops_version: Option<KopsVersion>,
+    pub kops_target: Option<KopsTarget>,
+    pub kops_feature_flags: Option<String>,
+}
+
+impl Settings {
+    /// Lays `other` over these settings.
+    pub fn overlay(&mut self, other: &Settings) {
+        if let Some(select) = &other.select {
+            // Selecting a rule on top of a layer that ignores it by the same name turns it back on.
+            self.ignore.retain(|ignored| !select.contains(ignored));
+            self.select = Some(select.clone());
+        }
+        self.ignore.extend_from_slice(&other.ignore);
+        self.severities.extend_from_slice(&other.severities);
+        self.kops_version = other.kops_version.or(self.kops_version);
+        self.kops_target = other.kops_target.or(self.kops_target);
+        self.kops_feature_flags =
+            other.kops_feature_flags.clone().or(self.kops_feature_flags.take());
+    }
+
+    /// The longer of a matching `select` and `ignore` decides, and `ignore` wins a tie.
+    pub fn is_enabled(&self, rule: &str) -> bool {
+        let longest = |prefixes: &[String]| {
+            prefixes.iter().filter(|p| rule.starts_with(*p)).map(String::len).max()
+        };
+        self.select.as_deref().map_or(Some(0), longest) > longest(&self.ignore)
+    }
+
+    pub fn severity_of(&self, rule: &str) -> Option<Severity> {
+        self.severities
+            .iter()
+            .rfind(|(prefix, _)| rule.starts_with(prefix))
+            .map(|&(_, severity)| severity)
+    }
+}
+
+/// Refuses a rule id or prefix that matches nothing, giving the message and the help.
+pub fn check_rule_prefix(prefix: &str) -> Result<(), crate::error::Fatal> {
+    if !prefix.is_empty() && lint::all_pages().iter().any(|page| page.id.starts_with(prefix)) {
+        return Ok(());
+    }
+    Err(crate::error::Fatal::new(format!("there is no rule {}", code(prefix)))
+        .help(lint::unknown_rule_help(prefix)))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KopsVersion {
+    pub version: Version,
+    /// Written as `1.30`, which stands for that minor's newest patch.
+    pub is_minor_only: bool,
+}
+
+impl FromStr for KopsVersion {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let version = Version::parse(text).filter(|version| version.major == 1);
+        let version =
+            version.ok_or("write a kOps release such as 1.34.2, or a minor such as 1.34")?;
+        Ok(Self { version, is_minor_only: text.matches('.').count() == 1 })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum KopsTarget {
+    #[default]
+    Direct,
+    Terraform,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum FailOn {
+    Error,
+    #[default]
+    Warning,
+    Advice,
+    Never,
+}
+
+impl FailOn {
+    pub fn is_met_by(self, severity: Severity) -> bool {
+        match self {
+            Self::Error => severity >= Severity::Error,
+            Self::Warning => severity >= Severity::Warning,
+            Self::Advice => true,
+            Self::Never => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Pretty,
+    Concise,
+    Json,
+}

@@ -1,0 +1,58 @@
+//! What a rule may know besides the object that it checks.
+
+use std::cell::Cell;
+
+use super::model::{Cluster, Group};
+use super::spotinst;
+use super::tool::Tool;
+use crate::config::KopsTarget;
+use crate::source::Sources;
+use crate::version::Version;
+
+pub struct Context<'a> {
+    pub cluster: &'a Cluster<'a>,
+    pub sources: &'a Sources,
+    pub tool: &'a Tool,
+    version: Version,
+    /// Whether the running rule has asked for the kOps version.
+    version_was_read: Cell<bool>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        cluster: &'a Cluster<'a>,
+        tool: &'a Tool,
+        version: Version,
+        sources: &'a Sources,
+    ) -> Self {
+        Self { cluster, sources, tool, version, version_was_read: Cell::new(false) }
+    }
+
+    /// The kOps version, given or assumed.
+    ///
+    /// A rule need not care which. When it is assumed, the runner tries the rule on every release that could be in
+    /// use, and softens a finding that does not hold on all of them.
+    pub fn kops(&self) -> Version {
+        self.version_was_read.set(true);
+        self.version
+    }
+
+    pub fn take_version_was_read(&self) -> bool {
+        self.version_was_read.take()
+    }
+
+    /// Whether kOps applies changes itself, which is its default.
+    pub fn is_direct(&self) -> bool {
+        self.tool.target != Some(KopsTarget::Terraform)
+    }
+
+    /// True also when the Cluster is not at hand, for rules about fields that only AWS has.
+    pub fn may_be_aws(&self) -> bool {
+        self.cluster.cloud().is_none_or(|cloud| cloud == "aws")
+    }
+
+    /// Whether kOps runs the group as a plain Auto Scaling group, rather than through Karpenter or Spotinst.
+    pub fn is_asg(&self, group: &Group) -> bool {
+        self.may_be_aws() && !group.is_karpenter() && spotinst::product(group, self).is_none()
+    }
+}

@@ -1,0 +1,104 @@
+//! Reads the manifests that were asked for, and those around them that complete their clusters.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::manifest::{self, Kind, Manifest};
+use crate::source::{Snapshot, Sources};
+
+/// How many directories above a group its Cluster is looked for.
+const LEVELS_ABOVE: usize = 3;
+
+/// How many directories below a Cluster its groups are looked for.
+const LEVELS_BELOW: usize = 2;
+
+/// The manifests asked for come first.
+pub fn manifests(snapshot: &Snapshot, sources: &Sources) -> Vec<Manifest> {
+    let manifests: Vec<_> =
+        snapshot.files.par_iter().filter_map(|&file| Manifest::read(file, sources)).collect();
+    let mut gatherer = Gatherer { snapshot, sources, manifests, listed: HashSet::new() };
+    gatherer.add_context();
+    gatherer.manifests
+}
+
+struct Gatherer<'a> {
+    snapshot: &'a Snapshot<'a>,
+    sources: &'a Sources,
+    manifests: Vec<Manifest>,
+    listed: HashSet<PathBuf>,
+}
+
+impl<'a> Gatherer<'a> {
+    fn add_context(&mut self) {
+        let has_cluster: HashSet<&Path> = self.directories_with(Kind::Cluster).collect();
+        let mut homes: BTreeSet<&Path> =
+            has_cluster.iter().copied().filter(|home| !self.is_read(home)).collect();
+        let strays = self
+            .directories_with(Kind::InstanceGroup)
+            .filter(|directory| !has_cluster.contains(directory));
+        for directory in strays.collect::<BTreeSet<_>>() {
+            let mut above = self.snapshot.ancestors(directory).take(1 + LEVELS_ABOVE);
+            homes.extend(
+                above.find(|above| has_cluster.contains(above) || self.read_directory(above)),
+            );
+        }
+        for home in homes {
+            self.read_below(home, LEVELS_BELOW);
+        }
+    }
+
+    fn directories_with(&self, kind: Kind) -> impl Iterator<Item = &'a Path> {
+        let sources = self.sources;
+        self.manifests
+            .iter()
+            .filter(move |m| holds(m, kind))
+            .map(move |manifest| sources[manifest.file].directory())
+    }
+
+    fn is_read(&self, directory: &Path) -> bool {
+        self.snapshot.covers(directory)
+    }
+
+    /// Reads the files directly in `directory`, and says whether a Cluster is among them.
+    fn read_directory(&mut self, directory: &Path) -> bool {
+        if self.is_read(directory) {
+            return false;
+        }
+        if self.listed.insert(directory.to_owned()) {
+            let found = self.read_files(directory);
+            self.manifests.extend(found);
+        }
+        self.directories_with(Kind::Cluster).any(|home| home == directory)
+    }
+
+    /// Adds a Cluster's own directory, and those below it that do not belong to another Cluster.
+    fn read_below(&mut self, directory: &Path, levels: usize) {
+        self.read_directory(directory);
+        if levels == 0 || self.is_read(directory) {
+            return;
+        }
+        for entry in
+            self.snapshot.revision.list(directory).into_iter().filter(|entry| entry.is_directory)
+        {
+            if !self.read_directory(&entry.path) {
+                self.read_below(&entry.path, levels - 1);
+            }
+        }
+    }
+
+    fn read_files(&self, directory: &Path) -> Vec<Manifest> {
+        let entries = self.snapshot.revision.list(directory);
+        let unread = entries
+            .iter()
+            .filter(|entry| !entry.is_directory && !self.snapshot.covers(&entry.path));
+        let files = unread.filter_map(|entry| self.snapshot.context_file(&entry.path));
+        let candidates = files.filter(|file| manifest::mentions_kops(&file.text));
+        candidates.filter_map(|file| Manifest::read(self.sources.add(file), self.sources)).collect()
+    }
+}
+
+fn holds(manifest: &Manifest, kind: Kind) -> bool {
+    manifest.objects.iter().any(|object| object.kind == Some(kind))
+}

@@ -1,0 +1,306 @@
+//! Reads one file as `kops create -f` does: cut into sections, of which only the first document counts.
+
+use std::ops::Range;
+
+use super::fields;
+use crate::schema::Mismatch;
+use crate::source::{Encoding, FileId, SourceFile, Sources, Span};
+use crate::syntax::yaml::{self, Document, DuplicateKey, SyntaxError};
+use crate::syntax::{Field, Node, Style, placeholder};
+
+/// Fields that hold scripts or other programs' files, where template syntax is only text.
+const EMBEDDED_TEXT: &[&str] = &[
+    "content",
+    "manifest",
+    "execContainer",
+    "configOverride",
+    "configAdditions",
+    "annotations",
+    "externalCoreFile",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Cluster,
+    InstanceGroup,
+    SshCredential,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 3] = [Kind::Cluster, Kind::InstanceGroup, Kind::SshCredential];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cluster => "Cluster",
+            Self::InstanceGroup => "InstanceGroup",
+            Self::SshCredential => "SSHCredential",
+        }
+    }
+}
+
+/// A document whose `apiVersion` is in a kOps group.
+#[derive(Debug)]
+pub struct Object {
+    pub root: Node,
+    /// `None` for a kind that `kops create -f` does not take.
+    pub kind: Option<Kind>,
+    /// Whether the layout is v1alpha2, the only one that rules know.
+    pub is_checkable: bool,
+    pub mismatches: Vec<Mismatch>,
+    pub duplicates: Vec<DuplicateKey>,
+    /// The object follows a separator that kOps does not cut at, so kOps never reads it.
+    pub is_dropped: bool,
+}
+
+impl Object {
+    fn recognise(document: Document, is_dropped: bool) -> Option<Self> {
+        let root = Field::new(&document.root);
+        let (group, version) = root.child("apiVersion").str()?.split_once('/')?;
+        if !matches!(group, "kops.k8s.io" | "kops") {
+            return None;
+        }
+        let kind = Kind::ALL.into_iter().find(|kind| root.child("kind").str() == Some(kind.name()));
+        let shape =
+            kind.and_then(|kind| fields::shape_of(kind.name())).filter(|_| version == "v1alpha2");
+        let mismatches = shape.map(|shape| shape.compare(&document.root)).unwrap_or_default();
+        let Document { root, duplicates, .. } = document;
+        Some(Self { root, kind, is_checkable: shape.is_some(), mismatches, duplicates, is_dropped })
+    }
+
+    pub fn field(&self) -> Field<'_> {
+        Field::new(&self.root)
+    }
+
+    pub fn file(&self) -> FileId {
+        self.root.span.file
+    }
+
+    /// Such as `v1alpha2`.
+    pub fn api_version(&self) -> &str {
+        self.field()
+            .child("apiVersion")
+            .str()
+            .and_then(|text| text.split('/').nth(1))
+            .unwrap_or_default()
+    }
+
+    pub fn name(&self) -> Field<'_> {
+        self.field().child("metadata").child("name")
+    }
+
+    pub fn cluster_label(&self) -> Field<'_> {
+        self.field().child("metadata").child("labels").child("kops.k8s.io/cluster")
+    }
+
+    /// An unknown field when the layout is not v1alpha2.
+    pub fn spec(&self) -> Field<'_> {
+        if self.is_checkable {
+            self.field().child("spec")
+        } else {
+            Field::unknown(self.field().span())
+        }
+    }
+
+    /// "InstanceGroup nodes".
+    pub fn title(&self) -> String {
+        let kind = self.kind.map_or("object", Kind::name);
+        self.name().text().map_or(kind.to_owned(), |name| format!("{kind} {name}"))
+    }
+}
+
+/// Something in the way a file is cut that makes kOps skip an object or stop.
+#[derive(Debug)]
+pub enum SeparatorFault {
+    /// A `---` that kOps does not cut at, and the first line of the document after it.
+    Inexact { separator: Span, dropped: Span },
+    /// An exact separator with nothing but blanks and comments on one side.
+    EmptySection { separator: Span, is_first: bool },
+}
+
+#[derive(Debug)]
+pub struct Manifest {
+    pub file: FileId,
+    pub objects: Vec<Object>,
+    pub syntax_errors: Vec<SyntaxError>,
+    pub separator_faults: Vec<SeparatorFault>,
+    pub comments: Vec<Span>,
+    /// A template holds no objects until it is rendered.
+    pub is_template: bool,
+}
+
+/// A quick test for an `apiVersion` in a kOps group.
+pub fn mentions_kops(text: &str) -> bool {
+    api_version_lines(text).next().is_some()
+}
+
+/// What precedes `apiVersion` on each line that names a kOps group.
+fn api_version_lines(text: &str) -> impl Iterator<Item = &str> {
+    memchr::memchr_iter(b'V', text.as_bytes()).filter_map(|at| {
+        let before = text[..at].strip_suffix("api")?;
+        let value = text[at..]
+            .strip_prefix("Version")?
+            .trim_start_matches(['"', '\'', ':', ' ', '\t', '\r', '\n']);
+        (value.starts_with("kops.k8s.io/") || value.starts_with("kops/")).then_some(before)
+    })
+}
+
+impl Manifest {
+    /// `None` when the file turns out to be something else.
+    pub fn read(file: FileId, sources: &Sources) -> Option<Self> {
+        let source = &sources[file];
+        if !mentions_kops(&source.text) {
+            return None;
+        }
+        let mut manifest = Self::empty(file);
+        let mut embedded = Vec::new();
+        let sections = sections(source);
+        for (index, section) in sections.iter().enumerate() {
+            let separator = |after: &Range<usize>| {
+                let start = after.end + source.text[after.end..].find('-').unwrap_or(0);
+                Span::new(file, start..start + 3)
+            };
+            if !manifest.read_section(source, section.clone(), &mut embedded) && sections.len() > 1
+            {
+                let separator = separator(&sections[index.saturating_sub(1)]);
+                manifest
+                    .separator_faults
+                    .push(SeparatorFault::EmptySection { separator, is_first: index == 0 });
+            }
+        }
+        if manifest.objects.is_empty()
+            && !(opens_like_a_manifest(&source.text) && !manifest.syntax_errors.is_empty())
+        {
+            return None;
+        }
+        if has_placeholder(&source.text, &embedded, manifest.syntax_errors.is_empty()) {
+            return Some(Self { is_template: true, ..Self::empty(file) });
+        }
+        if let Encoding::Invalid { at } = source.encoding {
+            let span = Span::new(file, at..at + char::REPLACEMENT_CHARACTER.len_utf8());
+            manifest.syntax_errors.push(SyntaxError::new("this byte is not UTF-8", span));
+        }
+        Some(manifest)
+    }
+
+    fn empty(file: FileId) -> Self {
+        let (objects, syntax_errors, separator_faults, comments) = Default::default();
+        Self { file, objects, syntax_errors, separator_faults, comments, is_template: false }
+    }
+
+    /// Returns whether the section holds anything.
+    fn read_section(
+        &mut self,
+        source: &SourceFile,
+        section: Range<usize>,
+        embedded: &mut Vec<Span>,
+    ) -> bool {
+        let stream = yaml::parse(self.file, &source.text, section.clone());
+        let has_content =
+            stream.error.is_some() || stream.documents.iter().any(|d| Field::new(&d.root).is_set());
+        self.comments.extend(stream.comments);
+        let json_error =
+            || stream.documents.first().and_then(|first| not_strict_json(first, source, section));
+        self.syntax_errors.extend(stream.error.or_else(json_error));
+        for (index, document) in stream.documents.into_iter().enumerate() {
+            if index > 0 && Field::new(&document.root).is_set() {
+                let dropped = Field::new(&document.root).span();
+                let separator = document.marker.unwrap_or(dropped);
+                self.separator_faults.push(SeparatorFault::Inexact { separator, dropped });
+            }
+            if placeholder::marks(source.text.get(document.root.span.range()).unwrap_or_default())
+                .next()
+                .is_some()
+            {
+                collect_embedded_text(&document.root, embedded);
+            }
+            self.objects.extend(Object::recognise(document, index > 0));
+        }
+        has_content
+    }
+}
+
+/// kOps cuts at each line feed, `---`, line feed, after turning CRLF into LF. It works on bytes, so it finds no
+/// cut in UTF-16.
+fn sections(source: &SourceFile) -> Vec<Range<usize>> {
+    let text = source.text.as_str();
+    let (mut sections, mut start) = (Vec::new(), 0);
+    if !matches!(source.encoding, Encoding::Utf16 { .. }) {
+        for (at, _) in text.match_indices("\n---") {
+            let rest = &text[at + 4..];
+            if let Some(next) =
+                rest.strip_prefix('\n').or(rest.strip_prefix("\r\n")).filter(|_| at >= start)
+            {
+                sections.push(start..at - usize::from(text[start..at].ends_with('\r')));
+                start = text.len() - next.len();
+            }
+        }
+    }
+    sections.push(start..text.len());
+    sections
+}
+
+/// kOps reads a section that starts with `{` as JSON, never as a YAML flow mapping.
+fn not_strict_json(
+    document: &Document,
+    source: &SourceFile,
+    section: Range<usize>,
+) -> Option<SyntaxError> {
+    let text = &source.text[section.clone()];
+    let has_mark = section.start == 0 && source.encoding != Encoding::Utf8;
+    if has_mark || !text.trim_start().starts_with('{') {
+        return None;
+    }
+    let error = serde_json::from_str::<serde::de::IgnoredAny>(text).err()?;
+    let line =
+        source.line_range(source.line_of(section.start as u32) + error.line().saturating_sub(1));
+    let at = source
+        .text
+        .floor_char_boundary((line.start + error.column().saturating_sub(1)).min(line.end));
+    let span = Span::new(document.root.span.file, at..source.text.ceil_char_boundary(at + 1));
+    let cause = error.to_string();
+    let cause = cause.split(" at line").next().unwrap_or_default();
+    Some(SyntaxError::new(
+        format!("an object that starts with `{{` must be strict JSON: {cause}"),
+        span,
+    ))
+}
+
+/// Tells a broken manifest from prose or a script that quotes one.
+fn opens_like_a_manifest(text: &str) -> bool {
+    let first =
+        text.lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    let first = first.unwrap_or_default().trim_start();
+    let is_key =
+        |word: &str| word.trim_matches(['"', '\'']).chars().all(|c| c.is_ascii_alphanumeric());
+    let starts_yaml = first.starts_with(['{', '%', '$']) || first.starts_with("---");
+    let is_top_level = |before: &str| {
+        let before = before.trim_end_matches(['"', '\'']);
+        before.is_empty()
+            || before.ends_with('\n')
+            || (first.starts_with('{') && !first.starts_with("{{"))
+    };
+    !text.starts_with("#!")
+        && !text.contains('\0')
+        && (starts_yaml || first.split_once(':').is_some_and(|(key, _)| is_key(key)))
+        && api_version_lines(text).any(is_top_level)
+}
+
+fn collect_embedded_text(node: &Node, spans: &mut Vec<Span>) {
+    node.walk(&mut |node| {
+        spans.extend((node.style == Style::Block).then_some(node.span));
+        let embedded =
+            node.entries().iter().filter(|entry| EMBEDDED_TEXT.contains(&entry.key.as_str()));
+        spans.extend(embedded.map(|entry| entry.value.span));
+    });
+}
+
+/// Whether template syntax stands outside comments and embedded text.
+fn has_placeholder(text: &str, embedded: &[Span], is_parsed: bool) -> bool {
+    placeholder::marks(text).any(|at| {
+        let line = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
+        let in_comment = line.trim_start().starts_with('#') || line.contains(" #");
+        // Without a tree, a bare `$NAME` is more likely part of a script than a placeholder.
+        let is_weak = !is_parsed && !text[at..].starts_with('{') && !text[at..].starts_with("${");
+        !in_comment && !is_weak && !embedded.iter().any(|span| span.range().contains(&at))
+    })
+}

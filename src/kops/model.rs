@@ -1,0 +1,127 @@
+//! A cluster and its groups, with the defaults that kOps gives them.
+
+use super::manifest::Object;
+use crate::source::FileId;
+use crate::syntax::Field;
+use crate::version::Version;
+
+/// A Cluster object with its groups, or groups whose Cluster is not at hand.
+pub struct Cluster<'a> {
+    pub object: Option<&'a Object>,
+    /// Unknown when there is no Cluster object.
+    pub spec: Field<'a>,
+    pub groups: Vec<Group<'a>>,
+    pub credentials: Vec<&'a Object>,
+    /// A file nearby could not be read, and may hold more groups.
+    pub has_unreadable_files: bool,
+    /// The file whose settings apply: the Cluster's, or else the first group's.
+    pub file: FileId,
+}
+
+impl<'a> Cluster<'a> {
+    pub fn new(object: &'a Object) -> Self {
+        Self { object: Some(object), spec: object.spec(), ..Self::missing(object) }
+    }
+
+    pub fn missing(first_member: &'a Object) -> Self {
+        Self {
+            object: None,
+            spec: Field::unknown(first_member.field().span()),
+            groups: Vec::new(),
+            credentials: Vec::new(),
+            has_unreadable_files: false,
+            file: first_member.file(),
+        }
+    }
+
+    pub fn objects(&self) -> impl Iterator<Item = &'a Object> {
+        let groups = self.groups.iter().map(|group| group.object);
+        self.object.into_iter().chain(groups).chain(self.credentials.iter().copied())
+    }
+
+    /// `spec.kubernetesVersion`, which has the same place in every API version.
+    pub fn kubernetes_field(&self) -> Field<'a> {
+        self.object.map_or(self.spec, |object| object.field().get("spec.kubernetesVersion"))
+    }
+
+    pub fn kubernetes(&self) -> Option<Version> {
+        self.kubernetes_field().str().and_then(Version::parse)
+    }
+
+    /// Such as `aws` or `gce`.
+    pub fn cloud(&self) -> Option<&'a str> {
+        self.spec.child("cloudProvider").text()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    ControlPlane,
+    ApiServer,
+    Node,
+    Bastion,
+}
+
+pub struct Group<'a> {
+    pub object: &'a Object,
+    pub spec: Field<'a>,
+    /// `spec.mixedInstancesPolicy`.
+    pub policy: Field<'a>,
+    /// `None` when it is missing, invalid or unknown.
+    pub role: Option<Role>,
+}
+
+impl<'a> Group<'a> {
+    pub fn new(object: &'a Object) -> Self {
+        let spec = object.spec();
+        let role = spec.child("role").str().and_then(|role| match role {
+            "Master" | "ControlPlane" => Some(Role::ControlPlane),
+            "APIServer" => Some(Role::ApiServer),
+            "Node" => Some(Role::Node),
+            "Bastion" => Some(Role::Bastion),
+            _ => None,
+        });
+        Self { object, spec, policy: spec.child("mixedInstancesPolicy"), role }
+    }
+
+    pub fn name(&self) -> Option<&'a str> {
+        self.object.name().text()
+    }
+
+    /// `metadata.labels`.
+    pub fn labels(&self) -> Field<'a> {
+        self.object.field().get("metadata.labels")
+    }
+
+    pub fn is_karpenter(&self) -> bool {
+        self.spec.child("manager").str() == Some("Karpenter")
+    }
+
+    /// After defaults. A Karpenter group has none.
+    pub fn min_size(&self) -> Option<i64> {
+        self.size("minSize")
+    }
+
+    pub fn max_size(&self) -> Option<i64> {
+        self.size("maxSize")
+    }
+
+    fn size(&self, key: &str) -> Option<i64> {
+        let field = self.spec.child(key);
+        match self.role {
+            Some(Role::ControlPlane | Role::Bastion) => field.int_or(1),
+            Some(_) if !self.is_karpenter() => field.int_or(2),
+            _ => field.int(),
+        }
+    }
+
+    /// The field that makes the group run spot instances, if one does.
+    pub fn spot_setting(&self) -> Option<Field<'a>> {
+        if self.policy.is_absent() {
+            return Some(self.spec.child("maxPrice")).filter(|price| price.text().is_some());
+        }
+        let share = self.policy.child("onDemandAboveBase");
+        let base = self.policy.child("onDemandBase").int_or(0)?;
+        (share.int()? < 100 && self.max_size().is_none_or(|max| base < max)).then_some(share)
+    }
+}

@@ -1,0 +1,45 @@
+//! A linter for the files that define a Kubernetes cluster's machines.
+//!
+//! ```
+//! let manifest = "\
+//! apiVersion: kops.k8s.io/v1alpha2
+//! kind: InstanceGroup
+//! metadata: {name: nodes, labels: {kops.k8s.io/cluster: demo.example.com}}
+//! spec: {role: Node, maxPrice: 0.10}
+//! ";
+//! let findings = iglint::check_text(&[("nodes.yaml", manifest)]);
+//! assert_eq!(findings[0].rule, "kops/max-price-invalid");
+//! assert_eq!(findings[0].location.start.line, 4);
+//! ```
+
+mod cli;
+mod config;
+mod error;
+mod kops;
+mod lint;
+mod report;
+mod schema;
+mod source;
+mod syntax;
+mod table;
+mod text;
+mod version;
+
+use std::path::Path;
+
+pub use cli::run;
+pub use lint::Severity;
+pub use report::diagnostic::{Diagnostic, Location, Related};
+pub use source::Position;
+
+/// Every kind of file that iglint understands.
+static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops];
+
+/// Checks `(path, text)` pairs as one tree, with the default settings and without touching the disk.
+pub fn check_text(files: &[(&str, &str)]) -> Vec<Diagnostic> {
+    let sources = source::Sources::new(Path::new("/"));
+    let current = source::Snapshot::in_memory(&sources, files, lint::is_claimed);
+    let input =
+        lint::Input { sources: &sources, config: &config::Config::default(), current: &current };
+    lint::run(&input).findings.iter().map(|finding| Diagnostic::new(finding, &sources)).collect()
+}

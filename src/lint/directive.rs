@@ -1,0 +1,169 @@
+//! Reads `# iglint: ...` comments, and finds the text that each one covers.
+
+use crate::source::{SourceFile, Sources, Span};
+
+#[derive(Debug)]
+pub struct Directive<'a> {
+    /// The word before the brackets, such as `ignore`.
+    pub verb: &'a str,
+    /// The names in the brackets. Empty when the brackets are missing or hold nothing.
+    pub names: Vec<(&'a str, Span)>,
+    /// From `iglint:` to the closing bracket.
+    pub span: Span,
+    pub comment: Span,
+}
+
+impl<'a> Directive<'a> {
+    /// `None` for a comment that only talks about iglint.
+    pub fn parse(comment: Span, sources: &'a Sources) -> Option<Self> {
+        let text = sources.text(comment);
+        let (before, after) = text.split_once("iglint:")?;
+        if !before.trim_end().ends_with(['#', '/', '*']) {
+            return None;
+        }
+        // `tail` is always a suffix of the comment, which gives its offset.
+        let offset = |tail: &str| comment.start as usize + text.len() - tail.len();
+        let body = after.trim_start();
+        let (verb, mut rest) =
+            body.split_at(body.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(body.len()));
+        let mut names = Vec::new();
+        if let Some(list) = rest.trim_start().strip_prefix('[')
+            && let Some(close) = closing_bracket(list)
+        {
+            let mut start = offset(list);
+            for part in list[..close].split(',') {
+                let (name, from) = (part.trim(), start + part.len() - part.trim_start().len());
+                if !name.is_empty() {
+                    names.push((name, Span::new(comment.file, from..from + name.len())));
+                }
+                start += part.len() + 1;
+            }
+            rest = &list[close + 1..];
+        }
+        let span = Span::new(comment.file, comment.start as usize + before.len()..offset(rest));
+        Some(Self { verb, names, span, comment })
+    }
+
+    /// The node that the comment is on or above, with all that it contains.
+    ///
+    /// This goes by indentation, so that it also serves files which do not parse as they stand.
+    pub fn scope(&self, file: &SourceFile) -> Span {
+        let last_line = file.line_of(file.text.len() as u32);
+        let code_on =
+            |line: usize| Line::read(&file.text[file.line_range(line)]).map(|code| (line, code));
+        let own_line = file.line_of(self.comment.start);
+        let Some((first, head)) = (own_line..=last_line).find_map(code_on) else {
+            return self.comment;
+        };
+        let previous = (1..first).rev().find_map(code_on);
+        let opens_document = previous.is_none_or(|(_, line)| line.is_separator());
+        let covers_document =
+            head.is_separator() || (first > own_line && opens_document && !head.opens_brackets());
+        let following = (first + 1..=last_line).filter_map(code_on);
+        let mut last = first;
+        for (number, line) in following {
+            let closes = head.opens_brackets()
+                && line.indent == head.indent
+                && line.code.starts_with(['}', ']', ')']);
+            if line.is_separator() || !(covers_document || closes || head.contains(&line)) {
+                break;
+            }
+            last = number;
+            if closes {
+                break;
+            }
+        }
+        Span::new(self.comment.file, file.line_range(own_line).start..file.line_range(last).end)
+    }
+}
+
+/// Names may hold brackets themselves, as `workers["web"]` does.
+fn closing_bracket(list: &str) -> Option<usize> {
+    let mut depth = 1;
+    list.bytes().position(|byte| {
+        depth += i32::from(byte == b'[') - i32::from(byte == b']');
+        depth == 0
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    indent: usize,
+    code: &'a str,
+}
+
+impl<'a> Line<'a> {
+    /// `None` for a blank line or a comment.
+    fn read(text: &'a str) -> Option<Self> {
+        let code = text.trim_start();
+        let is_code = !code.is_empty() && !code.starts_with('#') && !code.starts_with("//");
+        is_code.then(|| Self { indent: text.len() - code.len(), code })
+    }
+
+    fn is_separator(&self) -> bool {
+        self.indent == 0 && self.code.starts_with("---")
+    }
+
+    fn is_item(&self) -> bool {
+        self.code == "-" || self.code.starts_with("- ")
+    }
+
+    fn opens_brackets(&self) -> bool {
+        self.code.matches(['{', '[', '(']).count() > self.code.matches(['}', ']', ')']).count()
+    }
+
+    /// A YAML list may stand at the same indentation as its key.
+    fn contains(&self, other: &Line) -> bool {
+        other.indent > self.indent
+            || (other.indent == self.indent && other.is_item() && !self.is_item())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn covered(text: &str) -> String {
+        let (sources, file) = Sources::with_text(text);
+        let start = text.find('#').unwrap();
+        let comment = Span::new(file, start..start + text[start..].find('\n').unwrap());
+        let scope = Directive::parse(comment, &sources).unwrap().scope(&sources[file]);
+        sources.text(scope).replace("# iglint: ignore[r]", "#")
+    }
+
+    #[test]
+    fn covers_a_key_with_its_children() {
+        assert_eq!(
+            covered("a: 1\n# iglint: ignore[r]\nb:\n- x\n\n- y\nc: 1\n"),
+            "#\nb:\n- x\n\n- y"
+        );
+        assert_eq!(covered("a: # iglint: ignore[r]\n  b: 1\nc: 1\n"), "a: #\n  b: 1");
+    }
+
+    #[test]
+    fn covers_one_item_of_a_list() {
+        assert_eq!(covered("a:\n# iglint: ignore[r]\n- x: 1\n  y: 2\n- z\n"), "#\n- x: 1\n  y: 2");
+    }
+
+    #[test]
+    fn covers_the_document_from_its_top() {
+        assert_eq!(
+            covered("a: 0\n---\n# iglint: ignore[r]\na: 1\nb: 2\n---\nc: 3\n"),
+            "#\na: 1\nb: 2"
+        );
+    }
+
+    #[test]
+    fn covers_a_block_up_to_its_closing_brace() {
+        assert_eq!(covered("# iglint: ignore[r]\na {\n  b = 1\n}\nc {}\n"), "#\na {\n  b = 1\n}");
+    }
+
+    #[test]
+    fn reads_several_names() {
+        let text = "# iglint: accept[a, b[\"c\"]] why";
+        let (sources, file) = Sources::with_text(text);
+        let directive = Directive::parse(Span::new(file, 0..text.len()), &sources).unwrap();
+        let names: Vec<_> = directive.names.iter().map(|&(_, span)| sources.text(span)).collect();
+        assert_eq!((directive.verb, names), ("accept", vec!["a", "b[\"c\"]"]));
+    }
+}

@@ -1,0 +1,109 @@
+//! What a rule reports.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::source::Span;
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing, such as an edit that rolls nodes.
+    Advice,
+    /// It will very likely not do what its author meant.
+    Warning,
+    /// It will fail, or it takes a group's nodes away at once.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Advice => "advice",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        })
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Label {
+    pub span: Span,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Set by whoever runs the rule.
+    pub rule: Cow<'static, str>,
+    /// The object that the finding is about, such as "InstanceGroup nodes". Set by whoever runs the rule.
+    pub object: String,
+    /// The path of the underlined field in that object. Set by whoever runs the rule.
+    pub field: String,
+    pub severity: Severity,
+    pub message: String,
+    pub span: Span,
+    pub label: Option<String>,
+    pub related: Vec<Label>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+}
+
+impl Finding {
+    pub fn new(severity: Severity, span: Span, message: impl Into<String>) -> Self {
+        Self {
+            rule: Cow::Borrowed(""),
+            object: String::new(),
+            field: String::new(),
+            severity,
+            message: message.into(),
+            span,
+            label: None,
+            related: Vec::new(),
+            notes: Vec::new(),
+            help: None,
+        }
+    }
+
+    pub fn error(span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, span, message)
+    }
+
+    pub fn warning(span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, span, message)
+    }
+
+    pub fn advice(span: Span, message: impl Into<String>) -> Self {
+        Self::new(Severity::Advice, span, message)
+    }
+
+    /// A few words under the underlined text.
+    pub fn label(mut self, text: impl Into<String>) -> Self {
+        self.label = Some(text.into());
+        self
+    }
+
+    /// Another place involved, in any file.
+    pub fn related(mut self, span: Span, text: impl Into<String>) -> Self {
+        self.related.push(Label { span, text: text.into() });
+        self
+    }
+
+    /// What would happen, and when.
+    pub fn note(mut self, text: impl Into<String>) -> Self {
+        self.notes.push(text.into());
+        self
+    }
+
+    /// The remedy.
+    pub fn help(mut self, text: impl Into<String>) -> Self {
+        self.help = Some(text.into());
+        self
+    }
+
+    pub fn of_rule(mut self, rule: &'static str) -> Self {
+        self.rule = Cow::Borrowed(rule);
+        self
+    }
+}

@@ -1,0 +1,12 @@
+//! The engine: what a rule and a finding are, and how a run gathers, silences and orders findings.
+
+mod directive;
+mod finding;
+mod rule;
+mod run;
+mod suppress;
+
+pub use finding::{Finding, Label, Severity};
+pub(crate) use rule::page;
+pub use rule::{Page, all_pages, find_page, unknown_rule_help};
+pub use run::{Analysis, Dialect, Input, Outcome, is_claimed, run};

@@ -1,0 +1,62 @@
+//! The catalogue of rules. A rule's id, summary and severity have one home: its page in `rules/`.
+
+use super::{Severity, suppress};
+use crate::text;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Page {
+    pub id: &'static str,
+    pub text: &'static str,
+}
+
+/// The page `rules/<id>.md`, compiled in.
+macro_rules! page {
+    ($id:expr) => {
+        $crate::lint::Page {
+            id: $id,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $id, ".md")),
+        }
+    };
+}
+pub(crate) use page;
+
+impl Page {
+    /// The line under the title.
+    pub fn summary(&self) -> &'static str {
+        self.text.lines().nth(2).unwrap_or_default()
+    }
+
+    /// The highest severity that the rule reports.
+    pub fn severity(&self) -> Severity {
+        match self.text.lines().find_map(|line| line.strip_prefix("Severity: ")) {
+            Some(line) if line.starts_with("error") => Severity::Error,
+            Some(line) if line.starts_with("warning") => Severity::Warning,
+            _ => Severity::Advice,
+        }
+    }
+}
+
+/// Sorted by id.
+pub fn all_pages() -> Vec<Page> {
+    let mut pages: Vec<Page> = crate::DIALECTS.iter().flat_map(|dialect| dialect.pages()).collect();
+    pages.extend(suppress::PAGES);
+    pages.sort_by_key(|page| page.id);
+    pages
+}
+
+pub fn find_page(id: &str) -> Option<Page> {
+    all_pages().into_iter().find(|page| page.id == id)
+}
+
+pub fn unknown_rule_help(id: &str) -> String {
+    let pages = all_pages();
+    let name = |id: &'static str| id.split_once('/').map_or(id, |(_, name)| name);
+    let same_name = || {
+        let near = text::nearest(id.rsplit('/').next()?, pages.iter().map(|page| name(page.id)))?;
+        pages.iter().map(|page| page.id).find(|&id| name(id) == near)
+    };
+    match text::nearest(id, pages.iter().map(|page| page.id)).or_else(same_name) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "`iglint rules` lists them".to_owned(),
+    }
+}

@@ -1,0 +1,103 @@
+//! One run: every dialect analyses the files, then the settings and comments decide what is reported.
+
+use std::collections::HashSet;
+
+use super::{Finding, Page, Severity, suppress};
+use crate::config::Config;
+use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
+
+/// A family of files, such as kOps manifests.
+pub trait Dialect: Sync {
+    fn pages(&self) -> Vec<Page>;
+
+    /// A quick test that may say yes too often, but never no wrongly.
+    fn claims(&self, file: &SourceFile) -> bool;
+
+    fn analyse(&self, input: &Input) -> Analysis;
+}
+
+pub struct Input<'a> {
+    pub sources: &'a Sources,
+    pub config: &'a Config,
+    pub current: &'a Snapshot<'a>,
+}
+
+/// What a dialect found. It may include files read only for context; the run drops those.
+#[derive(Default)]
+pub struct Analysis {
+    /// The files that held something of the dialect's, and were checked.
+    pub files: Vec<FileId>,
+    pub findings: Vec<Finding>,
+    pub unchecked: Vec<Unchecked>,
+    /// The comments that mention iglint.
+    pub comments: Vec<Span>,
+}
+
+impl Analysis {
+    pub fn merge(mut self, other: Self) -> Self {
+        self.files.extend(other.files);
+        self.findings.extend(other.findings);
+        self.unchecked.extend(other.unchecked);
+        self.comments.extend(other.comments);
+        self
+    }
+}
+
+pub struct Outcome {
+    /// In the order of file, position and rule.
+    pub findings: Vec<Finding>,
+    pub unchecked: Vec<Unchecked>,
+    pub files: usize,
+    /// How many findings a comment silenced.
+    pub ignored: usize,
+}
+
+impl Outcome {
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}
+
+pub fn is_claimed(file: &SourceFile) -> bool {
+    crate::DIALECTS.iter().any(|dialect| dialect.claims(file))
+}
+
+pub fn run(input: &Input) -> Outcome {
+    let Input { sources, current, .. } = *input;
+    let analyses = crate::DIALECTS.iter().map(|dialect| dialect.analyse(input));
+    let Analysis { mut files, mut findings, mut unchecked, mut comments } =
+        analyses.fold(Analysis::default(), Analysis::merge);
+
+    let listed: HashSet<FileId> = current.files.iter().copied().collect();
+    let is_asked = |file: FileId| listed.contains(&file) || current.covers(&sources[file].path);
+    let mut counted = HashSet::new();
+    files.retain(|&file| is_asked(file) && counted.insert(file));
+    findings.retain(|finding| is_asked(finding.span.file));
+    comments.retain(|comment| is_asked(comment.file));
+    unchecked.retain(|item| current.covers(&item.path));
+    unchecked.extend(current.unreadable.iter().cloned());
+    unchecked.sort();
+    unchecked.dedup();
+
+    sort_and_dedup(&mut findings, sources);
+    let ignored = suppress::apply(input, &comments, &unchecked, &mut findings);
+    findings.retain_mut(|finding| apply_settings(input, finding));
+    sort_and_dedup(&mut findings, sources);
+    Outcome { findings, unchecked, files: files.len(), ignored }
+}
+
+/// Gives the finding its configured severity, and says whether its rule is on.
+fn apply_settings(input: &Input, finding: &mut Finding) -> bool {
+    let settings = input.config.settings_for(&input.sources[finding.span.file].path);
+    finding.severity = settings.severity_of(&finding.rule).unwrap_or(finding.severity);
+    settings.is_enabled(&finding.rule)
+}
+
+/// A value that is used twice, as through an alias, is still one mistake.
+fn sort_and_dedup(findings: &mut Vec<Finding>, sources: &Sources) {
+    let place = |finding: &Finding| {
+        (sources[finding.span.file].path.as_os_str(), finding.span.start, finding.span.end)
+    };
+    findings.sort_by(|a, b| (place(a), &a.rule, &a.message).cmp(&(place(b), &b.rule, &b.message)));
+    findings.dedup_by(|a, b| (place(a), &a.rule, &a.message) == (place(b), &b.rule, &b.message));
+}

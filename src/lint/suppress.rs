@@ -1,0 +1,98 @@
+//! Inline ignores: silencing findings, and reporting comments that are malformed or silence nothing.
+
+use std::collections::HashMap;
+
+use super::directive::Directive;
+use super::{Finding, Input, Page, all_pages, page, unknown_rule_help};
+use crate::source::{FileId, Span, Unchecked};
+use crate::text::code;
+
+const INVALID: Page = page!("iglint/invalid-comment");
+const UNUSED: Page = page!("iglint/unused-ignore");
+pub const PAGES: [Page; 2] = [INVALID, UNUSED];
+
+struct Ignore<'a> {
+    rule: &'a str,
+    name_span: Span,
+    scope: Span,
+    is_used: bool,
+}
+
+/// Removes the silenced findings, adds findings about the comments, and returns how many it removed.
+pub fn apply(
+    input: &Input,
+    comments: &[Span],
+    unchecked: &[Unchecked],
+    findings: &mut Vec<Finding>,
+) -> usize {
+    if comments.is_empty() {
+        return 0;
+    }
+    let pages = all_pages();
+    let mut ignores: HashMap<FileId, Vec<Ignore>> = HashMap::new();
+    for directive in comments.iter().filter_map(|&comment| Directive::parse(comment, input.sources))
+    {
+        if directive.verb != "ignore" || directive.names.is_empty() {
+            findings.push(malformed(&directive));
+            continue;
+        }
+        let scope = directive.scope(&input.sources[directive.span.file]);
+        for (rule, name_span) in directive.names {
+            if pages.iter().any(|page| page.id == rule) {
+                ignores.entry(scope.file).or_default().push(Ignore {
+                    rule,
+                    name_span,
+                    scope,
+                    is_used: false,
+                });
+            } else {
+                let finding =
+                    Finding::warning(name_span, format!("there is no rule {}", code(rule)));
+                findings.push(finding.help(unknown_rule_help(rule)).of_rule(INVALID.id));
+            }
+        }
+    }
+
+    let before = findings.len();
+    findings.retain(|finding| !silence(&mut ignores, finding));
+    let silenced = before - findings.len();
+
+    let idle =
+        ignores.values().flatten().filter(|ignore| could_have_been_used(ignore, input, unchecked));
+    let mut unused: Vec<Finding> = idle.map(unused).collect();
+    unused.retain(|finding| !silence(&mut ignores, finding));
+    findings.extend(unused);
+    silenced
+}
+
+fn silence(ignores: &mut HashMap<FileId, Vec<Ignore>>, finding: &Finding) -> bool {
+    let start = Span { end: finding.span.start, ..finding.span };
+    let mut is_silenced = false;
+    for ignore in ignores.get_mut(&start.file).into_iter().flatten() {
+        if ignore.rule == finding.rule && ignore.scope.contains(start) {
+            (ignore.is_used, is_silenced) = (true, true);
+        }
+    }
+    is_silenced
+}
+
+/// An ignore is not idle just because its rule is off, or its file was not fully read.
+fn could_have_been_used(ignore: &Ignore, input: &Input, unchecked: &[Unchecked]) -> bool {
+    let path = &input.sources[ignore.scope.file].path;
+    !ignore.is_used
+        && ignore.rule != UNUSED.id
+        && input.config.settings_for(path).is_enabled(ignore.rule)
+        && unchecked.binary_search_by(|item| item.path.cmp(path)).is_err()
+}
+
+fn malformed(directive: &Directive) -> Finding {
+    Finding::warning(directive.span, "iglint does not understand this comment")
+        .help("write `# iglint: ignore[RULE] reason`")
+        .of_rule(INVALID.id)
+}
+
+fn unused(ignore: &Ignore) -> Finding {
+    Finding::warning(ignore.name_span, format!("`{}` reports nothing here", ignore.rule))
+        .help("remove the comment, or move it onto or above the line that it is meant for")
+        .of_rule(UNUSED.id)
+}

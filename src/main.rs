@@ -1,0 +1,5 @@
+//! The `iglint` command.
+
+fn main() -> std::process::ExitCode {
+    iglint::run()
+}

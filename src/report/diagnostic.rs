@@ -1,0 +1,81 @@
+//! A finding with its places resolved to names, lines and columns. This is also its JSON form.
+
+use serde::Serialize;
+
+use crate::lint::{Finding, Severity};
+use crate::source::{Position, Sources, Span};
+
+/// One finding.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Diagnostic {
+    /// Such as `kops/max-price-invalid`.
+    pub rule: String,
+    pub severity: Severity,
+    pub message: String,
+    /// The remedy.
+    pub help: Option<String>,
+    #[serde(flatten)]
+    pub location: Location,
+    /// A few words about the text at `location`.
+    pub label: Option<String>,
+    pub related: Vec<Related>,
+    /// What would happen, and what was assumed.
+    pub notes: Vec<String>,
+    /// Such as `InstanceGroup nodes`; empty for a finding about a whole file.
+    pub object: String,
+    /// Such as `spec.maxPrice`.
+    pub field: String,
+}
+
+/// Another place involved in a finding.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Related {
+    pub label: String,
+    #[serde(flatten)]
+    pub location: Location,
+}
+
+/// A range of text. The end is exclusive.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Location {
+    pub file: String,
+    pub start: Position,
+    pub end: Position,
+}
+
+impl Location {
+    pub(crate) fn new(span: Span, sources: &Sources) -> Self {
+        let file = &sources[span.file];
+        Self {
+            file: sources.name(span.file),
+            start: file.position(span.start),
+            end: file.position(span.end),
+        }
+    }
+}
+
+impl Diagnostic {
+    pub(crate) fn new(finding: &Finding, sources: &Sources) -> Self {
+        let related = finding.related.iter();
+        Self {
+            rule: finding.rule.to_string(),
+            severity: finding.severity,
+            message: finding.message.clone(),
+            help: finding.help.clone(),
+            location: Location::new(finding.span, sources),
+            label: finding.label.clone(),
+            related: related
+                .map(|r| Related {
+                    label: r.text.clone(),
+                    location: Location::new(r.span, sources),
+                })
+                .collect(),
+            notes: finding.notes.clone(),
+            object: finding.object.clone(),
+            field: finding.field.clone(),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The source lines of one finding, made safe for miette and for a terminal.
+//!
+//! Only labelled lines are shown, since their neighbours may hold secrets. Long lines are clipped, because miette
+//! panics on a label far into one.
+
+use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
+
+use crate::source::{Sources, Span};
+use crate::text;
+
+/// How many bytes are shown before a label, and how many from its start.
+const BEFORE: usize = 100;
+const AFTER: usize = 160;
+
+/// Lines from several files, laid end to end in one range of offsets.
+#[derive(Debug, Default)]
+pub struct Excerpt {
+    lines: Vec<Line>,
+    pub labels: Vec<LabeledSpan>,
+}
+
+#[derive(Debug)]
+struct Line {
+    name: String,
+    /// Counted from 0, as miette does.
+    number: usize,
+    /// The column, from 0, of the first label.
+    column: usize,
+    /// The part of the file that is shown.
+    window: Span,
+    is_clipped: bool,
+    text: String,
+    offset: usize,
+}
+
+impl Excerpt {
+    /// The first label is the primary one.
+    pub fn new<'a>(
+        labels: impl IntoIterator<Item = (Span, Option<&'a str>)>,
+        sources: &Sources,
+    ) -> Self {
+        let mut excerpt = Self::default();
+        for (span, label) in labels {
+            let start = Span { end: span.start, ..span };
+            let known = excerpt.lines.iter().position(|line| line.window.contains(start));
+            let index = known.unwrap_or_else(|| {
+                let offset =
+                    excerpt.lines.last().map_or(0, |last| last.offset + last.text.len() + 2);
+                excerpt.lines.push(Line::around(span, offset, sources));
+                excerpt.lines.len() - 1
+            });
+            let line = &excerpt.lines[index];
+            let shown_up_to = |end: u32| {
+                let before = sources.text(Span { end: end.min(line.window.end), ..line.window });
+                line.offset + shown(before, line.is_clipped).len()
+            };
+            let range = shown_up_to(span.start)..shown_up_to(span.end);
+            excerpt.labels.push(LabeledSpan::new_with_span(label.map(text::inert), range));
+        }
+        excerpt
+    }
+}
+
+fn shown(part: &str, is_clipped: bool) -> String {
+    let visible = part.chars().map(|c| if c == '\t' { c } else { text::visible(c) });
+    is_clipped.then_some('…').into_iter().chain(visible).collect()
+}
+
+impl Line {
+    fn around(span: Span, offset: usize, sources: &Sources) -> Self {
+        let file = &sources[span.file];
+        let position = file.position(span.start);
+        let (line, start) = (file.line_range(position.line), span.start as usize);
+        let from = file.text.floor_char_boundary(start.saturating_sub(BEFORE).max(line.start));
+        let to = file.text.floor_char_boundary((start + AFTER).min(line.end)).max(from);
+        let is_clipped = from > line.start;
+        let text =
+            shown(&file.text[from..to], is_clipped) + if to < line.end { "…\n" } else { "\n" };
+        let (name, window) =
+            (text::inert(&sources.name(span.file)), Span::new(span.file, from..to));
+        Self {
+            name,
+            number: position.line - 1,
+            column: position.column - 1,
+            window,
+            is_clipped,
+            text,
+            offset,
+        }
+    }
+}
+
+impl SourceCode for Excerpt {
+    /// Refusing a span across two lines keeps miette from joining their boxes.
+    fn read_span<'a>(
+        &'a self,
+        span: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let holds = |line: &&Line| {
+            line.offset <= span.offset()
+                && span.offset() + span.len() <= line.offset + line.text.len()
+        };
+        let line = self.lines.iter().find(holds).ok_or(MietteError::OutOfBounds)?;
+        let whole = SourceSpan::from((line.offset, line.text.len()));
+        let contents = MietteSpanContents::new_named(
+            line.name.clone(),
+            line.text.as_bytes(),
+            whole,
+            line.number,
+            line.column,
+            1,
+        );
+        Ok(Box::new(contents))
+    }
+}

@@ -1,0 +1,43 @@
+//! Output formats, a file each.
+
+mod concise;
+pub mod diagnostic;
+mod excerpt;
+mod json;
+mod pretty;
+mod summary;
+
+use std::io::{self, Write};
+
+pub use pretty::fatal;
+
+use crate::config::Format;
+use crate::lint::Outcome;
+use crate::source::Sources;
+
+/// What the output stream can show.
+#[derive(Clone, Copy)]
+pub struct Terminal {
+    pub colour: bool,
+    pub width: usize,
+}
+
+impl Terminal {
+    fn paint(self, style: anstyle::Style, text: impl std::fmt::Display) -> String {
+        if self.colour { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+}
+
+pub fn findings(
+    format: Format,
+    outcome: &Outcome,
+    sources: &Sources,
+    terminal: Terminal,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    match format {
+        Format::Pretty => pretty::write(outcome, sources, terminal, out),
+        Format::Concise => concise::write(outcome, sources, terminal, out),
+        Format::Json => json::write(outcome, sources, out),
+    }
+}

@@ -1,0 +1,133 @@
+//! Field tables: which keys a kind has, their types, and the releases that know them.
+
+mod explain;
+mod walk;
+
+pub use explain::{misplaced_key, wrong_type};
+pub use walk::{Mismatch, Problem};
+
+use crate::table;
+use crate::version::Releases;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Object,
+    List,
+    Map,
+    String,
+    Bool,
+    Int { min: i64, max: i64 },
+    Float,
+    Duration,
+    Quantity,
+    IntOrString,
+    Time,
+    Any,
+}
+
+impl Type {
+    fn parse(name: &str) -> Self {
+        let int = |min: i64, max: i64| Self::Int { min, max };
+        match name {
+            "object" => Self::Object,
+            "list" => Self::List,
+            "map" => Self::Map,
+            "string" | "bytes" => Self::String,
+            "bool" => Self::Bool,
+            "uint8" => int(0, u8::MAX.into()),
+            "int16" => int(i16::MIN.into(), i16::MAX.into()),
+            "int32" => int(i32::MIN.into(), i32::MAX.into()),
+            "uint32" => int(0, u32::MAX.into()),
+            "int64" => int(i64::MIN, i64::MAX),
+            "float" => Self::Float,
+            "duration" => Self::Duration,
+            "quantity" => Self::Quantity,
+            "int-or-string" => Self::IntOrString,
+            "time" => Self::Time,
+            _ => {
+                debug_assert_eq!(name, "any");
+                Self::Any
+            }
+        }
+    }
+}
+
+/// One row of a field table.
+#[derive(Debug)]
+pub struct Shape {
+    /// Such as `InstanceGroup.spec.volumes[].size`, where `[]` is a list's item and `{}` a map's value.
+    pub path: &'static str,
+    /// The last key of the path; empty for a list's item or a map's value.
+    pub name: &'static str,
+    pub value_type: Type,
+    /// A laxer type that earlier releases had.
+    pub older_type: Option<Type>,
+    pub releases: Releases,
+    pub children: Vec<Shape>,
+}
+
+impl Shape {
+    /// Reads a table of `path, type, releases, older type` rows, in which a row's children directly follow it.
+    /// The result's children are the kinds.
+    pub fn parse(table: &'static str) -> Self {
+        let mut rows = table::rows::<4>(table).peekable();
+        let mut root = Self::of_row(["", "object", "", ""]);
+        root.adopt(&mut rows);
+        root
+    }
+
+    fn of_row([path, value_type, releases, older_type]: [&'static str; 4]) -> Self {
+        Self {
+            path,
+            name: if path.ends_with([']', '}']) {
+                ""
+            } else {
+                path.rsplit('.').next().unwrap_or(path)
+            },
+            value_type: Type::parse(value_type),
+            older_type: (!older_type.is_empty()).then(|| Type::parse(older_type)),
+            releases: Releases(releases),
+            children: Vec::new(),
+        }
+    }
+
+    fn adopt(&mut self, rows: &mut std::iter::Peekable<impl Iterator<Item = [&'static str; 4]>>) {
+        let own = self.path;
+        let is_below = |path: &str| {
+            own.is_empty()
+                || path.strip_prefix(own).is_some_and(|rest| rest.starts_with(['.', '[', '{']))
+        };
+        while let Some(row) = rows.next_if(|[path, ..]| is_below(path)) {
+            let mut child = Self::of_row(row);
+            child.adopt(rows);
+            self.children.push(child);
+        }
+    }
+
+    pub fn child(&self, name: &str) -> Option<&Shape> {
+        self.children.iter().find(|child| child.name == name)
+    }
+
+    /// The shape of a list's items or of a map's values.
+    pub fn element(&self) -> Option<&Shape> {
+        self.child("")
+    }
+
+    /// The path as users write it, without the kind.
+    pub fn field_path(&self) -> &'static str {
+        self.path
+            .split_once('.')
+            .map_or("", |(_, path)| path)
+            .trim_end_matches(['[', ']', '{', '}'])
+    }
+
+    /// Collects every field called `name` below this one, ignoring case.
+    fn find_named<'a>(&'a self, name: &str, found: &mut Vec<&'a Shape>) {
+        for child in &self.children {
+            if child.name.eq_ignore_ascii_case(name) {
+                found.push(child);
+            }
+            child.find_named(name, found);
+        }
+    }
+}

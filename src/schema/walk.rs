@@ -1,0 +1,100 @@
+//! Compares a tree with its shape, once, for all the rules that need to know.
+
+use compact_str::CompactString;
+
+use super::{Shape, Type};
+use crate::source::Span;
+use crate::syntax::units::{self, Quantity};
+use crate::syntax::{Node, Value};
+
+#[derive(Debug)]
+pub struct Mismatch {
+    /// For an unknown key, the shape of the map that holds it.
+    pub shape: &'static Shape,
+    pub key: CompactString,
+    pub key_span: Span,
+    pub value: Node,
+    pub problem: Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Problem {
+    UnknownKey,
+    WrongType,
+    /// The field is not in every release.
+    ReleaseBound,
+}
+
+impl Shape {
+    pub fn compare(&'static self, root: &Node) -> Vec<Mismatch> {
+        let mut found = Vec::new();
+        self.visit("", root.span, root, &mut found);
+        found
+    }
+
+    fn visit(&'static self, key: &str, key_span: Span, node: &Node, found: &mut Vec<Mismatch>) {
+        let mismatch = |shape, key: &str, key_span, value: &Node, problem| Mismatch {
+            shape,
+            key: key.into(),
+            key_span,
+            value: value.clone(),
+            problem,
+        };
+        if !self.value_type.accepts(node) {
+            found.push(mismatch(self, key, key_span, node, Problem::WrongType));
+        } else if self.value_type == Type::Object {
+            for entry in node.entries() {
+                let Some(child) = self.child(&entry.key) else {
+                    found.push(mismatch(
+                        self,
+                        &entry.key,
+                        entry.key_span,
+                        &entry.value,
+                        Problem::UnknownKey,
+                    ));
+                    continue;
+                };
+                if child.releases != self.releases && !matches!(entry.value.value, Value::Null) {
+                    found.push(mismatch(
+                        child,
+                        &entry.key,
+                        entry.key_span,
+                        &entry.value,
+                        Problem::ReleaseBound,
+                    ));
+                }
+                child.visit(&entry.key, entry.key_span, &entry.value, found);
+            }
+        } else if let Some(element) = self.element() {
+            node.items().iter().for_each(|item| element.visit(key, key_span, item, found));
+            node.entries()
+                .iter()
+                .for_each(|entry| element.visit(&entry.key, entry.key_span, &entry.value, found));
+        }
+    }
+}
+
+impl Type {
+    /// Null is accepted everywhere, and means "not set".
+    pub fn accepts(self, node: &Node) -> bool {
+        match (self, &node.value) {
+            (_, Value::Null) | (Self::Any, _) => true,
+            (_, Value::Float(number)) if !number.is_finite() => false,
+            (Self::Object | Self::Map, Value::Map(_))
+            | (Self::List, Value::List(_))
+            | (Self::String | Self::IntOrString, Value::Str(_))
+            | (Self::Bool, Value::Bool(_))
+            | (Self::Float, Value::Int(_) | Value::Float(_)) => true,
+            (Self::Int { min, max }, _) => {
+                node.as_int().is_some_and(|number| (min..=max).contains(&number))
+            }
+            (Self::IntOrString, _) => {
+                node.as_int().is_some_and(|number| i32::try_from(number).is_ok())
+            }
+            (Self::Duration, Value::Str(text)) => units::duration_seconds(text).is_some(),
+            (Self::Time, Value::Str(text)) => units::is_timestamp(text),
+            (Self::Quantity, _) => Quantity::of(node).is_some(),
+            _ => false,
+        }
+    }
+}

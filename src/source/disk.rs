@@ -1,0 +1,223 @@
+//! The files on disk: walking directories and reading what is found.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use ignore::gitignore::Gitignore;
+use rayon::prelude::*;
+
+use super::{Claim, Entry, FileId, Revision, Snapshot, SourceFile, Sources, Unchecked, paths};
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+const SKIPPED_DIRECTORIES: &[&str] = &[".git", ".terraform", ".terragrunt-cache", "node_modules"];
+
+/// Prose, programs and binary formats. A manifest quoted in one of these is not a manifest.
+const SKIPPED_ENDINGS: &[&str] = &[
+    "a", "adoc", "bash", "bats", "bin", "c", "class", "css", "diff", "dll", "exe", "gif", "go",
+    "groovy", "gz", "h", "html", "ico", "ipynb", "jar", "java", "jpeg", "jpg", "js", "jsonl",
+    "log", "markdown", "md", "mdx", "mp4", "o", "orig", "patch", "pdf", "png", "ps1", "py", "pyc",
+    "rb", "rej", "rlib", "rs", "rst", "sh", "snap", "so", "svg", "swp", "tar", "tfstate", "tgz",
+    "ts", "tsx", "webp", "woff", "woff2", "xml", "zip", "zsh",
+];
+
+/// Decides what a walk passes over.
+#[derive(Clone, Default)]
+pub struct Exclusions(pub Option<Gitignore>);
+
+impl Exclusions {
+    pub fn skips(&self, path: &Path, is_directory: bool) -> bool {
+        let is_one_of = |part: Option<&std::ffi::OsStr>, names: &[&str]| {
+            part.and_then(|part| part.to_str()).is_some_and(|part| names.contains(&part))
+        };
+        let by_name = match is_directory {
+            true => is_one_of(path.file_name(), SKIPPED_DIRECTORIES),
+            false => is_one_of(path.extension(), SKIPPED_ENDINGS),
+        };
+        by_name || self.configured(path, is_directory)
+    }
+
+    fn configured(&self, path: &Path, is_directory: bool) -> bool {
+        self.0.as_ref().is_some_and(|patterns| paths::matches(patterns, path, is_directory))
+    }
+}
+
+/// Standard input, standing in for the file at `path`.
+#[derive(Clone)]
+pub struct Stdin {
+    pub path: PathBuf,
+    bytes: Vec<u8>,
+}
+
+impl Stdin {
+    /// The name of standard input when it stands for no file.
+    pub const NAME: &str = "<stdin>";
+
+    pub fn read(path: PathBuf) -> io::Result<Self> {
+        Ok(Self { path, bytes: read_bounded(io::stdin().lock(), 0)? })
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Disk {
+    pub exclusions: Exclusions,
+    pub stdin: Option<Stdin>,
+}
+
+impl Disk {
+    /// Reads every file under `roots` that `claim` wants.
+    pub fn snapshot(
+        self,
+        sources: &Sources,
+        roots: Vec<PathBuf>,
+        claim: Claim,
+    ) -> Snapshot<'static> {
+        let (mut paths, mut unreadable) = (Vec::new(), Vec::new());
+        for root in &roots {
+            let is_directory = root.is_dir();
+            if self.exclusions.configured(root, is_directory) {
+                unreadable.push(Unchecked {
+                    path: root.clone(),
+                    reason: "excluded by the config".into(),
+                });
+            } else if is_directory {
+                self.walk(root, &mut paths, &mut unreadable);
+            } else {
+                paths.push(root.clone());
+            }
+        }
+        paths.par_sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
+        paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
+        let loaded: Vec<_> =
+            paths.into_par_iter().filter_map(|path| self.load(sources, path, claim)).collect();
+        let mut files = Vec::with_capacity(loaded.len());
+        for result in loaded {
+            match result {
+                Ok(file) => files.push(file),
+                Err(unchecked) => unreadable.push(unchecked),
+            }
+        }
+        Snapshot { files, roots, unreadable, revision: Box::new(self) }
+    }
+
+    fn load(
+        &self,
+        sources: &Sources,
+        path: PathBuf,
+        claim: Claim,
+    ) -> Option<Result<FileId, Unchecked>> {
+        match self.read(&path) {
+            Ok(file) => file.filter(claim).map(|file| Ok(sources.add(file))),
+            Err(error)
+                if error.kind() == io::ErrorKind::FileTooLarge
+                    && !head_is_claimed(&path, claim) =>
+            {
+                None
+            }
+            Err(error) => Some(Err(Unchecked { path, reason: format!("cannot be read: {error}") })),
+        }
+    }
+
+    fn walk(&self, root: &Path, paths: &mut Vec<PathBuf>, unreadable: &mut Vec<Unchecked>) {
+        for entry in self.walker(root).build() {
+            match entry {
+                Ok(entry) if is_file(&entry, root) => paths.push(entry.into_path()),
+                Ok(_) => {}
+                Err(error) => unreadable.extend(walk_failure(&error)),
+            }
+        }
+    }
+
+    fn walker(&self, root: &Path) -> WalkBuilder {
+        let exclusions = self.exclusions.clone();
+        let mut builder = WalkBuilder::new(root);
+        // Inside a repository, a .gitignore above its root does not apply.
+        builder
+            .hidden(false)
+            .ignore(false)
+            .require_git(root.ancestors().any(|above| self.is_root(above)));
+        builder.filter_entry(move |entry| {
+            !exclusions.skips(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()))
+        });
+        builder
+    }
+}
+
+impl Revision for Disk {
+    fn read(&self, path: &Path) -> io::Result<Option<SourceFile>> {
+        if let Some(stdin) = self.stdin.as_ref().filter(|stdin| stdin.path == path) {
+            return Ok(Some(SourceFile::new(path.to_owned(), stdin.bytes.clone())));
+        }
+        // Asking first keeps a FIFO from blocking the open.
+        let size = match fs::metadata(path) {
+            Ok(metadata) if metadata.is_file() => metadata.len(),
+            Ok(_) => return Err(io::Error::other("it is not a regular file")),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(error),
+        };
+        Ok(Some(SourceFile::new(path.to_owned(), read_bounded(File::open(path)?, size)?)))
+    }
+
+    fn list(&self, directory: &Path) -> Vec<Entry> {
+        let entries = self
+            .walker(directory)
+            .max_depth(Some(1))
+            .build()
+            .flatten()
+            .filter(|entry| entry.depth() == 1);
+        let mut entries: Vec<Entry> = entries
+            .filter_map(|entry| {
+                let is_directory = entry.file_type()?.is_dir();
+                (is_directory || entry.path().is_file())
+                    .then(|| Entry { path: entry.into_path(), is_directory })
+            })
+            .collect();
+        entries.sort();
+        entries
+    }
+
+    fn is_root(&self, directory: &Path) -> bool {
+        directory.join(".git").exists()
+    }
+}
+
+/// Links to directories are never followed, and a link to a file that the walk meets anyway is not a second file.
+fn is_file(entry: &ignore::DirEntry, root: &Path) -> bool {
+    match entry.file_type() {
+        Some(kind) if kind.is_symlink() => fs::canonicalize(entry.path())
+            .is_ok_and(|target| target.is_file() && !target.starts_with(root)),
+        kind => kind.is_some_and(|kind| kind.is_file()),
+    }
+}
+
+fn walk_failure(error: &ignore::Error) -> Option<Unchecked> {
+    match error {
+        ignore::Error::WithDepth { err, .. } => walk_failure(err),
+        ignore::Error::WithPath { path, err } => Some(Unchecked {
+            path: path.clone(),
+            reason: format!("cannot be read: {}", err.io_error()?.kind()),
+        }),
+        _ => None,
+    }
+}
+
+fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
+    let too_large = || {
+        let message = format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        io::Error::new(io::ErrorKind::FileTooLarge, message)
+    };
+    if expected_size > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(expected_size as usize + 1);
+    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// Whether an oversized file starts like a manifest, so that other large files pass without a word.
+fn head_is_claimed(path: &Path, claim: Claim) -> bool {
+    let mut head = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(64 << 10).read_to_end(&mut head));
+    read.is_ok() && claim(&SourceFile::new(path.to_owned(), head))
+}

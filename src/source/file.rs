@@ -1,0 +1,158 @@
+//! The text of every file in a run, and positions in it.
+
+use std::ops::{Index, Range};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use super::encoding::{self, Encoding};
+use super::paths;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileId(u32);
+
+/// A range of bytes in a file's decoded text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub file: FileId,
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    /// Files are far below 4 GiB (see `MAX_FILE_BYTES`), so offsets always fit.
+    pub fn new(file: FileId, range: Range<usize>) -> Self {
+        Self { file, start: range.start as u32, end: range.end as u32 }
+    }
+
+    pub fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub fn contains(self, other: Span) -> bool {
+        self.file == other.file && self.start <= other.start && other.end <= self.end
+    }
+
+    /// From the start of this span to the end of `other`, if that comes later in the same file.
+    pub fn to(self, other: Span) -> Span {
+        if self.file == other.file { Span { end: self.end.max(other.end), ..self } } else { self }
+    }
+}
+
+/// A place in a file. Both numbers count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Position {
+    pub line: usize,
+    pub column: usize,
+}
+
+#[derive(Debug)]
+pub struct SourceFile {
+    /// Absolute and normalised.
+    pub path: PathBuf,
+    /// Without a byte order mark.
+    pub text: String,
+    pub encoding: Encoding,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    pub fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
+        let (text, encoding) = encoding::decode(bytes);
+        Self { path, text, encoding, line_starts: OnceLock::new() }
+    }
+
+    pub fn directory(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    pub fn position(&self, offset: u32) -> Position {
+        let line = self.line_of(offset);
+        let before =
+            self.text.get(self.line_range(line).start..offset as usize).unwrap_or_default();
+        Position { line, column: before.chars().count() + 1 }
+    }
+
+    pub fn line_of(&self, offset: u32) -> usize {
+        self.line_starts().partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of a line, counted from 1, without its line end.
+    pub fn line_range(&self, line: usize) -> Range<usize> {
+        let start_of = |index: usize| {
+            self.line_starts().get(index).map_or(self.text.len(), |&start| start as usize)
+        };
+        let (start, next) = (start_of(line.saturating_sub(1)), start_of(line));
+        start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            std::iter::once(0).chain(breaks.map(|at| at as u32 + 1)).collect()
+        })
+    }
+}
+
+/// All files of a run. Threads add to it as they read, so the order of ids means nothing.
+pub struct Sources {
+    files: boxcar::Vec<SourceFile>,
+    working_directory: PathBuf,
+}
+
+impl Sources {
+    pub fn new(working_directory: &Path) -> Self {
+        Self { files: boxcar::Vec::new(), working_directory: working_directory.to_owned() }
+    }
+
+    pub fn add(&self, file: SourceFile) -> FileId {
+        FileId(self.files.push(file) as u32)
+    }
+
+    pub fn text(&self, span: Span) -> &str {
+        self[span.file].text.get(span.range()).unwrap_or_default()
+    }
+
+    pub fn working_directory(&self) -> &Path {
+        &self.working_directory
+    }
+
+    /// A file's name as users see it.
+    pub fn name(&self, file: FileId) -> String {
+        self.display(&self[file].path)
+    }
+
+    /// A path relative to the working directory, with forward slashes.
+    pub fn display(&self, path: &Path) -> String {
+        paths::with_slashes(&paths::relative(path, &self.working_directory))
+    }
+}
+
+impl Index<FileId> for Sources {
+    type Output = SourceFile;
+
+    fn index(&self, id: FileId) -> &SourceFile {
+        &self.files[id.0 as usize]
+    }
+}
+
+#[cfg(test)]
+impl Sources {
+    pub fn with_text(text: &str) -> (Self, FileId) {
+        let sources = Self::new(Path::new("/"));
+        let file = sources.add(SourceFile::new("/test".into(), text.into()));
+        (sources, file)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_count_characters_and_skip_the_byte_order_mark() {
+        let file = SourceFile::new("/f".into(), "\u{feff}é: x\r\nb: y".into());
+        assert_eq!(file.position(4), Position { line: 1, column: 4 });
+        assert_eq!(file.position(10), Position { line: 2, column: 4 });
+        assert_eq!(&file.text[file.line_range(1)], "é: x");
+    }
+}

@@ -1,0 +1,59 @@
+//! Path arithmetic that never touches the disk.
+
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+
+use ignore::gitignore::Gitignore;
+
+/// Resolves `.` and `..` in an absolute path.
+pub fn normalise(path: &Path) -> PathBuf {
+    let mut result = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => drop(result.pop()),
+            other => result.push(other),
+        }
+    }
+    result
+}
+
+/// The way from the directory `from` to `path`.
+pub fn relative(path: &Path, from: &Path) -> PathBuf {
+    let shared = shared_depth(path, from);
+    if shared == 0 {
+        return path.to_owned();
+    }
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    let result: PathBuf = up.chain(path.components().skip(shared)).collect();
+    if result.as_os_str().is_empty() { PathBuf::from(".") } else { result }
+}
+
+/// How many leading components two paths have in common.
+pub fn shared_depth(a: &Path, b: &Path) -> usize {
+    a.components().zip(b.components()).take_while(|(a, b)| a == b).count()
+}
+
+/// Whether `path`, or a directory above it, matches patterns written as in `.gitignore`.
+pub fn matches(patterns: &Gitignore, path: &Path, is_directory: bool) -> bool {
+    let inside =
+        path.strip_prefix(patterns.path()).ok().filter(|inside| !inside.as_os_str().is_empty());
+    inside.is_some_and(|inside| {
+        patterns.matched_path_or_any_parents(inside, is_directory).is_ignore()
+    })
+}
+
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn relative_paths_may_climb() {
+        let path = normalise(Path::new("/a/b/../c/./d"));
+        assert_eq!(relative(&path, Path::new("/a/b")), Path::new("../c/d"));
+        assert_eq!(relative(&path, &path), Path::new("."));
+    }
+}

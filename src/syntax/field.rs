@@ -1,0 +1,144 @@
+//! The cursor through which rules read a tree.
+
+use super::{Entry, Node, Value};
+use crate::source::Span;
+
+/// A place in a tree that is set, absent or unknown.
+///
+/// Every question is answered only when the answer is certain: for an unknown field, [`Field::is_set`] and
+/// [`Field::is_absent`] are both false. A value of the wrong type reads as `None` and what lies below it as
+/// unknown, so that one cause gives one finding.
+#[derive(Clone, Copy, Debug)]
+pub struct Field<'a> {
+    state: State<'a>,
+    key: &'a str,
+    /// The field's key, or else the nearest one above it that is written.
+    anchor: Span,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum State<'a> {
+    Written(&'a Node),
+    Absent,
+    Unknown,
+}
+
+impl<'a> Field<'a> {
+    pub fn new(node: &'a Node) -> Self {
+        let anchor =
+            node.entries().first().map_or(node.span, |first| first.key_span.to(scalar_span(first)));
+        Self { state: State::Written(node), key: "", anchor }
+    }
+
+    pub fn unknown(anchor: Span) -> Self {
+        Self { state: State::Unknown, key: "", anchor }
+    }
+
+    fn of_entry(entry: &'a Entry) -> Self {
+        Self { state: State::Written(&entry.value), key: &entry.key, anchor: entry.key_span }
+    }
+
+    /// Follows a dotted path.
+    pub fn get(self, path: &str) -> Self {
+        path.split('.').fold(self, Self::child)
+    }
+
+    /// Follows one key, which may hold dots.
+    pub fn child(self, key: &str) -> Self {
+        let state = match self.state {
+            State::Written(node) => match (node.entry(key), &node.value) {
+                (Some(entry), _) => return Self::of_entry(entry),
+                (None, Value::Map(_) | Value::Null) => State::Absent,
+                (None, _) => State::Unknown,
+            },
+            other => other,
+        };
+        Self { state, key: "", anchor: self.anchor }
+    }
+
+    /// The node, unless it is absent, null or unknown.
+    pub fn node(self) -> Option<&'a Node> {
+        match self.state {
+            State::Written(node) if !matches!(node.value, Value::Null) => Some(node),
+            _ => None,
+        }
+    }
+
+    pub fn is_set(self) -> bool {
+        self.node().is_some()
+    }
+
+    /// Missing or null.
+    pub fn is_absent(self) -> bool {
+        matches!(self.state, State::Absent | State::Written(Node { value: Value::Null, .. }))
+    }
+
+    /// Absent, or an empty string, list or map.
+    pub fn is_blank(self) -> bool {
+        self.is_absent()
+            || self.node().is_some_and(|node| match &node.value {
+                Value::Str(text) => text.is_empty(),
+                Value::List(items) => items.is_empty(),
+                Value::Map(entries) => entries.is_empty(),
+                _ => false,
+            })
+    }
+
+    pub fn str(self) -> Option<&'a str> {
+        self.node()?.as_str()
+    }
+
+    /// A string that is not empty. Go programs cannot tell an empty string from an absent one.
+    pub fn text(self) -> Option<&'a str> {
+        self.str().filter(|text| !text.is_empty())
+    }
+
+    pub fn int(self) -> Option<i64> {
+        self.node()?.as_int()
+    }
+
+    /// The integer, or `default` when the field is absent.
+    pub fn int_or(self, default: i64) -> Option<i64> {
+        if self.is_absent() { Some(default) } else { self.int() }
+    }
+
+    pub fn bool(self) -> Option<bool> {
+        match self.node()?.value {
+            Value::Bool(value) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// The boolean, or `default` when the field is absent.
+    pub fn bool_or(self, default: bool) -> Option<bool> {
+        if self.is_absent() { Some(default) } else { self.bool() }
+    }
+
+    pub fn items(self) -> impl Iterator<Item = Field<'a>> + Clone {
+        self.node().map_or(&[][..], Node::items).iter().map(Field::new)
+    }
+
+    /// The fields of a map; see [`Field::key`].
+    pub fn entries(self) -> impl Iterator<Item = Field<'a>> + Clone {
+        self.node().map_or(&[][..], Node::entries).iter().map(Field::of_entry)
+    }
+
+    /// The key under which the field is written; empty for a list item or an absent field.
+    pub fn key(self) -> &'a str {
+        self.key
+    }
+
+    /// What to underline for the value: a scalar itself, and otherwise the key.
+    pub fn span(self) -> Span {
+        self.node().filter(|node| !node.is_collection()).map_or(self.anchor, |node| node.span)
+    }
+
+    /// The key, or for an absent field the nearest key above it.
+    pub fn key_span(self) -> Span {
+        self.anchor
+    }
+}
+
+fn scalar_span(entry: &Entry) -> Span {
+    if entry.value.is_collection() { entry.key_span } else { entry.value.span }
+}

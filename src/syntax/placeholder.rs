@@ -1,0 +1,33 @@
+//! Recognises the marks that template languages leave in a file.
+
+/// The offsets at which a template action or a placeholder starts.
+pub fn marks(text: &str) -> impl Iterator<Item = usize> {
+    let bytes = text.as_bytes();
+    memchr::memchr3_iter(b'{', b'$', b'<', bytes).filter(move |&at| match &bytes[at..] {
+        [b'{', b'{' | b'%', ..] => true,
+        [b'{', ..] => at > 0 && bytes[at - 1] == b'%',
+        // IAM policy variables such as `${aws:username}` are meant for AWS.
+        [b'$', b'{', rest @ ..] => !rest.starts_with(b"aws:"),
+        [b'$', first, second, ..] | [b'<', b'<', first, second, ..] => {
+            is_name_byte(*first) && is_name_byte(*second)
+        }
+        _ => false,
+    })
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_uppercase() || byte == b'_'
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_placeholders_but_not_prices_or_merge_keys() {
+        for template in ["{{ .x }}", "{% if x %}", "${x}", "%{ if x }", "$NAME", "<<NAME>>"] {
+            assert_eq!(marks(template).count(), 1, "{template}");
+        }
+        assert_eq!(marks("maxPrice: $0.10\n<<: *base\na: {b: {}}\nr: ${aws:username}").count(), 0);
+    }
+}

@@ -1,0 +1,130 @@
+//! Values with byte spans.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use compact_str::CompactString;
+
+use crate::source::Span;
+
+/// Cloning is cheap, so an alias shares its anchor's children.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub value: Value,
+    pub span: Span,
+    pub style: Style,
+}
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Str(CompactString),
+    List(Arc<[Node]>),
+    /// Keys are unique.
+    Map(Arc<[Entry]>),
+}
+
+/// How a value was written, which decides whether its text may be edited.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Plain,
+    Quoted,
+    Block,
+    /// Through an alias or a tag, so the text alone does not give the value.
+    Indirect,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub key: CompactString,
+    pub key_span: Span,
+    pub value: Node,
+}
+
+impl Node {
+    pub fn new(value: Value, span: Span) -> Self {
+        Self { value, span, style: Style::Plain }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match &self.value {
+            Value::Str(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// An integer, or a whole float such as `2.0`, which JSON does not tell apart.
+    pub fn as_int(&self) -> Option<i64> {
+        match self.value {
+            Value::Int(number) => Some(number),
+            Value::Float(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
+                Some(number as i64)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn items(&self) -> &[Node] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        match &self.value {
+            Value::Map(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    pub fn entry(&self, key: &str) -> Option<&Entry> {
+        self.entries().iter().find(|entry| entry.key == key)
+    }
+
+    pub fn is_collection(&self) -> bool {
+        matches!(self.value, Value::List(_) | Value::Map(_))
+    }
+
+    /// "a string", "a list".
+    pub fn type_name(&self) -> &'static str {
+        match self.value {
+            Value::Null => "null",
+            Value::Bool(_) => "a boolean",
+            Value::Int(_) | Value::Float(_) => "a number",
+            Value::Str(_) => "a string",
+            Value::List(_) => "a list",
+            Value::Map(_) => "a map",
+        }
+    }
+
+    /// Calls `visit` on this node and on everything below it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Node)) {
+        visit(self);
+        self.items().iter().for_each(|item| item.walk(visit));
+        self.entries().iter().for_each(|entry| entry.value.walk(visit));
+    }
+
+    /// The path, such as `spec.volumes[0].size`, of the innermost field that holds `span`.
+    pub fn path_to(&self, span: Span) -> String {
+        let mut path = String::new();
+        let mut node = self;
+        loop {
+            let holds = |entry: &&Entry| entry.key_span.to(entry.value.span).contains(span);
+            if let Some(entry) = node.entries().iter().find(holds) {
+                let _ = write!(path, "{}{}", if path.is_empty() { "" } else { "." }, entry.key);
+                node = &entry.value;
+            } else if let Some(index) =
+                node.items().iter().position(|item| item.span.contains(span))
+            {
+                let _ = write!(path, "[{index}]");
+                node = &node.items()[index];
+            } else {
+                return path;
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! YAML and JSON, read as `sigs.k8s.io/yaml` reads them: YAML 1.1 scalars, positional merge keys, and the last
+//! of two equal keys winning. This is the only module that knows the parser crate.
+
+mod builder;
+mod scalar;
+
+use std::ops::Range;
+
+use compact_str::CompactString;
+use granit_parser::{ErrorKind, Event, Options, Parser, ScanError};
+
+use super::Node;
+use crate::source::{FileId, Span};
+use builder::Builder;
+pub use scalar::is_accidental_octal;
+
+/// The deepest nesting read, aliases included.
+const MAX_DEPTH: usize = 200;
+
+/// The documents of a stream, as far as it could be read.
+#[derive(Debug, Default)]
+pub struct Stream {
+    pub documents: Vec<Document>,
+    /// The comments that mention iglint.
+    pub comments: Vec<Span>,
+    pub error: Option<SyntaxError>,
+}
+
+#[derive(Debug)]
+pub struct Document {
+    pub root: Node,
+    /// The `---` that opens the document, if there is one.
+    pub marker: Option<Span>,
+    pub duplicates: Vec<DuplicateKey>,
+}
+
+#[derive(Clone, Debug)]
+pub struct DuplicateKey {
+    pub key: CompactString,
+    pub first: Span,
+    pub second: Span,
+    pub same_value: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct SyntaxError {
+    pub message: String,
+    pub span: Span,
+    /// The text may be valid, but is past one of iglint's limits.
+    pub is_limit: bool,
+}
+
+/// Parses `text[range]`, giving spans in the whole of `text`.
+pub fn parse(file: FileId, text: &str, range: Range<usize>) -> Stream {
+    let part = &text[range.clone()];
+    let mut options = Options::default();
+    options.emit_comments = part.contains("iglint:");
+    options.max_buffered_comment_events = usize::MAX;
+    // Go's parser adds no line feed to a block scalar that the input cuts short.
+    options.block_scalar_eof_without_line_feed = true;
+
+    let mut stream = Stream::default();
+    let mut builder = Builder::new(text);
+    let mut marker = None;
+    for parsed in Parser::new_from_str_with_options(part, options) {
+        let step = parsed.map_err(|error| scan_error(&error, file, text, &range)).and_then(
+            |(event, span)| {
+                let bytes = span.byte_range().unwrap_or(0..0);
+                let span = Span::new(file, range.start + bytes.start..range.start + bytes.end);
+                match event {
+                    Event::Comment { value, .. } if value.contains("iglint:") => {
+                        stream.comments.push(span)
+                    }
+                    Event::DocumentStart { explicit, .. } => marker = explicit.then_some(span),
+                    Event::DocumentEnd { .. } => stream.documents.extend(builder.finish(marker)),
+                    event => builder.push(event, span)?,
+                }
+                Ok(())
+            },
+        );
+        if let Err(error) = step {
+            stream.error = Some(error);
+            break;
+        }
+    }
+    stream
+}
+
+fn scan_error(error: &ScanError, file: FileId, text: &str, range: &Range<usize>) -> SyntaxError {
+    let offset = error.marker().byte_offset().map_or(range.end, |offset| range.start + offset);
+    // An error at the very end is shown on the last thing written.
+    let written = range.start + text[range.clone()].trim_end().len();
+    let start = text.floor_char_boundary(offset.min(written.saturating_sub(1)).max(range.start));
+    let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
+    match error.kind() {
+        ErrorKind::RecursionLimitExceeded => SyntaxError::too_deep(span),
+        _ => SyntaxError::new(error.info(), span),
+    }
+}
+
+impl SyntaxError {
+    pub fn new(message: impl Into<String>, span: Span) -> Self {
+        Self { message: message.into(), span, is_limit: false }
+    }
+
+    fn limit(message: String, span: Span) -> Self {
+        Self { message, span, is_limit: true }
+    }
+
+    fn too_deep(span: Span) -> Self {
+        Self::limit(format!("nesting is deeper than the limit of {MAX_DEPTH} levels"), span)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::Sources;
+    use crate::syntax::Field;
+
+    fn read(text: &str) -> Stream {
+        parse(Sources::with_text(text).1, text, 0..text.len())
+    }
+
+    #[test]
+    fn a_merge_key_acts_where_it_stands() {
+        let stream =
+            read("a: &a {x: 1, y: 1}\nb: &b {x: 2, z: 2}\nc:\n  x: 0\n  <<: [*a, *b]\n  z: 3\n");
+        let merged = Field::new(&stream.documents[0].root).get("c");
+        assert_eq!(
+            ["x", "true", "z"].map(|key| merged.get(key).int()),
+            [Some(1), Some(1), Some(3)]
+        );
+        assert!(stream.documents[0].duplicates.is_empty());
+    }
+
+    #[test]
+    fn the_last_of_two_keys_wins() {
+        let stream = read("a: 1\nb: 2\na: 3\n");
+        assert_eq!(Field::new(&stream.documents[0].root).get("a").int(), Some(3));
+        assert_eq!(stream.documents[0].duplicates[0].second.range(), 10..11);
+    }
+
+    #[test]
+    fn spans_end_with_the_value() {
+        let text = "é:\n  b: \"x\"  # why\n  c: |\n    text\n\n# after\nd:\n";
+        let stream = read(text);
+        let map = &stream.documents[0].root.entries()[0].value;
+        assert_eq!(&text[map.entries()[0].value.span.range()], "\"x\"");
+        assert!(text[map.span.range()].ends_with("text"));
+    }
+
+    #[test]
+    fn alias_expansion_is_bounded() {
+        let mut text = String::from("l0: &l0 [x, x, x, x, x, x, x, x]\n");
+        for level in 1..12 {
+            text += &format!("l{level}: &l{level} [{}]\n", format!("*l{}, ", level - 1).repeat(8));
+        }
+        assert!(read(&text).error.unwrap().is_limit);
+    }
+
+    #[test]
+    fn nesting_is_bounded() {
+        assert!(read(&"[".repeat(100_000)).error.unwrap().is_limit);
+    }
+
+    #[test]
+    fn only_real_comments_are_collected() {
+        let text = "a: |\n  # iglint: no\nb: 1 # iglint: yes\n";
+        let comments: Vec<_> = read(text).comments.iter().map(|span| &text[span.range()]).collect();
+        assert_eq!(comments, ["# iglint: yes"]);
+    }
+}

@@ -1,0 +1,106 @@
+//! Wording shared by messages: suggestions, lists, counts and quoted values.
+
+use std::fmt::Display;
+
+const LONGEST_QUOTE: usize = 80;
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = fold(word);
+    let tolerance = match word.len() {
+        0..=3 => 0,
+        4..=7 => 1,
+        8..=14 => 2,
+        _ => 3,
+    };
+    candidates
+        .into_iter()
+        .filter_map(|candidate| {
+            let folded = fold(candidate);
+            let comparable = folded.len().abs_diff(word.len()) <= tolerance;
+            comparable.then(|| (strsim::osa_distance(&word, &folded), candidate))
+        })
+        .filter(|&(distance, _)| distance <= tolerance)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// Case and word separators are the commonest slips, so they cost nothing.
+fn fold(word: &str) -> String {
+    word.chars().filter(|c| !matches!(c, '-' | '_' | ' ')).map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// "did you mean `a`?" when one of `allowed` is close, and otherwise the whole choice.
+pub fn suggest(word: &str, allowed: &[&str]) -> String {
+    match nearest(word, allowed.iter().copied()) {
+        Some(near) => format!("did you mean {}?", code(near)),
+        None => format!("use {}", list(allowed.iter().map(|name| code(name)), "or")),
+    }
+}
+
+/// A user's value in backticks, on one line and of bounded length.
+pub fn code(value: &str) -> String {
+    format!("`{}`", one_line(value))
+}
+
+pub fn one_line(value: &str) -> String {
+    let mut shown: String = value.chars().take(LONGEST_QUOTE).map(visible).collect();
+    if value.chars().nth(LONGEST_QUOTE).is_some() {
+        shown.push('…');
+    }
+    shown
+}
+
+/// Text that cannot move the cursor, start a line or reorder what is around it.
+pub fn inert(text: &str) -> String {
+    text.chars().map(visible).collect()
+}
+
+/// Replaces a control character with a picture of it, one for one so that columns stay put.
+pub fn visible(c: char) -> char {
+    match c {
+        '\0'..='\x1f' => {
+            char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER)
+        }
+        '\x7f'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            char::REPLACEMENT_CHARACTER
+        }
+        _ => c,
+    }
+}
+
+/// "a, b and c".
+pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        _ => items.concat(),
+    }
+}
+
+/// "1 file", "2 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn suggests_only_close_words() {
+        let fields = ["maxPrice", "maxSize", "taints", "iam"];
+        assert_eq!(nearest("max_price", fields), Some("maxPrice"));
+        assert_eq!(nearest("taint", fields), Some("taints"));
+        assert_eq!(nearest("ami", fields), None);
+        assert_eq!(nearest("preemptible", fields), None);
+    }
+
+    #[test]
+    fn quoted_values_stay_on_one_line() {
+        assert_eq!(code("a\n\x1b[2J"), "`a␊␛[2J`");
+        assert_eq!(code(&"x".repeat(500)).chars().count(), LONGEST_QUOTE + 3);
+    }
+}

@@ -1,0 +1,109 @@
+//! A temporary directory to run iglint in, and what a run printed.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// A healthy Cluster, then the groups `control-plane-a`, `nodes` and `spot`.
+pub const BASE: &str = include_str!("../cases/kops/base.yaml");
+
+pub fn repository_root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+pub struct Project {
+    directory: TempDir,
+}
+
+impl Project {
+    pub fn new() -> Self {
+        // The extra level keeps a search for context away from other tests' files.
+        let directory = tempfile::tempdir().unwrap();
+        fs::create_dir(directory.path().join("project")).unwrap();
+        Self { directory }
+    }
+
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let project = Self::new();
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.directory.path().join("project")
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    /// `program`, in this directory, with an environment that does not depend on who runs the tests.
+    pub fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path());
+        for (name, _) in std::env::vars_os() {
+            let prefixes = ["GIT_", "GITHUB_", "KOPS_", "TF_", "NO_COLOR", "CLICOLOR"];
+            if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+                command.env_remove(name);
+            }
+        }
+        command
+            .env("GIT_CONFIG_GLOBAL", self.directory.path().join("gitconfig"))
+            .env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+    }
+
+    pub fn iglint(&self) -> Command {
+        self.command(env!("CARGO_BIN_EXE_iglint"))
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        self.iglint().args(args).output().unwrap().into()
+    }
+
+    /// The findings of `iglint check ARGS --format json`.
+    pub fn findings(&self, args: &[&str]) -> Vec<Value> {
+        let run = self.run(&[&["check", "--format", "json"], args].concat());
+        run.json()["findings"].as_array().unwrap().clone()
+    }
+
+    /// Each finding as `severity rule file:line`.
+    pub fn check(&self, args: &[&str]) -> Vec<String> {
+        let describe = |finding: &Value| {
+            let [severity, rule, file] =
+                ["severity", "rule", "file"].map(|key| finding[key].as_str().unwrap());
+            format!("{severity} {rule} {file}:{}", finding["start"]["line"])
+        };
+        self.findings(args).iter().map(describe).collect()
+    }
+}
+
+#[derive(Debug)]
+pub struct Run {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn json(&self) -> Value {
+        assert!(matches!(self.code, Some(0 | 1)), "exit {:?}: {}", self.code, self.stderr);
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+impl From<Output> for Run {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            code: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+}
