@@ -17,6 +17,7 @@ const EMBEDDED_TEXT: &[&str] = &[
     "configAdditions",
     "annotations",
     "externalCoreFile",
+    "identityMappings",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -21,11 +21,17 @@ pub fn misplaced_key(mismatch: &Mismatch, kind: &Shape) -> Option<String> {
         home.path.split('.').count() - 1 + parent.path.split('.').count() - 2 * shared
     };
     homes.retain(|home| home.value_type.accepts(&mismatch.value));
-    // A common word such as `name` is a field in many places; only a close or a lone one is a fair guess.
+    // A common word such as `type` is a field in many places; only one straight above or below is a fair guess.
+    if homes.len() > 1 {
+        let holder = |home: &Shape| home.path.rsplit_once('.').map_or("", |(holder, _)| holder);
+        homes.retain(|home| {
+            steps(home) <= 2
+                && (home.path.starts_with(parent.path) || parent.path.starts_with(holder(home)))
+        });
+    }
     let closest = homes.iter().map(|home| steps(home)).min()?;
-    let is_lone = homes.len() == 1;
     homes.retain(|home| steps(home) == closest);
-    (homes.len() <= 2 && (closest <= 2 || is_lone)).then(|| {
+    (homes.len() <= 2).then(|| {
         format!(
             "did you mean {}?",
             text::list(homes.iter().map(|home| code(home.field_path())), "or")

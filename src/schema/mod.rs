@@ -67,12 +67,11 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Reads a table of `path, type, releases, older type` rows, in which a row's children directly follow it.
+    /// Reads a table of `path, type, releases, older type` rows, sorted by path.
     /// The result's children are the kinds.
     pub fn parse(table: &'static str) -> Self {
-        let mut rows = table::rows::<4>(table).peekable();
         let mut root = Self::of_row(["", "object", "", ""]);
-        root.adopt(&mut rows);
+        table::rows(table).for_each(|row| root.adopt(Self::of_row(row)));
         root
     }
 
@@ -91,16 +90,24 @@ impl Shape {
         }
     }
 
-    fn adopt(&mut self, rows: &mut std::iter::Peekable<impl Iterator<Item = [&'static str; 4]>>) {
-        let own = self.path;
-        let is_below = |path: &str| {
-            own.is_empty()
-                || path.strip_prefix(own).is_some_and(|rest| rest.starts_with(['.', '[', '{']))
+    fn adopt(&mut self, shape: Self) {
+        // In sorted rows, a parent is among the last few siblings: those that share its first letters.
+        let depth = self.path.len() + 1;
+        let initial = |path: &'static str| path.as_bytes().get(depth);
+        let is_parent = |other: &&mut Self| {
+            shape
+                .path
+                .strip_prefix(other.path)
+                .is_some_and(|rest| rest.starts_with(['.', '[', '{']))
         };
-        while let Some(row) = rows.next_if(|[path, ..]| is_below(path)) {
-            let mut child = Self::of_row(row);
-            child.adopt(rows);
-            self.children.push(child);
+        let mut recent = self
+            .children
+            .iter_mut()
+            .rev()
+            .take_while(|other| initial(other.path) == initial(shape.path));
+        match recent.find(is_parent) {
+            Some(parent) => parent.adopt(shape),
+            None => self.children.push(shape),
         }
     }
 

@@ -2,5 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod kops_reading;
+mod kops_version;
 mod pages;
 mod support;

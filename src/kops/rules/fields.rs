@@ -31,6 +31,7 @@ pub fn unknown_field(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         let guess = guess.or_else(|| schema::misplaced_key(mismatch, kind));
         let place = match mismatch.shape.field_path() {
             "" => kind.name.to_owned(),
+            path if mismatch.shape.name.is_empty() => format!("an item of `{path}`"),
             path => code(path),
         };
         // A release newer than the table may have added a field with a similar name.
