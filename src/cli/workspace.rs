@@ -53,6 +53,10 @@ fn roots(args: &InputArgs, sources: &Sources) -> Result<(Vec<PathBuf>, Option<St
             stdin = Some(read);
         }
     }
+    if args.stdin_filename.is_some() && stdin.is_none() {
+        let fatal = Fatal::new("--stdin-filename is given, but standard input is not read");
+        return Err(fatal.help("add `-` to the paths"));
+    }
     Ok((roots, stdin))
 }
 

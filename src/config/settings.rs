@@ -23,6 +23,10 @@ pub struct Settings {
 impl Settings {
     /// Lays `other` over these settings.
     pub fn overlay(&mut self, other: &Settings) {
+        if let Some(select) = &mut self.select {
+            // However exactly a lower layer selects a rule, a higher one can ignore it.
+            select.retain(|rule| !other.ignore.iter().any(|ignored| rule.starts_with(ignored)));
+        }
         if let Some(select) = &other.select {
             // Selecting a rule on top of a layer that ignores it by the same name turns it back on.
             self.ignore.retain(|ignored| !select.contains(ignored));

@@ -1,6 +1,6 @@
 //! Inline ignores: silencing findings, and reporting comments that are malformed or silence nothing.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::directive::Directive;
 use super::{Finding, Input, Page, all_pages, page, unknown_rule_help};
@@ -53,16 +53,24 @@ pub fn apply(
         }
     }
 
+    let unparsed = unparsed_files(findings);
     let before = findings.len();
     findings.retain(|finding| !silence(&mut ignores, finding));
     let silenced = before - findings.len();
 
-    let idle =
-        ignores.values().flatten().filter(|ignore| could_have_been_used(ignore, input, unchecked));
+    let idle = ignores.values().flatten().filter(|ignore| {
+        !unparsed.contains(&ignore.scope.file) && could_have_been_used(ignore, input, unchecked)
+    });
     let mut unused: Vec<Finding> = idle.map(unused).collect();
     unused.retain(|finding| !silence(&mut ignores, finding));
     findings.extend(unused);
     silenced
+}
+
+/// A syntax error hides what the other rules would have found. Every dialect reports one as `<dialect>/syntax`.
+fn unparsed_files(findings: &[Finding]) -> HashSet<FileId> {
+    let errors = findings.iter().filter(|finding| finding.rule.ends_with("/syntax"));
+    errors.map(|finding| finding.span.file).collect()
 }
 
 fn silence(ignores: &mut HashMap<FileId, Vec<Ignore>>, finding: &Finding) -> bool {
