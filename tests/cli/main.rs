@@ -2,7 +2,13 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod cases;
+mod command;
+mod comments;
+mod config;
 mod kops_reading;
 mod kops_version;
+mod output;
 mod pages;
+mod samples;
 mod support;

@@ -91,6 +91,13 @@ pub struct Run {
 }
 
 impl Run {
+    /// Exit code 2, with nothing printed but the reason, on standard error.
+    #[track_caller]
+    pub fn assert_refused(&self, reason: &str) {
+        let is_refused = self.code == Some(2) && self.stdout.is_empty();
+        assert!(is_refused && self.stderr.contains(reason), "expected {reason:?} in {self:#?}");
+    }
+
     pub fn json(&self) -> Value {
         assert!(matches!(self.code, Some(0 | 1)), "exit {:?}: {}", self.code, self.stderr);
         serde_json::from_str(&self.stdout).unwrap()

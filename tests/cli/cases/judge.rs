@@ -1,0 +1,66 @@
+//! What it takes for each kind of case to pass.
+
+use std::collections::BTreeSet;
+
+use serde::Deserialize;
+
+use super::case::Case;
+use super::report::{Severity, check};
+
+/// A miss says what went wrong.
+pub type Verdict = Result<(), String>;
+
+/// The release that gave the recorded results.
+const RECORDED_KOPS: &[&str] = &["--kops-version", "1.36.2"];
+
+#[derive(Deserialize)]
+pub struct BugReport {
+    file: String,
+    lines: (usize, usize),
+    at_least: Severity,
+    args: Vec<String>,
+    /// For a fault whose remedy is another flag, such as a newer kOps.
+    good_args: Option<Vec<String>>,
+}
+
+/// `bad/` is flagged at the stated lines, and `good/` is not. `before/`, if there is one, is the base of both.
+pub fn bug_report(case: &Case<BugReport>) -> Verdict {
+    let BugReport { file, lines, at_least, args, good_args } = &case.expected;
+    let project = case.project();
+    let base = project.path().join("before").is_dir().then_some("before");
+    let bad = check(&project, "bad", base, args)?;
+    let good = check(&project, "good", base, good_args.as_ref().unwrap_or(args))?;
+
+    let hits = bad.rules(|found| found.severity >= *at_least && found.points_at(file, *lines));
+    if hits.is_empty() {
+        return Err(format!("no {at_least:?} at {file}:{}", lines.0));
+    }
+    if hits.is_subset(&good.rules_at_least(Severity::Advice)) {
+        return Err(format!("{hits:?} also fires on good/"));
+    }
+    // An old report may use a version that is itself an error today, on both sides.
+    let unrelated = &bad.rules_at_least(*at_least) - &hits;
+    no_false_alarm(&good.rules_at_least(Severity::Error) - &unrelated)
+}
+
+#[derive(Deserialize)]
+pub struct AcceptedEdit {
+    #[serde(default)]
+    trap: bool,
+}
+
+/// What kOps accepts gives no error, unless it is a trap, which must be flagged.
+pub fn accepted_edit(case: &Case<AcceptedEdit>) -> Verdict {
+    let report = check(&case.project(), "after", None, RECORDED_KOPS)?;
+    if !case.expected.trap {
+        no_false_alarm(report.rules_at_least(Severity::Error))
+    } else if report.rules_at_least(Severity::Warning).is_empty() {
+        Err("the trap is not flagged".to_owned())
+    } else {
+        Ok(())
+    }
+}
+
+fn no_false_alarm(rules: BTreeSet<&str>) -> Verdict {
+    if rules.is_empty() { Ok(()) } else { Err(format!("false alarm: {rules:?}")) }
+}

@@ -1,0 +1,44 @@
+//! The recorded cases in `tests/cases`, a test per set. The README there says where each expectation comes from.
+
+mod case;
+mod judge;
+mod report;
+
+use std::collections::BTreeMap;
+
+use case::{Case, folders, kops_edits};
+use judge::Verdict;
+use rayon::prelude::*;
+
+/// Traps among the accepted kOps edits that no rule flags yet.
+const PENDING_TRAPS: &[&str] = &[
+    "173", // A file asset with the role `Master` reaches no machine.
+];
+
+#[test]
+fn headline() {
+    run(folders("headline", "about.json"), judge::bug_report, &[]);
+}
+
+#[test]
+fn kops_accepted() {
+    run(kops_edits(|edit| edit["kops"] == "accepted"), judge::accepted_edit, PENDING_TRAPS);
+}
+
+/// Every case must pass, except the `pending` ones, which must fail so that the list only shrinks.
+fn run<E: Sync>(cases: Vec<Case<E>>, judge: fn(&Case<E>) -> Verdict, pending: &[&str]) {
+    assert!(!cases.is_empty(), "the set has no cases");
+    let misses: BTreeMap<&str, String> = cases
+        .par_iter()
+        .filter_map(|case| {
+            let miss = judge(case).err()?;
+            Some((case.id.as_str(), format!("{} ({}): {miss}", case.id, case.title)))
+        })
+        .collect();
+    let unexpected =
+        misses.iter().filter(|(id, _)| !pending.contains(id)).map(|(_, miss)| miss.clone());
+    let stale = pending.iter().filter(|id| !misses.contains_key(*id));
+    let stale = stale.map(|id| format!("{id} no longer fails: take it off the pending list"));
+    let faults: Vec<String> = unexpected.chain(stale).collect();
+    assert!(faults.is_empty(), "{} of {} cases:\n{}", faults.len(), cases.len(), faults.join("\n"));
+}

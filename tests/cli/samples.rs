@@ -1,0 +1,39 @@
+//! Small manifests with known faults, for tests of the tool rather than of a rule.
+
+use crate::support::BASE;
+
+/// An error, `kops/wrong-type`.
+pub const WRONG_TYPE: &str = "  rootVolumeSize: \"200\"\n";
+
+/// A warning, `kops/unknown-field`.
+pub const UNKNOWN_FIELD: &str = "  favouriteColour: true\n";
+
+/// A healthy group whose `spec` ends with `extra`, from line 13.
+pub fn group(name: &str, extra: &str) -> String {
+    format!(
+        "\
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata:
+  name: {name}
+  labels:
+    kops.k8s.io/cluster: demo.example.com
+spec:
+  role: Node
+  machineType: m6i.large
+  minSize: 1
+  maxSize: 2
+  subnets: [private-a]
+{extra}"
+    )
+}
+
+/// A group with an error on line 13 and a warning on line 14.
+pub fn faulty_group(name: &str) -> String {
+    group(name, &[WRONG_TYPE, UNKNOWN_FIELD].concat())
+}
+
+/// The healthy Cluster with its control plane.
+pub fn cluster() -> String {
+    BASE.split("---\n").take(2).collect::<Vec<_>>().join("---\n")
+}
