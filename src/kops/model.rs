@@ -48,6 +48,11 @@ impl<'a> Cluster<'a> {
         self.kubernetes_field().str().and_then(Version::parse)
     }
 
+    /// `metadata.labels`.
+    pub fn labels(&self) -> Field<'a> {
+        self.object.map_or(self.spec, |object| object.field().get("metadata.labels"))
+    }
+
     /// Such as `aws` or `gce`.
     pub fn cloud(&self) -> Option<&'a str> {
         self.spec.child("cloudProvider").text()

@@ -20,7 +20,7 @@ pub fn product(group: &Group, cx: &Context) -> Option<Product> {
         return has_sign(group, cx).then_some(Product::Presumed);
     }
     let is_on = |flag| cx.tool.feature_flag(flag) == Some(true);
-    if !is_on("Spotinst") || (is_on("SpotinstHybrid") && !is_selected(group)) {
+    if !is_on("Spotinst") || (is_on("SpotinstHybrid") && !selector(group).is_some_and(is_true)) {
         return None;
     }
     let is_ocean = is_on("SpotinstOcean") && group.role == Some(Role::Node);
@@ -40,11 +40,20 @@ pub fn parse_bool(text: &str) -> Option<bool> {
     }
 }
 
-fn is_selected(group: &Group) -> bool {
-    let label = ["spotinst.io/hybrid", "spotinst.io/managed"]
-        .iter()
-        .find_map(|key| group.labels().child(key).str());
-    label.and_then(parse_bool) == Some(true)
+/// The label by which a group of a hybrid cluster opts in or out.
+pub fn selector<'a>(group: &Group<'a>) -> Option<Field<'a>> {
+    let labels = ["spotinst.io/hybrid", "spotinst.io/managed"].map(|key| group.labels().child(key));
+    labels.into_iter().find(|label| label.is_set())
+}
+
+/// The label that makes the group the Ocean's default, if it is true.
+pub fn default_mark<'a>(group: &Group<'a>) -> Option<Field<'a>> {
+    Some(group.labels().child("spotinst.io/ocean-default-launchspec"))
+        .filter(|label| is_true(*label))
+}
+
+fn is_true(label: Field) -> bool {
+    label.str().and_then(parse_bool) == Some(true)
 }
 
 fn has_sign(group: &Group, cx: &Context) -> bool {
@@ -53,8 +62,5 @@ fn has_sign(group: &Group, cx: &Context) -> bool {
         || ["spotinstProduct", "spotinstOrientation"]
             .iter()
             .any(|key| cloud_config.child(key).is_set())
-        || cx
-            .cluster
-            .object
-            .is_some_and(|object| labels(object.field().get("metadata.labels")).next().is_some())
+        || labels(cx.cluster.labels()).next().is_some()
 }

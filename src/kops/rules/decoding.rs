@@ -39,7 +39,9 @@ pub fn separator_not_exact(manifest: &Manifest, sources: &Sources, out: &mut Vec
             _ if matches!(file.encoding, Encoding::Utf16 { .. }) => {
                 ("kOps finds no separator in a UTF-16 file", "save the file as UTF-8")
             }
-            text if text.contains('\r') => ("this line ends in a bare carriage return", "use LF or CRLF line ends"),
+            text if text.contains('\r') => {
+                ("this line ends in a bare carriage return", "use LF or CRLF line ends")
+            }
             "---" => ("one separator too many", "leave a single `---` line between two objects"),
             text if text.trim_end() == "---" => {
                 ("there are blanks after the dashes", "remove the blanks")

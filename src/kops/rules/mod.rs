@@ -3,6 +3,12 @@
 mod decoding;
 mod fields;
 mod identity;
+mod machine_type;
+mod max_price;
+mod release_defects;
+mod requirements;
+mod spotinst;
+mod spotinst_labels;
 
 /// What most rules need.
 mod prelude {
@@ -57,4 +63,29 @@ pub static RULES: &[Rule] = rules! {
     "unknown-field" => Object(fields::unknown_field),
     "wrong-type" => Object(fields::wrong_type),
     "field-not-in-release" => Object(fields::not_in_release),
+
+    "max-price-invalid" => Group(max_price::invalid),
+    "max-price-empty" => Group(max_price::empty),
+    "max-price-with-mixed-policy" => Group(max_price::with_mixed_policy),
+    "max-price-with-launch-template" => Group(max_price::with_launch_template),
+
+    "needs-update-loop" => Group(release_defects::needs_update_loop),
+    "rolling-update-gives-up" => Cluster(release_defects::rolling_update_gives_up),
+
+    "machine-type-list" => Group(machine_type::list),
+
+    "spotinst-with-terraform" => Cluster(spotinst::with_terraform),
+    "spotinst-with-termination-handler" => Cluster(spotinst::with_termination_handler),
+    "spotinst-unsupported" => Group(spotinst::unsupported),
+    "spotinst-control-plane-on-spot" => Group(spotinst::control_plane_on_spot),
+    "spotinst-two-default-groups" => Cluster(spotinst::two_default_groups),
+    "spotinst-not-enabled" => Cluster(spotinst_labels::not_enabled),
+    "spotinst-label-ignored" => Cluster(spotinst_labels::ignored),
+    "spotinst-label-value" => Cluster(spotinst_labels::value),
+
+    "requirements-with-prioritized" => Group(requirements::prioritized),
+    "requirements-memory-unit" => Group(requirements::memory_unit),
+    "requirements-cpu-fraction" => Group(requirements::cpu_fraction),
+    "requirements-range" => Group(requirements::range),
+    "requirements-ignored" => Group(requirements::ignored),
 };

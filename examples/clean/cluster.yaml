@@ -1,0 +1,36 @@
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata:
+  name: clean.example.com
+spec:
+  kubernetesVersion: 1.34.3
+  cloudProvider: aws
+  configBase: s3://example-kops-state/clean.example.com
+  api:
+    loadBalancer:
+      class: Network
+      type: Public
+  authorization:
+    rbac: {}
+  etcdClusters:
+  - name: main
+    etcdMembers:
+    - {name: a, instanceGroup: control-plane}
+  - name: events
+    etcdMembers:
+    - {name: a, instanceGroup: control-plane}
+  iam:
+    legacy: false
+  kubelet:
+    anonymousAuth: false
+  kubernetesApiAccess: [198.51.100.0/24]
+  sshAccess: [198.51.100.0/24]
+  networkCIDR: 10.20.0.0/16
+  nonMasqueradeCIDR: 100.64.0.0/10
+  networking:
+    calico: {}
+  subnets:
+  - {name: us-east-2a, type: Public, zone: us-east-2a, cidr: 10.20.0.0/20}
+  topology:
+    dns:
+      type: Public

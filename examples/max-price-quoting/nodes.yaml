@@ -1,0 +1,15 @@
+# A template quoted the price twice.
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata:
+  name: nodes
+  labels:
+    kops.k8s.io/cluster: max-price-quoting.example.com
+spec:
+  role: Node
+  image: 099720109477/ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-amd64-server-20260410
+  subnets: [us-east-2a]
+  machineType: m5.large
+  minSize: 2
+  maxSize: 10
+  maxPrice: '"0.10"'

@@ -1,0 +1,50 @@
+apiVersion: kops.k8s.io/v1alpha2
+kind: Cluster
+metadata:
+  name: requirements-memory-unit.example.com
+spec:
+  kubernetesVersion: 1.34.3
+  cloudProvider: aws
+  configBase: s3://example-kops-state/requirements-memory-unit.example.com
+  api:
+    loadBalancer:
+      class: Network
+      type: Public
+  authorization:
+    rbac: {}
+  etcdClusters:
+  - name: main
+    etcdMembers:
+    - {name: a, instanceGroup: control-plane}
+  - name: events
+    etcdMembers:
+    - {name: a, instanceGroup: control-plane}
+  iam:
+    legacy: false
+  kubelet:
+    anonymousAuth: false
+  kubernetesApiAccess: [198.51.100.0/24]
+  sshAccess: [198.51.100.0/24]
+  networkCIDR: 10.20.0.0/16
+  nonMasqueradeCIDR: 100.64.0.0/10
+  networking:
+    calico: {}
+  subnets:
+  - {name: us-east-2a, type: Public, zone: us-east-2a, cidr: 10.20.0.0/20}
+  topology:
+    dns:
+      type: Public
+---
+apiVersion: kops.k8s.io/v1alpha2
+kind: InstanceGroup
+metadata:
+  name: control-plane
+  labels:
+    kops.k8s.io/cluster: requirements-memory-unit.example.com
+spec:
+  role: Master
+  image: 099720109477/ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-amd64-server-20260410
+  subnets: [us-east-2a]
+  machineType: m5.large
+  minSize: 1
+  maxSize: 1
