@@ -81,10 +81,7 @@ impl Releases {
             Stage::Final => Version { stage: Stage::Final, ..version } >= bound,
             _ => version >= bound,
         };
-        self.is_all()
-            || self
-                .ranges()
-                .any(|(start, end)| start.is_none_or(reached) && !end.is_some_and(reached))
+        self.is_all() || self.ranges().any(|(start, end)| start.is_none_or(reached) && !end.is_some_and(reached))
     }
 
     /// The first release of the set that is newer than `version`.
@@ -103,10 +100,7 @@ impl Releases {
             debug_assert!(text.is_empty() || version.is_some(), "bad release bound {text}");
             version
         };
-        self.0
-            .split(' ')
-            .filter_map(|range| range.split_once(".."))
-            .map(move |(from, to)| (bound(from), bound(to)))
+        self.0.split(' ').filter_map(|range| range.split_once("..")).map(move |(from, to)| (bound(from), bound(to)))
     }
 }
 
@@ -131,8 +125,7 @@ mod tests {
     #[test]
     fn ranges_are_half_open_and_may_have_gaps() {
         let backported = "1.33.2..1.34 1.34.2..";
-        let held =
-            ["1.33.1", "1.33.2", "1.34.0", "1.34.2"].map(|text| version(text).is_in(backported));
+        let held = ["1.33.1", "1.33.2", "1.34.0", "1.34.2"].map(|text| version(text).is_in(backported));
         assert_eq!(held, [false, true, false, true]);
     }
 

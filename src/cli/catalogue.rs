@@ -7,8 +7,7 @@ use crate::lint;
 use crate::text::code;
 
 pub fn explain(id: &str, output: &Output) -> Result<(), Fatal> {
-    let unknown =
-        || Fatal::new(format!("there is no rule {}", code(id))).help(lint::unknown_rule_help(id));
+    let unknown = || Fatal::new(format!("there is no rule {}", code(id))).help(lint::unknown_rule_help(id));
     let page = lint::find_page(id).ok_or_else(unknown)?;
     output.write(|out| out.write_all(page.text.as_bytes()))
 }

@@ -9,25 +9,14 @@ use crate::source::Sources;
 use crate::{lint, report};
 
 pub fn run(args: &CheckArgs, sources: &Sources, output: &Output) -> Result<Verdict, Fatal> {
-    args.select
-        .iter()
-        .flatten()
-        .chain(&args.ignore)
-        .try_for_each(|rule| config::check_rule_prefix(rule))?;
-    let flags = Settings {
-        select: args.select.clone(),
-        ignore: args.ignore.clone(),
-        ..Settings::default()
-    };
+    args.select.iter().flatten().chain(&args.ignore).try_for_each(|rule| config::check_rule_prefix(rule))?;
+    let flags = Settings { select: args.select.clone(), ignore: args.ignore.clone(), ..Settings::default() };
     let workspace = Workspace::open(&args.input, flags, sources)?;
     let outcome = lint::run(&workspace.input());
 
     let format = args.format.or(workspace.config.format).unwrap_or_default();
     output.write(|out| report::findings(format, &outcome, sources, output.terminal(), out))?;
-    if outcome.files == 0
-        && outcome.unchecked.is_empty()
-        && !matches!(format, Format::Pretty | Format::Concise)
-    {
+    if outcome.files == 0 && outcome.unchecked.is_empty() && !matches!(format, Format::Pretty | Format::Concise) {
         output.remark("No manifests found.");
     }
     let fail_on = args.fail_on.or(workspace.config.fail_on).unwrap_or_default();

@@ -47,8 +47,7 @@ fn roots(args: &InputArgs, sources: &Sources) -> Result<(Vec<PathBuf>, Option<St
         } else if stdin.is_none() {
             let name = args.stdin_filename.as_deref().unwrap_or(Path::new(Stdin::NAME));
             let read = Stdin::read(absolute(name, sources));
-            let read = read
-                .map_err(|error| Fatal::new(format!("standard input cannot be read: {error}")))?;
+            let read = read.map_err(|error| Fatal::new(format!("standard input cannot be read: {error}")))?;
             roots.push(read.path.clone());
             stdin = Some(read);
         }
@@ -79,9 +78,7 @@ fn cannot_read(path: &Path, error: &io::Error) -> Fatal {
 fn absolute(path: &Path, sources: &Sources) -> PathBuf {
     let path = sources.working_directory().join(path);
     let resolved = match (path.is_dir(), path.parent(), path.file_name()) {
-        (false, Some(parent), Some(name)) => {
-            dunce::canonicalize(parent).map(|parent| parent.join(name))
-        }
+        (false, Some(parent), Some(name)) => dunce::canonicalize(parent).map(|parent| parent.join(name)),
         _ => dunce::canonicalize(&path),
     };
     resolved.unwrap_or_else(|_| paths::normalise(&path))
@@ -93,13 +90,9 @@ fn load_config(args: &InputArgs, roots: &[PathBuf], sources: &Sources) -> Result
         Some(path) => existing(path, sources)?,
         None => {
             let first = roots.first().map_or(sources.working_directory(), PathBuf::as_path);
-            let shared =
-                first.ancestors().filter(|above| roots.iter().all(|root| root.starts_with(above)));
+            let shared = first.ancestors().filter(|above| roots.iter().all(|root| root.starts_with(above)));
             let places = shared.chain(sources.working_directory().ancestors());
-            match places
-                .map(|directory| directory.join(config::FILE_NAME))
-                .find(|path| path.is_file())
-            {
+            match places.map(|directory| directory.join(config::FILE_NAME)).find(|path| path.is_file()) {
                 Some(path) => path,
                 None => return Ok(Config::default()),
             }

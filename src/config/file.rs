@@ -14,26 +14,20 @@ use crate::text::{self, code};
 pub const FILE_NAME: &str = ".iglint.yaml";
 
 const TOP_KEYS: &[&str] = &["exclude", "fail-on", "format", "overrides"];
-const PER_PATH_KEYS: &[&str] =
-    &["select", "ignore", "severity", "kops-version", "kops-target", "kops-feature-flags"];
+const PER_PATH_KEYS: &[&str] = &["select", "ignore", "severity", "kops-version", "kops-target", "kops-feature-flags"];
 
 pub fn read(file: FileId, sources: &Sources) -> Result<Config, Fatal> {
     let source = &sources[file];
     let stream = yaml::parse(file, &source.text, 0..source.text.len());
     if let Some(error) = stream.error {
-        return Err(
-            Fatal::new(format!("the config is not valid YAML: {}", error.message)).at(error.span)
-        );
+        return Err(Fatal::new(format!("the config is not valid YAML: {}", error.message)).at(error.span));
     }
-    if let Some(extra) =
-        stream.documents.iter().skip(1).find(|document| Field::new(&document.root).is_set())
-    {
+    if let Some(extra) = stream.documents.iter().skip(1).find(|document| Field::new(&document.root).is_set()) {
         return Err(Fatal::new("the config must be one YAML document").at(extra.root.span));
     }
     let Some(document) = stream.documents.first() else { return Ok(Config::default()) };
     if let Some(duplicate) = document.duplicates.first() {
-        return Err(Fatal::new(format!("the config sets {} twice", code(&duplicate.key)))
-            .at(duplicate.second));
+        return Err(Fatal::new(format!("the config sets {} twice", code(&duplicate.key))).at(duplicate.second));
     }
     Reader { sources, directory: source.directory() }.config(Field::new(&document.root))
 }
@@ -56,10 +50,7 @@ impl<'a> Reader<'a> {
             fail_on: optional(root.get("fail-on"), |field| self.choice(field))?,
             format: optional(root.get("format"), |field| self.choice(field))?,
             settings: self.settings(root)?,
-            overrides: overrides
-                .items()
-                .map(|item| self.override_(item))
-                .collect::<Result<_, _>>()?,
+            overrides: overrides.items().map(|item| self.override_(item)).collect::<Result<_, _>>()?,
             flags: Settings::default(),
         })
     }
@@ -84,8 +75,7 @@ impl<'a> Reader<'a> {
             ignore: self.rules(map.get("ignore"))?,
             severities: severities.collect::<Result<_, Fatal>>()?,
             kops_version: optional(map.get("kops-version"), |field| {
-                let invalid =
-                    |help| Fatal::new("this is not a kOps version").at(field.span()).help(help);
+                let invalid = |help| Fatal::new("this is not a kOps version").at(field.span()).help(help);
                 self.word(field)?.parse().map_err(invalid)
             })?,
             kops_target: optional(map.get("kops-target"), |field| self.choice(field))?,
@@ -98,9 +88,7 @@ impl<'a> Reader<'a> {
     /// A scalar as it is written, so that `1.30` keeps its zero.
     fn word(&self, field: Field<'a>) -> Result<&'a str, Fatal> {
         match field.node() {
-            Some(node) if !node.is_collection() => {
-                Ok(node.as_str().unwrap_or(self.sources.text(node.span)))
-            }
+            Some(node) if !node.is_collection() => Ok(node.as_str().unwrap_or(self.sources.text(node.span))),
             _ => Err(Fatal::new("a single value is needed here").at(field.span())),
         }
     }
@@ -116,17 +104,14 @@ impl<'a> Reader<'a> {
     }
 
     fn rules(&self, field: Field<'a>) -> Result<Vec<String>, Fatal> {
-        let rule = |(id, span): (&str, Span)| {
-            check_rule_prefix(id).map(|()| id.to_owned()).map_err(|e| e.at(span))
-        };
+        let rule = |(id, span): (&str, Span)| check_rule_prefix(id).map(|()| id.to_owned()).map_err(|e| e.at(span));
         self.words(field)?.into_iter().map(rule).collect()
     }
 
     fn choice<T: ValueEnum>(&self, field: Field<'a>) -> Result<T, Fatal> {
         let word = self.word(field)?;
         T::from_str(word, false).map_err(|_| {
-            let values: Vec<_> =
-                T::value_variants().iter().filter_map(T::to_possible_value).collect();
+            let values: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
             let names: Vec<_> = values.iter().map(|value| value.get_name()).collect();
             let message = format!("{} cannot be {}", code(field.key()), code(word));
             Fatal::new(message).at(field.span()).help(text::suggest(word, &names))
@@ -134,31 +119,24 @@ impl<'a> Reader<'a> {
     }
 
     fn globs(&self, field: Field<'a>) -> Result<Gitignore, Fatal> {
-        let invalid = |error: ignore::Error, span| {
-            Fatal::new(format!("this is not a valid pattern: {error}")).at(span)
-        };
+        let invalid = |error: ignore::Error, span| Fatal::new(format!("this is not a valid pattern: {error}")).at(span);
         let mut builder = GitignoreBuilder::new(self.directory);
         for (pattern, span) in self.words(field)? {
-            let pattern =
-                pattern.strip_prefix("./").map_or(pattern.to_owned(), |rest| format!("/{rest}"));
+            let pattern = pattern.strip_prefix("./").map_or(pattern.to_owned(), |rest| format!("/{rest}"));
             builder.add_line(None, &pattern).map_err(|error| invalid(error, span))?;
         }
         builder.build().map_err(|error| invalid(error, field.span()))
     }
 }
 
-fn optional<'a, T>(
-    field: Field<'a>,
-    read: impl FnOnce(Field<'a>) -> Result<T, Fatal>,
-) -> Result<Option<T>, Fatal> {
+fn optional<'a, T>(field: Field<'a>, read: impl FnOnce(Field<'a>) -> Result<T, Fatal>) -> Result<Option<T>, Fatal> {
     field.is_set().then(|| read(field)).transpose()
 }
 
 fn check_map(field: Field) -> Result<(), Fatal> {
     match field.node() {
         Some(node) if !matches!(node.value, Value::Map(_)) => {
-            Err(Fatal::new(format!("a map is needed here, not {}", node.type_name()))
-                .at(field.span()))
+            Err(Fatal::new(format!("a map is needed here, not {}", node.type_name())).at(field.span()))
         }
         _ => Ok(()),
     }
@@ -167,11 +145,9 @@ fn check_map(field: Field) -> Result<(), Fatal> {
 fn check_keys(map: Field, allowed: &[&str]) -> Result<(), Fatal> {
     check_map(map)?;
     match map.entries().find(|entry| !allowed.contains(&entry.key())) {
-        Some(unknown) => {
-            Err(Fatal::new(format!("the config has no key {} here", code(unknown.key())))
-                .at(unknown.key_span())
-                .help(text::suggest(unknown.key(), allowed)))
-        }
+        Some(unknown) => Err(Fatal::new(format!("the config has no key {} here", code(unknown.key())))
+            .at(unknown.key_span())
+            .help(text::suggest(unknown.key(), allowed))),
         None => Ok(()),
     }
 }

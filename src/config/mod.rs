@@ -42,11 +42,7 @@ impl Config {
 
     pub fn settings_for(&self, path: &Path) -> Cow<'_, Settings> {
         let mut settings = Cow::Borrowed(&self.settings);
-        for matching in self
-            .overrides
-            .iter()
-            .filter(|item| crate::source::paths::matches(&item.paths, path, false))
-        {
+        for matching in self.overrides.iter().filter(|item| crate::source::paths::matches(&item.paths, path, false)) {
             settings.to_mut().overlay(&matching.settings);
         }
         if let Cow::Owned(settings) = &mut settings {

@@ -36,23 +36,17 @@ impl Settings {
         self.severities.extend_from_slice(&other.severities);
         self.kops_version = other.kops_version.or(self.kops_version);
         self.kops_target = other.kops_target.or(self.kops_target);
-        self.kops_feature_flags =
-            other.kops_feature_flags.clone().or(self.kops_feature_flags.take());
+        self.kops_feature_flags = other.kops_feature_flags.clone().or(self.kops_feature_flags.take());
     }
 
     /// The longer of a matching `select` and `ignore` decides, and `ignore` wins a tie.
     pub fn is_enabled(&self, rule: &str) -> bool {
-        let longest = |prefixes: &[String]| {
-            prefixes.iter().filter(|p| rule.starts_with(*p)).map(String::len).max()
-        };
+        let longest = |prefixes: &[String]| prefixes.iter().filter(|p| rule.starts_with(*p)).map(String::len).max();
         self.select.as_deref().map_or(Some(0), longest) > longest(&self.ignore)
     }
 
     pub fn severity_of(&self, rule: &str) -> Option<Severity> {
-        self.severities
-            .iter()
-            .rfind(|(prefix, _)| rule.starts_with(prefix))
-            .map(|&(_, severity)| severity)
+        self.severities.iter().rfind(|(prefix, _)| rule.starts_with(prefix)).map(|&(_, severity)| severity)
     }
 }
 
@@ -61,8 +55,7 @@ pub fn check_rule_prefix(prefix: &str) -> Result<(), crate::error::Fatal> {
     if !prefix.is_empty() && lint::all_pages().iter().any(|page| page.id.starts_with(prefix)) {
         return Ok(());
     }
-    Err(crate::error::Fatal::new(format!("there is no rule {}", code(prefix)))
-        .help(lint::unknown_rule_help(prefix)))
+    Err(crate::error::Fatal::new(format!("there is no rule {}", code(prefix))).help(lint::unknown_rule_help(prefix)))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,8 +70,7 @@ impl FromStr for KopsVersion {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let version = Version::parse(text).filter(|version| version.major == 1);
-        let version =
-            version.ok_or("write a kOps release such as 1.34.2, or a minor such as 1.34")?;
+        let version = version.ok_or("write a kOps release such as 1.34.2, or a minor such as 1.34")?;
         Ok(Self { version, is_minor_only: text.matches('.').count() == 1 })
     }
 }

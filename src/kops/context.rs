@@ -19,12 +19,7 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(
-        cluster: &'a Cluster<'a>,
-        tool: &'a Tool,
-        version: Version,
-        sources: &'a Sources,
-    ) -> Self {
+    pub fn new(cluster: &'a Cluster<'a>, tool: &'a Tool, version: Version, sources: &'a Sources) -> Self {
         Self { cluster, sources, tool, version, version_was_read: Cell::new(false) }
     }
 

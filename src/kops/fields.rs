@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use crate::schema::Shape;
 use crate::table;
 
-static V1ALPHA2: LazyLock<Shape> =
-    LazyLock::new(|| Shape::parse(include_str!("../../rules/data/kops-fields.tsv")));
+static V1ALPHA2: LazyLock<Shape> = LazyLock::new(|| Shape::parse(include_str!("../../rules/data/kops-fields.tsv")));
 
 pub fn shape_of(kind: &str) -> Option<&'static Shape> {
     V1ALPHA2.child(kind)
@@ -27,11 +26,7 @@ mod tests {
         fn check(parent: &Shape) {
             for child in &parent.children {
                 let step = &child.path[parent.path.len()..];
-                assert!(
-                    step == "[]" || step == "{}" || step.trim_start_matches('.') == child.name,
-                    "{}",
-                    child.path
-                );
+                assert!(step == "[]" || step == "{}" || step.trim_start_matches('.') == child.name, "{}", child.path);
                 check(child);
             }
         }

@@ -16,8 +16,7 @@ const LEVELS_BELOW: usize = 2;
 
 /// The manifests asked for come first.
 pub fn manifests(snapshot: &Snapshot, sources: &Sources) -> Vec<Manifest> {
-    let manifests: Vec<_> =
-        snapshot.files.par_iter().filter_map(|&file| Manifest::read(file, sources)).collect();
+    let manifests: Vec<_> = snapshot.files.par_iter().filter_map(|&file| Manifest::read(file, sources)).collect();
     let mut gatherer = Gatherer { snapshot, sources, manifests, listed: HashSet::new() };
     gatherer.add_context();
     gatherer.manifests
@@ -33,16 +32,11 @@ struct Gatherer<'a> {
 impl<'a> Gatherer<'a> {
     fn add_context(&mut self) {
         let has_cluster: HashSet<&Path> = self.directories_with(Kind::Cluster).collect();
-        let mut homes: BTreeSet<&Path> =
-            has_cluster.iter().copied().filter(|home| !self.is_read(home)).collect();
-        let strays = self
-            .directories_with(Kind::InstanceGroup)
-            .filter(|directory| !has_cluster.contains(directory));
+        let mut homes: BTreeSet<&Path> = has_cluster.iter().copied().filter(|home| !self.is_read(home)).collect();
+        let strays = self.directories_with(Kind::InstanceGroup).filter(|directory| !has_cluster.contains(directory));
         for directory in strays.collect::<BTreeSet<_>>() {
             let mut above = self.snapshot.ancestors(directory).take(1 + LEVELS_ABOVE);
-            homes.extend(
-                above.find(|above| has_cluster.contains(above) || self.read_directory(above)),
-            );
+            homes.extend(above.find(|above| has_cluster.contains(above) || self.read_directory(above)));
         }
         for home in homes {
             self.read_below(home, LEVELS_BELOW);
@@ -51,10 +45,7 @@ impl<'a> Gatherer<'a> {
 
     fn directories_with(&self, kind: Kind) -> impl Iterator<Item = &'a Path> {
         let sources = self.sources;
-        self.manifests
-            .iter()
-            .filter(move |m| holds(m, kind))
-            .map(move |manifest| sources[manifest.file].directory())
+        self.manifests.iter().filter(move |m| holds(m, kind)).map(move |manifest| sources[manifest.file].directory())
     }
 
     fn is_read(&self, directory: &Path) -> bool {
@@ -79,9 +70,7 @@ impl<'a> Gatherer<'a> {
         if levels == 0 || self.is_read(directory) {
             return;
         }
-        for entry in
-            self.snapshot.revision.list(directory).into_iter().filter(|entry| entry.is_directory)
-        {
+        for entry in self.snapshot.revision.list(directory).into_iter().filter(|entry| entry.is_directory) {
             if !self.read_directory(&entry.path) {
                 self.read_below(&entry.path, levels - 1);
             }
@@ -90,9 +79,7 @@ impl<'a> Gatherer<'a> {
 
     fn read_files(&self, directory: &Path) -> Vec<Manifest> {
         let entries = self.snapshot.revision.list(directory);
-        let unread = entries
-            .iter()
-            .filter(|entry| !entry.is_directory && !self.snapshot.covers(&entry.path));
+        let unread = entries.iter().filter(|entry| !entry.is_directory && !self.snapshot.covers(&entry.path));
         let files = unread.filter_map(|entry| self.snapshot.context_file(&entry.path));
         let candidates = files.filter(|file| manifest::mentions_kops(&file.text));
         candidates.filter_map(|file| Manifest::read(self.sources.add(file), self.sources)).collect()

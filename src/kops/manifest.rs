@@ -61,8 +61,7 @@ impl Object {
             return None;
         }
         let kind = Kind::ALL.into_iter().find(|kind| root.child("kind").str() == Some(kind.name()));
-        let shape =
-            kind.and_then(|kind| fields::shape_of(kind.name())).filter(|_| version == "v1alpha2");
+        let shape = kind.and_then(|kind| fields::shape_of(kind.name())).filter(|_| version == "v1alpha2");
         let mismatches = shape.map(|shape| shape.compare(&document.root)).unwrap_or_default();
         let Document { root, duplicates, .. } = document;
         Some(Self { root, kind, is_checkable: shape.is_some(), mismatches, duplicates, is_dropped })
@@ -78,11 +77,7 @@ impl Object {
 
     /// Such as `v1alpha2`.
     pub fn api_version(&self) -> &str {
-        self.field()
-            .child("apiVersion")
-            .str()
-            .and_then(|text| text.split('/').nth(1))
-            .unwrap_or_default()
+        self.field().child("apiVersion").str().and_then(|text| text.split('/').nth(1)).unwrap_or_default()
     }
 
     pub fn name(&self) -> Field<'_> {
@@ -95,11 +90,7 @@ impl Object {
 
     /// An unknown field when the layout is not v1alpha2.
     pub fn spec(&self) -> Field<'_> {
-        if self.is_checkable {
-            self.field().child("spec")
-        } else {
-            Field::unknown(self.field().span())
-        }
+        if self.is_checkable { self.field().child("spec") } else { Field::unknown(self.field().span()) }
     }
 
     /// "InstanceGroup nodes".
@@ -138,9 +129,7 @@ pub fn mentions_kops(text: &str) -> bool {
 fn api_version_lines(text: &str) -> impl Iterator<Item = &str> {
     memchr::memchr_iter(b'V', text.as_bytes()).filter_map(|at| {
         let before = text[..at].strip_suffix("api")?;
-        let value = text[at..]
-            .strip_prefix("Version")?
-            .trim_start_matches(['"', '\'', ':', ' ', '\t', '\r', '\n']);
+        let value = text[at..].strip_prefix("Version")?.trim_start_matches(['"', '\'', ':', ' ', '\t', '\r', '\n']);
         (value.starts_with("kops.k8s.io/") || value.starts_with("kops/")).then_some(before)
     })
 }
@@ -160,17 +149,12 @@ impl Manifest {
                 let start = after.end + source.text[after.end..].find('-').unwrap_or(0);
                 Span::new(file, start..start + 3)
             };
-            if !manifest.read_section(source, section.clone(), &mut embedded) && sections.len() > 1
-            {
+            if !manifest.read_section(source, section.clone(), &mut embedded) && sections.len() > 1 {
                 let separator = separator(&sections[index.saturating_sub(1)]);
-                manifest
-                    .separator_faults
-                    .push(SeparatorFault::EmptySection { separator, is_first: index == 0 });
+                manifest.separator_faults.push(SeparatorFault::EmptySection { separator, is_first: index == 0 });
             }
         }
-        if manifest.objects.is_empty()
-            && !(opens_like_a_manifest(&source.text) && !manifest.syntax_errors.is_empty())
-        {
+        if manifest.objects.is_empty() && (manifest.syntax_errors.is_empty() || !opens_like_a_manifest(&source.text)) {
             return None;
         }
         if has_placeholder(&source.text, &embedded, manifest.syntax_errors.is_empty()) {
@@ -189,18 +173,11 @@ impl Manifest {
     }
 
     /// Returns whether the section holds anything.
-    fn read_section(
-        &mut self,
-        source: &SourceFile,
-        section: Range<usize>,
-        embedded: &mut Vec<Span>,
-    ) -> bool {
+    fn read_section(&mut self, source: &SourceFile, section: Range<usize>, embedded: &mut Vec<Span>) -> bool {
         let stream = yaml::parse(self.file, &source.text, section.clone());
-        let has_content =
-            stream.error.is_some() || stream.documents.iter().any(|d| Field::new(&d.root).is_set());
+        let has_content = stream.error.is_some() || stream.documents.iter().any(|d| Field::new(&d.root).is_set());
         self.comments.extend(stream.comments);
-        let json_error =
-            || stream.documents.first().and_then(|first| not_strict_json(first, source, section));
+        let json_error = || stream.documents.first().and_then(|first| not_strict_json(first, source, section));
         self.syntax_errors.extend(stream.error.or_else(json_error));
         for (index, document) in stream.documents.into_iter().enumerate() {
             if index > 0 && Field::new(&document.root).is_set() {
@@ -208,10 +185,7 @@ impl Manifest {
                 let separator = document.marker.unwrap_or(dropped);
                 self.separator_faults.push(SeparatorFault::Inexact { separator, dropped });
             }
-            if placeholder::marks(source.text.get(document.root.span.range()).unwrap_or_default())
-                .next()
-                .is_some()
-            {
+            if placeholder::marks(source.text.get(document.root.span.range()).unwrap_or_default()).next().is_some() {
                 collect_embedded_text(&document.root, embedded);
             }
             self.objects.extend(Object::recognise(document, index > 0));
@@ -228,9 +202,7 @@ fn sections(source: &SourceFile) -> Vec<Range<usize>> {
     if !matches!(source.encoding, Encoding::Utf16 { .. }) {
         for (at, _) in text.match_indices("\n---") {
             let rest = &text[at + 4..];
-            if let Some(next) =
-                rest.strip_prefix('\n').or(rest.strip_prefix("\r\n")).filter(|_| at >= start)
-            {
+            if let Some(next) = rest.strip_prefix('\n').or(rest.strip_prefix("\r\n")).filter(|_| at >= start) {
                 sections.push(start..at - usize::from(text[start..at].ends_with('\r')));
                 start = text.len() - next.len();
             }
@@ -241,44 +213,30 @@ fn sections(source: &SourceFile) -> Vec<Range<usize>> {
 }
 
 /// kOps reads a section that starts with `{` as JSON, never as a YAML flow mapping.
-fn not_strict_json(
-    document: &Document,
-    source: &SourceFile,
-    section: Range<usize>,
-) -> Option<SyntaxError> {
+fn not_strict_json(document: &Document, source: &SourceFile, section: Range<usize>) -> Option<SyntaxError> {
     let text = &source.text[section.clone()];
     let has_mark = section.start == 0 && source.encoding != Encoding::Utf8;
     if has_mark || !text.trim_start().starts_with('{') {
         return None;
     }
     let error = serde_json::from_str::<serde::de::IgnoredAny>(text).err()?;
-    let line =
-        source.line_range(source.line_of(section.start as u32) + error.line().saturating_sub(1));
-    let at = source
-        .text
-        .floor_char_boundary((line.start + error.column().saturating_sub(1)).min(line.end));
+    let line = source.line_range(source.line_of(section.start as u32) + error.line().saturating_sub(1));
+    let at = source.text.floor_char_boundary((line.start + error.column().saturating_sub(1)).min(line.end));
     let span = Span::new(document.root.span.file, at..source.text.ceil_char_boundary(at + 1));
     let cause = error.to_string();
     let cause = cause.split(" at line").next().unwrap_or_default();
-    Some(SyntaxError::new(
-        format!("an object that starts with `{{` must be strict JSON: {cause}"),
-        span,
-    ))
+    Some(SyntaxError::new(format!("an object that starts with `{{` must be strict JSON: {cause}"), span))
 }
 
 /// Tells a broken manifest from prose or a script that quotes one.
 fn opens_like_a_manifest(text: &str) -> bool {
-    let first =
-        text.lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
+    let first = text.lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
     let first = first.unwrap_or_default().trim_start();
-    let is_key =
-        |word: &str| word.trim_matches(['"', '\'']).chars().all(|c| c.is_ascii_alphanumeric());
+    let is_key = |word: &str| word.trim_matches(['"', '\'']).chars().all(|c| c.is_ascii_alphanumeric());
     let starts_yaml = first.starts_with(['{', '%', '$']) || first.starts_with("---");
     let is_top_level = |before: &str| {
         let before = before.trim_end_matches(['"', '\'']);
-        before.is_empty()
-            || before.ends_with('\n')
-            || (first.starts_with('{') && !first.starts_with("{{"))
+        before.is_empty() || before.ends_with('\n') || (first.starts_with('{') && !first.starts_with("{{"))
     };
     !text.starts_with("#!")
         && !text.contains('\0')
@@ -289,8 +247,7 @@ fn opens_like_a_manifest(text: &str) -> bool {
 fn collect_embedded_text(node: &Node, spans: &mut Vec<Span>) {
     node.walk(&mut |node| {
         spans.extend((node.style == Style::Block).then_some(node.span));
-        let embedded =
-            node.entries().iter().filter(|entry| EMBEDDED_TEXT.contains(&entry.key.as_str()));
+        let embedded = node.entries().iter().filter(|entry| EMBEDDED_TEXT.contains(&entry.key.as_str()));
         spans.extend(embedded.map(|entry| entry.value.span));
     });
 }

@@ -32,14 +32,9 @@ impl Dialect for Kops {
         let manifests = gather::manifests(input.current, input.sources);
         let clusters = pairing::pair(&manifests, input.sources);
         let pins = tool::Pins::new(input.current, input.sources);
-        let of_files =
-            manifests.par_iter().map(|manifest| runner::check_manifest(manifest, input.sources));
+        let of_files = manifests.par_iter().map(|manifest| runner::check_manifest(manifest, input.sources));
         let of_clusters = clusters.par_iter().map(|cluster| Analysis {
-            findings: runner::check_cluster(
-                cluster,
-                &tool::Tool::resolve(cluster, input, &pins),
-                input,
-            ),
+            findings: runner::check_cluster(cluster, &tool::Tool::resolve(cluster, input, &pins), input),
             ..Analysis::default()
         });
         of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge)

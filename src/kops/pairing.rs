@@ -9,15 +9,9 @@ use crate::source::{Sources, paths};
 use crate::text;
 
 pub fn pair<'a>(manifests: &'a [Manifest], sources: &'a Sources) -> Vec<Cluster<'a>> {
-    let objects = || {
-        manifests
-            .iter()
-            .flat_map(|manifest| &manifest.objects)
-            .filter(|object| object.kind.is_some())
-    };
+    let objects = || manifests.iter().flat_map(|manifest| &manifest.objects).filter(|object| object.kind.is_some());
     let directory_of = |object: &Object| sources[object.file()].directory();
-    let mut index =
-        Index { sources, homes: Vec::new(), by_name: HashMap::new(), by_directory: HashMap::new() };
+    let mut index = Index { sources, homes: Vec::new(), by_name: HashMap::new(), by_directory: HashMap::new() };
     let mut clusters = Vec::new();
     for object in objects().filter(|object| object.kind == Some(Kind::Cluster)) {
         index.by_directory.entry(directory_of(object)).or_default().push(clusters.len());
@@ -29,12 +23,10 @@ pub fn pair<'a>(manifests: &'a [Manifest], sources: &'a Sources) -> Vec<Cluster<
     let mut without_cluster: HashMap<(Option<&str>, &Path), usize> = HashMap::new();
     for object in objects().filter(|object| object.kind != Some(Kind::Cluster)) {
         let position = index.cluster_of(object).unwrap_or_else(|| {
-            *without_cluster
-                .entry((object.cluster_label().text(), directory_of(object)))
-                .or_insert_with(|| {
-                    clusters.push(Cluster::missing(object));
-                    clusters.len() - 1
-                })
+            *without_cluster.entry((object.cluster_label().text(), directory_of(object))).or_insert_with(|| {
+                clusters.push(Cluster::missing(object));
+                clusters.len() - 1
+            })
         });
         match object.kind {
             Some(Kind::InstanceGroup) => clusters[position].groups.push(Group::new(object)),
@@ -42,12 +34,9 @@ pub fn pair<'a>(manifests: &'a [Manifest], sources: &'a Sources) -> Vec<Cluster<
         }
     }
 
-    let unreadable = manifests
-        .iter()
-        .filter(|manifest| manifest.is_template || !manifest.syntax_errors.is_empty());
-    let hiding: HashSet<&Path> = unreadable
-        .flat_map(|manifest| sources[manifest.file].directory().ancestors().take(3))
-        .collect();
+    let unreadable = manifests.iter().filter(|manifest| manifest.is_template || !manifest.syntax_errors.is_empty());
+    let hiding: HashSet<&Path> =
+        unreadable.flat_map(|manifest| sources[manifest.file].directory().ancestors().take(3)).collect();
     for cluster in &mut clusters {
         let is_near = cluster.objects().any(|object| hiding.contains(directory_of(object)));
         cluster.has_unreadable_files = is_near;
@@ -80,15 +69,9 @@ impl<'a> Index<'a> {
         let closeness = |&position: &usize| {
             let home = self.homes[position];
             let home_directory = self.sources[home.file()].directory();
-            let precedes =
-                home.file() == member.file() && home.root.span.start < member.root.span.start;
+            let precedes = home.file() == member.file() && home.root.span.start < member.root.span.start;
             let depth = paths::shared_depth(directory, home_directory);
-            (
-                precedes.then_some(position),
-                home.file() == member.file(),
-                depth,
-                directory.starts_with(home_directory),
-            )
+            (precedes.then_some(position), home.file() == member.file(), depth, directory.starts_with(home_directory))
         };
         let best = candidates.iter().map(closeness).max()?;
         only(candidates.iter().copied().filter(|position| closeness(position) == best))
@@ -98,10 +81,8 @@ impl<'a> Index<'a> {
     /// only when it shares the file or the label looks like a slip.
     fn by_place(&self, member: &Object, label: Option<&str>) -> Option<usize> {
         let directory = self.sources[member.file()].directory();
-        let nearby =
-            directory.ancestors().find_map(|directory| self.by_directory.get(directory))?;
-        let in_file =
-            nearby.iter().copied().filter(|&position| self.homes[position].file() == member.file());
+        let nearby = directory.ancestors().find_map(|directory| self.by_directory.get(directory))?;
+        let in_file = nearby.iter().copied().filter(|&position| self.homes[position].file() == member.file());
         only(in_file).or_else(|| {
             let position = only(nearby.iter().copied())?;
             match (label, self.homes[position].name().text()) {
@@ -115,9 +96,7 @@ impl<'a> Index<'a> {
 /// Names that differ in a digit are siblings, such as `prod-1` and `prod-2`.
 fn is_slip(label: &str, name: &str) -> bool {
     let digits = |name: &str| name.chars().filter(char::is_ascii_digit).collect::<String>();
-    digits(label) == digits(name)
-        && text::nearest(label, [name]).is_some()
-        && strsim::osa_distance(label, name) == 1
+    digits(label) == digits(name) && text::nearest(label, [name]).is_some() && strsim::osa_distance(label, name) == 1
 }
 
 fn only(mut positions: impl Iterator<Item = usize>) -> Option<usize> {

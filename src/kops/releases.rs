@@ -22,10 +22,7 @@ impl Release {
 /// Oldest first.
 pub static RELEASES: LazyLock<Vec<Release>> = LazyLock::new(|| {
     let release = |[version, oldest]: [&str; 2]| {
-        Some(Release {
-            version: Version::parse(version)?,
-            oldest_kubernetes: Version::parse(oldest),
-        })
+        Some(Release { version: Version::parse(version)?, oldest_kubernetes: Version::parse(oldest) })
     };
     table::rows(include_str!("../../rules/data/kops-releases.tsv")).filter_map(release).collect()
 });
@@ -35,8 +32,5 @@ pub fn newest() -> Version {
 }
 
 pub fn newest_patch(minor: Version) -> Option<Version> {
-    RELEASES
-        .iter()
-        .map(|release| release.version)
-        .rfind(|version| version.series() == minor.series())
+    RELEASES.iter().map(|release| release.version).rfind(|version| version.series() == minor.series())
 }

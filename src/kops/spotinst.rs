@@ -48,8 +48,7 @@ pub fn selector<'a>(group: &Group<'a>) -> Option<Field<'a>> {
 
 /// The label that makes the group the Ocean's default, if it is true.
 pub fn default_mark<'a>(group: &Group<'a>) -> Option<Field<'a>> {
-    Some(group.labels().child("spotinst.io/ocean-default-launchspec"))
-        .filter(|label| is_true(*label))
+    Some(group.labels().child("spotinst.io/ocean-default-launchspec")).filter(|label| is_true(*label))
 }
 
 fn is_true(label: Field) -> bool {
@@ -59,8 +58,6 @@ fn is_true(label: Field) -> bool {
 fn has_sign(group: &Group, cx: &Context) -> bool {
     let cloud_config = cx.cluster.spec.child("cloudConfig");
     labels(group.labels()).next().is_some()
-        || ["spotinstProduct", "spotinstOrientation"]
-            .iter()
-            .any(|key| cloud_config.child(key).is_set())
+        || ["spotinstProduct", "spotinstOrientation"].iter().any(|key| cloud_config.child(key).is_set())
         || labels(cx.cluster.labels()).next().is_some()
 }

@@ -33,31 +33,23 @@ impl Tool {
     pub fn resolve(cluster: &Cluster, input: &Input, pins: &Pins) -> Self {
         let file = &input.sources[cluster.file];
         let settings = input.config.settings_for(&file.path);
-        let (version, assumption) =
-            match settings.kops_version.or_else(|| pins.find(file.directory())) {
-                Some(KopsVersion { version, is_minor_only: true }) => {
-                    (releases::newest_patch(version).unwrap_or(version), None)
-                }
-                Some(KopsVersion { version, .. }) => (version, None),
-                None => {
-                    let (version, assumption) = Assumption::for_cluster(cluster);
-                    (version, Some(assumption))
-                }
-            };
-        Self {
-            version,
-            assumption,
-            target: settings.kops_target,
-            feature_flags: settings.kops_feature_flags.clone(),
-        }
+        let (version, assumption) = match settings.kops_version.or_else(|| pins.find(file.directory())) {
+            Some(KopsVersion { version, is_minor_only: true }) => {
+                (releases::newest_patch(version).unwrap_or(version), None)
+            }
+            Some(KopsVersion { version, .. }) => (version, None),
+            None => {
+                let (version, assumption) = Assumption::for_cluster(cluster);
+                (version, Some(assumption))
+            }
+        };
+        Self { version, assumption, target: settings.kops_target, feature_flags: settings.kops_feature_flags.clone() }
     }
 
     /// Whether a feature flag is on; `None` when it is not mentioned. The last mention wins, as in kOps.
     pub fn feature_flag(&self, name: &str) -> Option<bool> {
         let mut flags = self.feature_flags.as_deref()?.rsplit(',').map(str::trim);
-        flags
-            .find(|flag| flag.trim_start_matches(['+', '-']) == name)
-            .map(|flag| !flag.starts_with('-'))
+        flags.find(|flag| flag.trim_start_matches(['+', '-']) == name).map(|flag| !flag.starts_with('-'))
     }
 
     /// Whether the feature flags were given at all, even as an empty list.
@@ -79,9 +71,7 @@ impl Assumption {
         used.dedup();
         // Raises `version` to the first release that is in every set.
         let raise = |mut version: Version| {
-            while let Some(next) =
-                used.iter().find(|set| !set.contains(version)).and_then(|s| s.first_after(version))
-            {
+            while let Some(next) = used.iter().find(|set| !set.contains(version)).and_then(|s| s.first_after(version)) {
                 version = next;
             }
             version
@@ -97,9 +87,7 @@ impl Assumption {
 
     /// The other releases that could be in use.
     pub fn candidates(&self) -> impl Iterator<Item = Version> {
-        let possible = RELEASES
-            .iter()
-            .filter(|release| self.kubernetes.is_none_or(|k8s| release.can_run(k8s)));
+        let possible = RELEASES.iter().filter(|release| self.kubernetes.is_none_or(|k8s| release.can_run(k8s)));
         possible.map(|release| release.version).filter(|&version| Some(version) >= self.floor)
     }
 }
@@ -116,28 +104,15 @@ pub struct Pins<'a> {
 
 impl<'a> Pins<'a> {
     pub fn new(snapshot: &'a Snapshot<'a>, sources: &Sources) -> Self {
-        let files = snapshot
-            .files
-            .iter()
-            .map(|&file| &sources[file])
-            .filter(|file| is_version_file(&file.path));
-        let pins = files.filter_map(|file| {
-            Some((file.directory().to_owned(), pinned(&file.path, &file.text)?))
-        });
+        let files = snapshot.files.iter().map(|&file| &sources[file]).filter(|file| is_version_file(&file.path));
+        let pins = files.filter_map(|file| Some((file.directory().to_owned(), pinned(&file.path, &file.text)?)));
         let mut by_directory: HashMap<_, _> = pins.collect();
-        let mut above: Vec<&Path> =
-            snapshot.roots.iter().flat_map(|root| snapshot.ancestors(root).skip(1)).collect();
+        let mut above: Vec<&Path> = snapshot.roots.iter().flat_map(|root| snapshot.ancestors(root).skip(1)).collect();
         above.sort_unstable();
         above.dedup();
         for directory in above {
-            let mut files = VERSION_FILES
-                .iter()
-                .filter_map(|name| snapshot.context_file(&directory.join(name)));
-            by_directory.extend(
-                files
-                    .find_map(|file| pinned(&file.path, &file.text))
-                    .map(|v| (directory.into(), v)),
-            );
+            let mut files = VERSION_FILES.iter().filter_map(|name| snapshot.context_file(&directory.join(name)));
+            by_directory.extend(files.find_map(|file| pinned(&file.path, &file.text)).map(|v| (directory.into(), v)));
         }
         Self { by_directory, snapshot }
     }
@@ -146,9 +121,7 @@ impl<'a> Pins<'a> {
         if self.by_directory.is_empty() {
             return None;
         }
-        self.snapshot
-            .ancestors(directory)
-            .find_map(|directory| self.by_directory.get(directory).copied())
+        self.snapshot.ancestors(directory).find_map(|directory| self.by_directory.get(directory).copied())
     }
 }
 
@@ -159,9 +132,7 @@ fn pinned(path: &Path, text: &str) -> Option<KopsVersion> {
     }
     text.lines().find_map(|line| {
         let code = line.split('#').next()?;
-        let mut words = code
-            .split([' ', '\t', '=', '"', '\'', '[', ']', '{', '}', ','])
-            .filter(|w| !w.is_empty());
+        let mut words = code.split([' ', '\t', '=', '"', '\'', '[', ']', '{', '}', ',']).filter(|w| !w.is_empty());
         let tool = words.next()?.rsplit([':', '/']).next()?;
         words.filter(|_| tool == "kops").find_map(|word| word.parse().ok())
     })
@@ -178,11 +149,7 @@ mod tests {
             (".tool-versions", "kubectl 1.29.0\nkops 1.30.4 # pinned\n"),
             ("mise.toml", "[tools]\n\"aqua:kubernetes/kops\" = { version = \"1.30.4\" }\n"),
         ] {
-            assert_eq!(
-                pinned(Path::new(name), text).map(|pin| pin.version),
-                Some(Version::new(1, 30, 4)),
-                "{name}"
-            );
+            assert_eq!(pinned(Path::new(name), text).map(|pin| pin.version), Some(Version::new(1, 30, 4)), "{name}");
         }
         assert_eq!(pinned(Path::new(".tool-versions"), "kops latest\n# kops 1.2.3\n"), None);
     }

@@ -24,8 +24,7 @@ impl<'a> Directive<'a> {
         // `tail` is always a suffix of the comment, which gives its offset.
         let offset = |tail: &str| comment.start as usize + text.len() - tail.len();
         let body = after.trim_start();
-        let (verb, mut rest) =
-            body.split_at(body.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(body.len()));
+        let (verb, mut rest) = body.split_at(body.find(|c: char| !c.is_ascii_alphabetic()).unwrap_or(body.len()));
         let mut names = Vec::new();
         if let Some(list) = rest.trim_start().strip_prefix('[')
             && let Some(close) = closing_bracket(list)
@@ -49,22 +48,18 @@ impl<'a> Directive<'a> {
     /// This goes by indentation, so that it also serves files which do not parse as they stand.
     pub fn scope(&self, file: &SourceFile) -> Span {
         let last_line = file.line_of(file.text.len() as u32);
-        let code_on =
-            |line: usize| Line::read(&file.text[file.line_range(line)]).map(|code| (line, code));
+        let code_on = |line: usize| Line::read(&file.text[file.line_range(line)]).map(|code| (line, code));
         let own_line = file.line_of(self.comment.start);
         let Some((first, head)) = (own_line..=last_line).find_map(code_on) else {
             return self.comment;
         };
         let previous = (1..first).rev().find_map(code_on);
         let opens_document = previous.is_none_or(|(_, line)| line.is_separator());
-        let covers_document =
-            head.is_separator() || (first > own_line && opens_document && !head.opens_brackets());
+        let covers_document = head.is_separator() || (first > own_line && opens_document && !head.opens_brackets());
         let following = (first + 1..=last_line).filter_map(code_on);
         let mut last = first;
         for (number, line) in following {
-            let closes = head.opens_brackets()
-                && line.indent == head.indent
-                && line.code.starts_with(['}', ']', ')']);
+            let closes = head.opens_brackets() && line.indent == head.indent && line.code.starts_with(['}', ']', ')']);
             if line.is_separator() || !(covers_document || closes || head.contains(&line)) {
                 break;
             }
@@ -114,8 +109,7 @@ impl<'a> Line<'a> {
 
     /// A YAML list may stand at the same indentation as its key.
     fn contains(&self, other: &Line) -> bool {
-        other.indent > self.indent
-            || (other.indent == self.indent && other.is_item() && !self.is_item())
+        other.indent > self.indent || (other.indent == self.indent && other.is_item() && !self.is_item())
     }
 }
 
@@ -133,10 +127,7 @@ mod tests {
 
     #[test]
     fn covers_a_key_with_its_children() {
-        assert_eq!(
-            covered("a: 1\n# iglint: ignore[r]\nb:\n- x\n\n- y\nc: 1\n"),
-            "#\nb:\n- x\n\n- y"
-        );
+        assert_eq!(covered("a: 1\n# iglint: ignore[r]\nb:\n- x\n\n- y\nc: 1\n"), "#\nb:\n- x\n\n- y");
         assert_eq!(covered("a: # iglint: ignore[r]\n  b: 1\nc: 1\n"), "a: #\n  b: 1");
     }
 
@@ -147,10 +138,7 @@ mod tests {
 
     #[test]
     fn covers_the_document_from_its_top() {
-        assert_eq!(
-            covered("a: 0\n---\n# iglint: ignore[r]\na: 1\nb: 2\n---\nc: 3\n"),
-            "#\na: 1\nb: 2"
-        );
+        assert_eq!(covered("a: 0\n---\n# iglint: ignore[r]\na: 1\nb: 2\n---\nc: 3\n"), "#\na: 1\nb: 2");
     }
 
     #[test]

@@ -12,10 +12,7 @@ pub struct Page {
 /// The page `rules/<id>.md`, compiled in.
 macro_rules! page {
     ($id:expr) => {
-        $crate::lint::Page {
-            id: $id,
-            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $id, ".md")),
-        }
+        $crate::lint::Page { id: $id, text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $id, ".md")) }
     };
 }
 pub(crate) use page;

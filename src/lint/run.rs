@@ -95,9 +95,7 @@ fn apply_settings(input: &Input, finding: &mut Finding) -> bool {
 
 /// A value that is used twice, as through an alias, is still one mistake.
 fn sort_and_dedup(findings: &mut Vec<Finding>, sources: &Sources) {
-    let place = |finding: &Finding| {
-        (sources[finding.span.file].path.as_os_str(), finding.span.start, finding.span.end)
-    };
+    let place = |finding: &Finding| (sources[finding.span.file].path.as_os_str(), finding.span.start, finding.span.end);
     findings.sort_by(|a, b| (place(a), &a.rule, &a.message).cmp(&(place(b), &b.rule, &b.message)));
     findings.dedup_by(|a, b| (place(a), &a.rule, &a.message) == (place(b), &b.rule, &b.message));
 }

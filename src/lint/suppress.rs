@@ -19,19 +19,13 @@ struct Ignore<'a> {
 }
 
 /// Removes the silenced findings, adds findings about the comments, and returns how many it removed.
-pub fn apply(
-    input: &Input,
-    comments: &[Span],
-    unchecked: &[Unchecked],
-    findings: &mut Vec<Finding>,
-) -> usize {
+pub fn apply(input: &Input, comments: &[Span], unchecked: &[Unchecked], findings: &mut Vec<Finding>) -> usize {
     if comments.is_empty() {
         return 0;
     }
     let pages = all_pages();
     let mut ignores: HashMap<FileId, Vec<Ignore>> = HashMap::new();
-    for directive in comments.iter().filter_map(|&comment| Directive::parse(comment, input.sources))
-    {
+    for directive in comments.iter().filter_map(|&comment| Directive::parse(comment, input.sources)) {
         if directive.verb != "ignore" || directive.names.is_empty() {
             findings.push(malformed(&directive));
             continue;
@@ -39,15 +33,9 @@ pub fn apply(
         let scope = directive.scope(&input.sources[directive.span.file]);
         for (rule, name_span) in directive.names {
             if pages.iter().any(|page| page.id == rule) {
-                ignores.entry(scope.file).or_default().push(Ignore {
-                    rule,
-                    name_span,
-                    scope,
-                    is_used: false,
-                });
+                ignores.entry(scope.file).or_default().push(Ignore { rule, name_span, scope, is_used: false });
             } else {
-                let finding =
-                    Finding::warning(name_span, format!("there is no rule {}", code(rule)));
+                let finding = Finding::warning(name_span, format!("there is no rule {}", code(rule)));
                 findings.push(finding.help(unknown_rule_help(rule)).of_rule(INVALID.id));
             }
         }
@@ -58,9 +46,10 @@ pub fn apply(
     findings.retain(|finding| !silence(&mut ignores, finding));
     let silenced = before - findings.len();
 
-    let idle = ignores.values().flatten().filter(|ignore| {
-        !unparsed.contains(&ignore.scope.file) && could_have_been_used(ignore, input, unchecked)
-    });
+    let idle = ignores
+        .values()
+        .flatten()
+        .filter(|ignore| !unparsed.contains(&ignore.scope.file) && could_have_been_used(ignore, input, unchecked));
     let mut unused: Vec<Finding> = idle.map(unused).collect();
     unused.retain(|finding| !silence(&mut ignores, finding));
     findings.extend(unused);

@@ -49,11 +49,7 @@ pub struct Location {
 impl Location {
     pub(crate) fn new(span: Span, sources: &Sources) -> Self {
         let file = &sources[span.file];
-        Self {
-            file: sources.name(span.file),
-            start: file.position(span.start),
-            end: file.position(span.end),
-        }
+        Self { file: sources.name(span.file), start: file.position(span.start), end: file.position(span.end) }
     }
 }
 
@@ -68,10 +64,7 @@ impl Diagnostic {
             location: Location::new(finding.span, sources),
             label: finding.label.clone(),
             related: related
-                .map(|r| Related {
-                    label: r.text.clone(),
-                    location: Location::new(r.span, sources),
-                })
+                .map(|r| Related { label: r.text.clone(), location: Location::new(r.span, sources) })
                 .collect(),
             notes: finding.notes.clone(),
             object: finding.object.clone(),

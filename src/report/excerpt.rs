@@ -35,17 +35,13 @@ struct Line {
 
 impl Excerpt {
     /// The first label is the primary one.
-    pub fn new<'a>(
-        labels: impl IntoIterator<Item = (Span, Option<&'a str>)>,
-        sources: &Sources,
-    ) -> Self {
+    pub fn new<'a>(labels: impl IntoIterator<Item = (Span, Option<&'a str>)>, sources: &Sources) -> Self {
         let mut excerpt = Self::default();
         for (span, label) in labels {
             let start = Span { end: span.start, ..span };
             let known = excerpt.lines.iter().position(|line| line.window.contains(start));
             let index = known.unwrap_or_else(|| {
-                let offset =
-                    excerpt.lines.last().map_or(0, |last| last.offset + last.text.len() + 2);
+                let offset = excerpt.lines.last().map_or(0, |last| last.offset + last.text.len() + 2);
                 excerpt.lines.push(Line::around(span, offset, sources));
                 excerpt.lines.len() - 1
             });
@@ -74,19 +70,9 @@ impl Line {
         let from = file.text.floor_char_boundary(start.saturating_sub(BEFORE).max(line.start));
         let to = file.text.floor_char_boundary((start + AFTER).min(line.end)).max(from);
         let is_clipped = from > line.start;
-        let text =
-            shown(&file.text[from..to], is_clipped) + if to < line.end { "…\n" } else { "\n" };
-        let (name, window) =
-            (text::inert(&sources.name(span.file)), Span::new(span.file, from..to));
-        Self {
-            name,
-            number: position.line - 1,
-            column: position.column - 1,
-            window,
-            is_clipped,
-            text,
-            offset,
-        }
+        let text = shown(&file.text[from..to], is_clipped) + if to < line.end { "…\n" } else { "\n" };
+        let (name, window) = (text::inert(&sources.name(span.file)), Span::new(span.file, from..to));
+        Self { name, number: position.line - 1, column: position.column - 1, window, is_clipped, text, offset }
     }
 }
 
@@ -98,20 +84,12 @@ impl SourceCode for Excerpt {
         _: usize,
         _: usize,
     ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
-        let holds = |line: &&Line| {
-            line.offset <= span.offset()
-                && span.offset() + span.len() <= line.offset + line.text.len()
-        };
+        let holds =
+            |line: &&Line| line.offset <= span.offset() && span.offset() + span.len() <= line.offset + line.text.len();
         let line = self.lines.iter().find(holds).ok_or(MietteError::OutOfBounds)?;
         let whole = SourceSpan::from((line.offset, line.text.len()));
-        let contents = MietteSpanContents::new_named(
-            line.name.clone(),
-            line.text.as_bytes(),
-            whole,
-            line.number,
-            line.column,
-            1,
-        );
+        let contents =
+            MietteSpanContents::new_named(line.name.clone(), line.text.as_bytes(), whole, line.number, line.column, 1);
         Ok(Box::new(contents))
     }
 }

@@ -36,11 +36,7 @@ struct Summary {
 pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let document = Document {
         version: FORMAT_VERSION,
-        findings: outcome
-            .findings
-            .iter()
-            .map(|finding| Diagnostic::new(finding, sources))
-            .collect(),
+        findings: outcome.findings.iter().map(|finding| Diagnostic::new(finding, sources)).collect(),
         unchecked: unchecked_files(&outcome.unchecked, sources),
         summary: Summary {
             files: outcome.files,
@@ -55,8 +51,5 @@ pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::R
 }
 
 fn unchecked_files<'a>(unchecked: &'a [Unchecked], sources: &Sources) -> Vec<UncheckedFile<'a>> {
-    unchecked
-        .iter()
-        .map(|item| UncheckedFile { file: sources.display(&item.path), reason: &item.reason })
-        .collect()
+    unchecked.iter().map(|item| UncheckedFile { file: sources.display(&item.path), reason: &item.reason }).collect()
 }

@@ -13,12 +13,7 @@ use crate::lint::{Finding, Outcome, Severity};
 use crate::source::Sources;
 use crate::text::inert;
 
-pub fn write(
-    outcome: &Outcome,
-    sources: &Sources,
-    terminal: Terminal,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+pub fn write(outcome: &Outcome, sources: &Sources, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {
     for finding in &outcome.findings {
         writeln!(out, "{}", render(finding, sources, terminal))?;
     }
@@ -36,12 +31,8 @@ pub fn fatal(fatal: &Fatal, sources: &Sources, terminal: Terminal) -> String {
 
 fn render(finding: &Finding, sources: &Sources, terminal: Terminal) -> String {
     let related = finding.related.iter().map(|label| (label.span, Some(label.text.as_str())));
-    let excerpt = Excerpt::new(
-        [(finding.span, finding.label.as_deref())].into_iter().chain(related),
-        sources,
-    );
-    let mut text = heading(finding.severity, &finding.rule, &finding.message, terminal)
-        + &draw(excerpt, terminal);
+    let excerpt = Excerpt::new([(finding.span, finding.label.as_deref())].into_iter().chain(related), sources);
+    let mut text = heading(finding.severity, &finding.rule, &finding.message, terminal) + &draw(excerpt, terminal);
     if !finding.object.is_empty() {
         footer(&mut text, "in", &crate::text::one_line(&finding.object), terminal);
     }
@@ -51,21 +42,13 @@ fn render(finding: &Finding, sources: &Sources, terminal: Terminal) -> String {
 }
 
 fn heading(severity: Severity, rule: &str, message: &str, terminal: Terminal) -> String {
-    format!(
-        "{}: {}\n",
-        summary::heading(severity, rule, terminal),
-        terminal.paint(Style::new().bold(), inert(message))
-    )
+    format!("{}: {}\n", summary::heading(severity, rule, terminal), terminal.paint(Style::new().bold(), inert(message)))
 }
 
 /// Wraps a sentence to the terminal. Text of several lines is code to copy, and is left as it is.
 fn footer(text: &mut String, title: &str, body: &str, terminal: Terminal) {
     const INDENT: &str = "        ";
-    let _ = write!(
-        text,
-        "  {}: ",
-        terminal.paint(AnsiColor::Cyan.on_default(), format_args!("{title:>4}"))
-    );
+    let _ = write!(text, "  {}: ", terminal.paint(AnsiColor::Cyan.on_default(), format_args!("{title:>4}")));
     let room = terminal.width.saturating_sub(INDENT.len()).max(40);
     let lines = body.lines().map(inert).enumerate().flat_map(|(index, line)| match index {
         0 => textwrap::wrap(&line, wrapping(room)).into_iter().map(String::from).collect(),
@@ -78,9 +61,7 @@ fn footer(text: &mut String, title: &str, body: &str, terminal: Terminal) {
 /// Flags and addresses must survive being copied.
 fn wrapping(width: usize) -> textwrap::Options<'static> {
     let options = textwrap::Options::new(width).break_words(false);
-    options
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
+    options.word_separator(textwrap::WordSeparator::AsciiSpace).word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -99,8 +80,7 @@ impl miette::Diagnostic for Snippet {
 
 /// miette's boxes, without the heading that it puts above them.
 fn draw(excerpt: Excerpt, terminal: Terminal) -> String {
-    let theme =
-        if terminal.colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let theme = if terminal.colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
     let mut text = String::new();
     let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_links(false);
     let _ = handler.render_report(&mut text, &Snippet(excerpt));

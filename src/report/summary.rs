@@ -9,12 +9,7 @@ use crate::lint::{Outcome, Severity};
 use crate::source::{Sources, Unchecked};
 use crate::text::{self, count, inert};
 
-pub fn write(
-    outcome: &Outcome,
-    sources: &Sources,
-    terminal: Terminal,
-    out: &mut dyn Write,
-) -> io::Result<()> {
+pub fn write(outcome: &Outcome, sources: &Sources, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {
     write_unchecked(&outcome.unchecked, sources, terminal, out)?;
     writeln!(out, "{}", terminal.paint(Style::new().bold(), sentence(outcome)))
 }
@@ -34,13 +29,9 @@ pub fn write_unchecked(
 /// "Checked 2 files: 1 error and 1 warning."
 pub fn sentence(outcome: &Outcome) -> String {
     if outcome.files == 0 && outcome.findings.is_empty() {
-        return format!(
-            "{}.",
-            if outcome.unchecked.is_empty() { "No manifests found" } else { "No file was checked" }
-        );
+        return format!("{}.", if outcome.unchecked.is_empty() { "No manifests found" } else { "No file was checked" });
     }
-    let [errors, warnings, advice] =
-        [Severity::Error, Severity::Warning, Severity::Advice].map(|s| outcome.count(s));
+    let [errors, warnings, advice] = [Severity::Error, Severity::Warning, Severity::Advice].map(|s| outcome.count(s));
     let parts = [
         (errors, count(errors, "error")),
         (warnings, count(warnings, "warning")),
@@ -48,15 +39,10 @@ pub fn sentence(outcome: &Outcome) -> String {
     ];
     let found = match outcome.findings.is_empty() {
         true => "no findings".to_owned(),
-        false => text::list(
-            parts.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words),
-            "and",
-        ),
+        false => text::list(parts.into_iter().filter(|(number, _)| *number > 0).map(|(_, words)| words), "and"),
     };
     let mut sentence = format!("Checked {}: {found}", count(outcome.files, "file"));
-    for (number, what) in
-        [(outcome.ignored, "ignored by comments"), (outcome.unchecked.len(), "unchecked")]
-    {
+    for (number, what) in [(outcome.ignored, "ignored by comments"), (outcome.unchecked.len(), "unchecked")] {
         if number > 0 {
             sentence += &format!("; {number} {what}");
         }

@@ -16,8 +16,7 @@ pub fn misplaced_key(mismatch: &Mismatch, kind: &Shape) -> Option<String> {
     let mut homes = Vec::new();
     kind.find_named(key, &mut homes);
     let steps = |home: &Shape| {
-        let shared =
-            home.path.split('.').zip(parent.path.split('.')).take_while(|(a, b)| a == b).count();
+        let shared = home.path.split('.').zip(parent.path.split('.')).take_while(|(a, b)| a == b).count();
         home.path.split('.').count() - 1 + parent.path.split('.').count() - 2 * shared
     };
     homes.retain(|home| home.value_type.accepts(&mismatch.value));
@@ -25,35 +24,26 @@ pub fn misplaced_key(mismatch: &Mismatch, kind: &Shape) -> Option<String> {
     if homes.len() > 1 {
         let holder = |home: &Shape| home.path.rsplit_once('.').map_or("", |(holder, _)| holder);
         homes.retain(|home| {
-            steps(home) <= 2
-                && (home.path.starts_with(parent.path) || parent.path.starts_with(holder(home)))
+            steps(home) <= 2 && (home.path.starts_with(parent.path) || parent.path.starts_with(holder(home)))
         });
     }
     let closest = homes.iter().map(|home| steps(home)).min()?;
     homes.retain(|home| steps(home) == closest);
-    (homes.len() <= 2).then(|| {
-        format!(
-            "did you mean {}?",
-            text::list(homes.iter().map(|home| code(home.field_path())), "or")
-        )
-    })
+    (homes.len() <= 2)
+        .then(|| format!("did you mean {}?", text::list(homes.iter().map(|home| code(home.field_path())), "or")))
 }
 
 pub fn wrong_type(mismatch: &Mismatch, sources: &Sources) -> Finding {
     let Mismatch { shape, key, key_span, value, .. } = mismatch;
-    let subject =
-        if shape.path.ends_with(']') { format!("each item of {}", code(key)) } else { code(key) };
-    let span =
-        if value.is_collection() && !shape.path.ends_with(']') { *key_span } else { value.span };
+    let subject = if shape.path.ends_with(']') { format!("each item of {}", code(key)) } else { code(key) };
+    let span = if value.is_collection() && !shape.path.ends_with(']') { *key_span } else { value.span };
     let written = sources.text(value.span);
     let label = match (&value.value, shape.value_type) {
         (Value::Str(_), Type::Duration | Type::Quantity | Type::Time) => {
             format!("not {}", name(shape.value_type))
         }
         (Value::Int(_), Type::Int { min, max }) => format!("outside {min} to {max}"),
-        (Value::Float(_), Type::Int { .. } | Type::IntOrString) => {
-            "not a whole number in range".to_owned()
-        }
+        (Value::Float(_), Type::Int { .. } | Type::IntOrString) => "not a whole number in range".to_owned(),
         (Value::Bool(read), _) => format!("YAML reads this as the boolean {read}"),
         _ => format!("this is {}", value.type_name()),
     };
@@ -113,8 +103,7 @@ fn duration_remedy(content: &str) -> String {
             format!("the largest unit is the hour: write `{}h`", days * 24.0)
         }
         (Ok(_), "") => format!("add a unit, as in `{number}s`"),
-        _ => "write a number and a unit (`ms`, `s`, `m` or `h`) with no space, as in `1h30m`"
-            .to_owned(),
+        _ => "write a number and a unit (`ms`, `s`, `m` or `h`) with no space, as in `1h30m`".to_owned(),
     }
 }
 

@@ -78,11 +78,7 @@ impl Shape {
     fn of_row([path, value_type, releases, older_type]: [&'static str; 4]) -> Self {
         Self {
             path,
-            name: if path.ends_with([']', '}']) {
-                ""
-            } else {
-                path.rsplit('.').next().unwrap_or(path)
-            },
+            name: if path.ends_with([']', '}']) { "" } else { path.rsplit('.').next().unwrap_or(path) },
             value_type: Type::parse(value_type),
             older_type: (!older_type.is_empty()).then(|| Type::parse(older_type)),
             releases: Releases(releases),
@@ -95,16 +91,9 @@ impl Shape {
         let depth = self.path.len() + 1;
         let initial = |path: &'static str| path.as_bytes().get(depth);
         let is_parent = |other: &&mut Self| {
-            shape
-                .path
-                .strip_prefix(other.path)
-                .is_some_and(|rest| rest.starts_with(['.', '[', '{']))
+            shape.path.strip_prefix(other.path).is_some_and(|rest| rest.starts_with(['.', '[', '{']))
         };
-        let mut recent = self
-            .children
-            .iter_mut()
-            .rev()
-            .take_while(|other| initial(other.path) == initial(shape.path));
+        let mut recent = self.children.iter_mut().rev().take_while(|other| initial(other.path) == initial(shape.path));
         match recent.find(is_parent) {
             Some(parent) => parent.adopt(shape),
             None => self.children.push(shape),
@@ -122,10 +111,7 @@ impl Shape {
 
     /// The path as users write it, without the kind.
     pub fn field_path(&self) -> &'static str {
-        self.path
-            .split_once('.')
-            .map_or("", |(_, path)| path)
-            .trim_end_matches(['[', ']', '{', '}'])
+        self.path.split_once('.').map_or("", |(_, path)| path).trim_end_matches(['[', ']', '{', '}'])
     }
 
     /// Collects every field called `name` below this one, ignoring case.

@@ -45,31 +45,17 @@ impl Shape {
         } else if self.value_type == Type::Object {
             for entry in node.entries() {
                 let Some(child) = self.child(&entry.key) else {
-                    found.push(mismatch(
-                        self,
-                        &entry.key,
-                        entry.key_span,
-                        &entry.value,
-                        Problem::UnknownKey,
-                    ));
+                    found.push(mismatch(self, &entry.key, entry.key_span, &entry.value, Problem::UnknownKey));
                     continue;
                 };
                 if child.releases != self.releases && !matches!(entry.value.value, Value::Null) {
-                    found.push(mismatch(
-                        child,
-                        &entry.key,
-                        entry.key_span,
-                        &entry.value,
-                        Problem::ReleaseBound,
-                    ));
+                    found.push(mismatch(child, &entry.key, entry.key_span, &entry.value, Problem::ReleaseBound));
                 }
                 child.visit(&entry.key, entry.key_span, &entry.value, found);
             }
         } else if let Some(element) = self.element() {
             node.items().iter().for_each(|item| element.visit(key, key_span, item, found));
-            node.entries()
-                .iter()
-                .for_each(|entry| element.visit(&entry.key, entry.key_span, &entry.value, found));
+            node.entries().iter().for_each(|entry| element.visit(&entry.key, entry.key_span, &entry.value, found));
         }
     }
 }
@@ -85,12 +71,8 @@ impl Type {
             | (Self::String | Self::IntOrString, Value::Str(_))
             | (Self::Bool, Value::Bool(_))
             | (Self::Float, Value::Int(_) | Value::Float(_)) => true,
-            (Self::Int { min, max }, _) => {
-                node.as_int().is_some_and(|number| (min..=max).contains(&number))
-            }
-            (Self::IntOrString, _) => {
-                node.as_int().is_some_and(|number| i32::try_from(number).is_ok())
-            }
+            (Self::Int { min, max }, _) => node.as_int().is_some_and(|number| (min..=max).contains(&number)),
+            (Self::IntOrString, _) => node.as_int().is_some_and(|number| i32::try_from(number).is_ok()),
             (Self::Duration, Value::Str(text)) => units::duration_seconds(text).is_some(),
             (Self::Time, Value::Str(text)) => units::is_timestamp(text),
             (Self::Quantity, _) => Quantity::of(node).is_some(),

@@ -15,11 +15,10 @@ const SKIPPED_DIRECTORIES: &[&str] = &[".git", ".terraform", ".terragrunt-cache"
 
 /// Prose, programs and binary formats. A manifest quoted in one of these is not a manifest.
 const SKIPPED_ENDINGS: &[&str] = &[
-    "a", "adoc", "bash", "bats", "bin", "c", "class", "css", "diff", "dll", "exe", "gif", "go",
-    "groovy", "gz", "h", "html", "ico", "ipynb", "jar", "java", "jpeg", "jpg", "js", "jsonl",
-    "log", "markdown", "md", "mdx", "mp4", "o", "orig", "patch", "pdf", "png", "ps1", "py", "pyc",
-    "rb", "rej", "rlib", "rs", "rst", "sh", "snap", "so", "svg", "swp", "tar", "tfstate", "tgz",
-    "ts", "tsx", "webp", "woff", "woff2", "xml", "zip", "zsh",
+    "a", "adoc", "bash", "bats", "bin", "c", "class", "css", "diff", "dll", "exe", "gif", "go", "groovy", "gz", "h",
+    "html", "ico", "ipynb", "jar", "java", "jpeg", "jpg", "js", "jsonl", "log", "markdown", "md", "mdx", "mp4", "o",
+    "orig", "patch", "pdf", "png", "ps1", "py", "pyc", "rb", "rej", "rlib", "rs", "rst", "sh", "snap", "so", "svg",
+    "swp", "tar", "tfstate", "tgz", "ts", "tsx", "webp", "woff", "woff2", "xml", "zip", "zsh",
 ];
 
 /// Decides what a walk passes over.
@@ -67,20 +66,12 @@ pub struct Disk {
 
 impl Disk {
     /// Reads every file under `roots` that `claim` wants.
-    pub fn snapshot(
-        self,
-        sources: &Sources,
-        roots: Vec<PathBuf>,
-        claim: Claim,
-    ) -> Snapshot<'static> {
+    pub fn snapshot(self, sources: &Sources, roots: Vec<PathBuf>, claim: Claim) -> Snapshot<'static> {
         let (mut paths, mut unreadable) = (Vec::new(), Vec::new());
         for root in &roots {
             let is_directory = root.is_dir();
             if self.exclusions.configured(root, is_directory) {
-                unreadable.push(Unchecked {
-                    path: root.clone(),
-                    reason: "excluded by the config".into(),
-                });
+                unreadable.push(Unchecked { path: root.clone(), reason: "excluded by the config".into() });
             } else if is_directory {
                 self.walk(root, &mut paths, &mut unreadable);
             } else {
@@ -89,8 +80,7 @@ impl Disk {
         }
         paths.par_sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-        let loaded: Vec<_> =
-            paths.into_par_iter().filter_map(|path| self.load(sources, path, claim)).collect();
+        let loaded: Vec<_> = paths.into_par_iter().filter_map(|path| self.load(sources, path, claim)).collect();
         let mut files = Vec::with_capacity(loaded.len());
         for result in loaded {
             match result {
@@ -101,20 +91,10 @@ impl Disk {
         Snapshot { files, roots, unreadable, revision: Box::new(self) }
     }
 
-    fn load(
-        &self,
-        sources: &Sources,
-        path: PathBuf,
-        claim: Claim,
-    ) -> Option<Result<FileId, Unchecked>> {
+    fn load(&self, sources: &Sources, path: PathBuf, claim: Claim) -> Option<Result<FileId, Unchecked>> {
         match self.read(&path) {
             Ok(file) => file.filter(claim).map(|file| Ok(sources.add(file))),
-            Err(error)
-                if error.kind() == io::ErrorKind::FileTooLarge
-                    && !head_is_claimed(&path, claim) =>
-            {
-                None
-            }
+            Err(error) if error.kind() == io::ErrorKind::FileTooLarge && !head_is_claimed(&path, claim) => None,
             Err(error) => Some(Err(Unchecked { path, reason: format!("cannot be read: {error}") })),
         }
     }
@@ -133,10 +113,7 @@ impl Disk {
         let exclusions = self.exclusions.clone();
         let mut builder = WalkBuilder::new(root);
         // Inside a repository, a .gitignore above its root does not apply.
-        builder
-            .hidden(false)
-            .ignore(false)
-            .require_git(root.ancestors().any(|above| self.is_root(above)));
+        builder.hidden(false).ignore(false).require_git(root.ancestors().any(|above| self.is_root(above)));
         builder.filter_entry(move |entry| {
             !exclusions.skips(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()))
         });
@@ -152,6 +129,7 @@ impl Revision for Disk {
         // Asking first keeps a FIFO from blocking the open.
         let size = match fs::metadata(path) {
             Ok(metadata) if metadata.is_file() => metadata.len(),
+            Ok(_) if is_inherited_pipe(path) => 0,
             Ok(_) => return Err(io::Error::other("it is not a regular file")),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(error),
@@ -160,17 +138,11 @@ impl Revision for Disk {
     }
 
     fn list(&self, directory: &Path) -> Vec<Entry> {
-        let entries = self
-            .walker(directory)
-            .max_depth(Some(1))
-            .build()
-            .flatten()
-            .filter(|entry| entry.depth() == 1);
+        let entries = self.walker(directory).max_depth(Some(1)).build().flatten().filter(|entry| entry.depth() == 1);
         let mut entries: Vec<Entry> = entries
             .filter_map(|entry| {
                 let is_directory = entry.file_type()?.is_dir();
-                (is_directory || entry.path().is_file())
-                    .then(|| Entry { path: entry.into_path(), is_directory })
+                (is_directory || entry.path().is_file()).then(|| Entry { path: entry.into_path(), is_directory })
             })
             .collect();
         entries.sort();
@@ -185,19 +157,24 @@ impl Revision for Disk {
 /// Links to directories are never followed, and a link to a file that the walk meets anyway is not a second file.
 fn is_file(entry: &ignore::DirEntry, root: &Path) -> bool {
     match entry.file_type() {
-        Some(kind) if kind.is_symlink() => fs::canonicalize(entry.path())
-            .is_ok_and(|target| target.is_file() && !target.starts_with(root)),
+        Some(kind) if kind.is_symlink() => {
+            fs::canonicalize(entry.path()).is_ok_and(|target| target.is_file() && !target.starts_with(root))
+        }
         kind => kind.is_some_and(|kind| kind.is_file()),
     }
+}
+
+/// A shell's `<(command)`, which unlike a FIFO lying in a directory always has a writer.
+fn is_inherited_pipe(path: &Path) -> bool {
+    path.parent().is_some_and(|parent| parent == "/dev/fd" || parent == format!("/proc/{}/fd", std::process::id()))
 }
 
 fn walk_failure(error: &ignore::Error) -> Option<Unchecked> {
     match error {
         ignore::Error::WithDepth { err, .. } => walk_failure(err),
-        ignore::Error::WithPath { path, err } => Some(Unchecked {
-            path: path.clone(),
-            reason: format!("cannot be read: {}", err.io_error()?.kind()),
-        }),
+        ignore::Error::WithPath { path, err } => {
+            Some(Unchecked { path: path.clone(), reason: format!("cannot be read: {}", err.io_error()?.kind()) })
+        }
         _ => None,
     }
 }

@@ -51,14 +51,8 @@ mod tests {
 
     #[test]
     fn decodes_what_windows_shells_write() {
-        assert_eq!(
-            decode(b"\xff\xfea\0\xe9\0".to_vec()),
-            ("aé".into(), Encoding::Utf16 { big_endian: false })
-        );
+        assert_eq!(decode(b"\xff\xfea\0\xe9\0".to_vec()), ("aé".into(), Encoding::Utf16 { big_endian: false }));
         assert_eq!(decode(b"\xef\xbb\xbfa".to_vec()), ("a".into(), Encoding::Utf8WithMark));
-        assert_eq!(
-            decode(b"caf\xe9".to_vec()),
-            ("caf\u{fffd}".into(), Encoding::Invalid { at: 3 })
-        );
+        assert_eq!(decode(b"caf\xe9".to_vec()), ("caf\u{fffd}".into(), Encoding::Invalid { at: 3 }));
     }
 }

@@ -67,8 +67,7 @@ impl SourceFile {
 
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line_of(offset);
-        let before =
-            self.text.get(self.line_range(line).start..offset as usize).unwrap_or_default();
+        let before = self.text.get(self.line_range(line).start..offset as usize).unwrap_or_default();
         Position { line, column: before.chars().count() + 1 }
     }
 
@@ -78,9 +77,7 @@ impl SourceFile {
 
     /// The bytes of a line, counted from 1, without its line end.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let start_of = |index: usize| {
-            self.line_starts().get(index).map_or(self.text.len(), |&start| start as usize)
-        };
+        let start_of = |index: usize| self.line_starts().get(index).map_or(self.text.len(), |&start| start as usize);
         let (start, next) = (start_of(line.saturating_sub(1)), start_of(line));
         start..start + self.text[start..next].trim_end_matches(['\n', '\r']).len()
     }

@@ -35,11 +35,8 @@ pub fn shared_depth(a: &Path, b: &Path) -> usize {
 
 /// Whether `path`, or a directory above it, matches patterns written as in `.gitignore`.
 pub fn matches(patterns: &Gitignore, path: &Path, is_directory: bool) -> bool {
-    let inside =
-        path.strip_prefix(patterns.path()).ok().filter(|inside| !inside.as_os_str().is_empty());
-    inside.is_some_and(|inside| {
-        patterns.matched_path_or_any_parents(inside, is_directory).is_ignore()
-    })
+    let inside = path.strip_prefix(patterns.path()).ok().filter(|inside| !inside.as_os_str().is_empty());
+    inside.is_some_and(|inside| patterns.matched_path_or_any_parents(inside, is_directory).is_ignore())
 }
 
 pub fn with_slashes(path: &Path) -> String {

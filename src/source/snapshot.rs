@@ -46,13 +46,9 @@ pub struct Snapshot<'a> {
 impl Snapshot<'_> {
     pub fn in_memory(sources: &Sources, files: &[(&str, &str)], claim: Claim) -> Self {
         let root = sources.working_directory();
-        let texts: BTreeMap<PathBuf, String> = files
-            .iter()
-            .map(|&(name, text)| (paths::normalise(&root.join(name)), text.to_owned()))
-            .collect();
-        let files = texts
-            .iter()
-            .map(|(path, text)| SourceFile::new(path.clone(), text.clone().into_bytes()));
+        let texts: BTreeMap<PathBuf, String> =
+            files.iter().map(|&(name, text)| (paths::normalise(&root.join(name)), text.to_owned())).collect();
+        let files = texts.iter().map(|(path, text)| SourceFile::new(path.clone(), text.clone().into_bytes()));
         Snapshot {
             files: files.filter(claim).map(|file| sources.add(file)).collect(),
             roots: vec![root.to_owned()],
@@ -73,9 +69,7 @@ impl Snapshot<'_> {
 
     /// `directory` and those above it, up to the root of its repository.
     pub fn ancestors<'p>(&self, directory: &'p Path) -> impl Iterator<Item = &'p Path> {
-        std::iter::successors(Some(directory), |&below| {
-            below.parent().filter(|_| !self.revision.is_root(below))
-        })
+        std::iter::successors(Some(directory), |&below| below.parent().filter(|_| !self.revision.is_root(below)))
     }
 }
 

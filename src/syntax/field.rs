@@ -25,8 +25,7 @@ enum State<'a> {
 
 impl<'a> Field<'a> {
     pub fn new(node: &'a Node) -> Self {
-        let anchor =
-            node.entries().first().map_or(node.span, |first| first.key_span.to(scalar_span(first)));
+        let anchor = node.entries().first().map_or(node.span, |first| first.key_span.to(scalar_span(first)));
         Self { state: State::Written(node), key: "", anchor }
     }
 

@@ -8,9 +8,7 @@ pub fn marks(text: &str) -> impl Iterator<Item = usize> {
         [b'{', ..] => at > 0 && bytes[at - 1] == b'%',
         // IAM policy variables such as `${aws:username}` are meant for AWS.
         [b'$', b'{', rest @ ..] => !rest.starts_with(b"aws:"),
-        [b'$', first, second, ..] | [b'<', b'<', first, second, ..] => {
-            is_name_byte(*first) && is_name_byte(*second)
-        }
+        [b'$', first, second, ..] | [b'<', b'<', first, second, ..] => is_name_byte(*first) && is_name_byte(*second),
         _ => false,
     })
 }

@@ -60,9 +60,7 @@ impl Node {
     pub fn as_int(&self) -> Option<i64> {
         match self.value {
             Value::Int(number) => Some(number),
-            Value::Float(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => {
-                Some(number as i64)
-            }
+            Value::Float(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => Some(number as i64),
             _ => None,
         }
     }
@@ -117,9 +115,7 @@ impl Node {
             if let Some(entry) = node.entries().iter().find(holds) {
                 let _ = write!(path, "{}{}", if path.is_empty() { "" } else { "." }, entry.key);
                 node = &entry.value;
-            } else if let Some(index) =
-                node.items().iter().position(|item| item.span.contains(span))
-            {
+            } else if let Some(index) = node.items().iter().position(|item| item.span.contains(span)) {
                 let _ = write!(path, "[{index}]");
                 node = &node.items()[index];
             } else {

@@ -78,9 +78,7 @@ impl Quantity {
         let number: f64 = number.parse().ok()?;
         match SUFFIXES.iter().find(|(name, _)| *name == suffix) {
             // Dividing keeps `2000m` exactly 2.
-            Some(&(suffix, scale)) if scale < 1.0 => {
-                Some(Self { amount: number / scale.recip().round(), suffix })
-            }
+            Some(&(suffix, scale)) if scale < 1.0 => Some(Self { amount: number / scale.recip().round(), suffix }),
             Some(&(suffix, scale)) => Some(Self { amount: number * scale, suffix }),
             None => Some(Self { amount: text.parse().ok()?, suffix: "" }),
         }
@@ -97,8 +95,7 @@ pub fn split_number(text: &str) -> (&str, &str) {
 pub fn is_timestamp(text: &str) -> bool {
     let shape: String = text.chars().map(|c| if c.is_ascii_digit() { '9' } else { c }).collect();
     shape.strip_prefix("9999-99-99T99:99:99").is_some_and(|rest| {
-        let zone =
-            rest.strip_prefix(".9").map_or(rest, |fraction| fraction.trim_start_matches('9'));
+        let zone = rest.strip_prefix(".9").map_or(rest, |fraction| fraction.trim_start_matches('9'));
         matches!(zone, "Z" | "+99:99" | "-99:99")
     })
 }

@@ -29,8 +29,7 @@ fn a_healthy_cluster_passes() {
 #[test]
 fn fail_on_sets_the_lowest_severity_that_fails() {
     let project = Project::with(&[("nodes.yaml", &group("nodes", WRONG_TYPE))]);
-    for (severity, expected) in
-        [("error", [1, 1, 1, 1, 0]), ("warning", [1, 0, 1, 1, 0]), ("advice", [0, 0, 0, 1, 0])]
+    for (severity, expected) in [("error", [1, 1, 1, 1, 0]), ("warning", [1, 0, 1, 1, 0]), ("advice", [0, 0, 0, 1, 0])]
     {
         project.write(".iglint.yaml", format!("severity: {{kops/wrong-type: {severity}}}"));
         let flags = ["error", "warning", "advice", "never"].map(|level| vec!["--fail-on", level]);
@@ -114,8 +113,7 @@ fn a_file_that_is_named_twice_is_reported_once() {
 
 #[test]
 fn standard_input_is_checked_alone() {
-    let run =
-        run_with_input(&faulty(), &group("piped", WRONG_TYPE), &["check", "-", "--format=json"]);
+    let run = run_with_input(&faulty(), &group("piped", WRONG_TYPE), &["check", "-", "--format=json"]);
     assert_eq!(run.code, Some(1));
     assert_eq!(run.json()["findings"].as_array().unwrap().len(), 1);
     assert_eq!(run.json()["findings"][0]["file"], "<stdin>");
@@ -172,9 +170,7 @@ fn rules_lists_the_same_in_both_formats() {
     let project = Project::new();
     let listing = project.run(&["rules", "--format", "json"]).json();
     let (rules, table) = (listing["rules"].as_array().unwrap(), project.run(&["rules"]).stdout);
-    assert!(
-        rules.iter().any(|rule| rule["id"] == "kops/wrong-type" && rule["severity"] == "error")
-    );
+    assert!(rules.iter().any(|rule| rule["id"] == "kops/wrong-type" && rule["severity"] == "error"));
     assert_eq!(table.lines().count(), rules.len());
     for (line, rule) in table.lines().zip(rules) {
         let cells = ["id", "severity", "summary"].map(|key| rule[key].as_str().unwrap()).join(" ");

@@ -16,21 +16,14 @@ fn check(spec: &str) -> Vec<String> {
 #[test]
 fn an_ignore_covers_the_line_that_it_is_on_or_above_and_no_other() {
     let next = "  rootVolumeIops: \"3000\"\n";
-    assert_eq!(
-        check(&format!("  rootVolumeSize: \"200\" {IGNORE}\n{next}")),
-        ["error kops/wrong-type nodes.yaml:14"]
-    );
-    assert_eq!(
-        check(&format!("  {IGNORE}\n{WRONG_TYPE}{next}")),
-        ["error kops/wrong-type nodes.yaml:15"]
-    );
+    assert_eq!(check(&format!("  rootVolumeSize: \"200\" {IGNORE}\n{next}")), ["error kops/wrong-type nodes.yaml:14"]);
+    assert_eq!(check(&format!("  {IGNORE}\n{WRONG_TYPE}{next}")), ["error kops/wrong-type nodes.yaml:15"]);
 }
 
 #[test]
 fn an_ignore_covers_the_children_but_only_the_rules_that_it_names() {
-    let above_spec = |comment: &str| {
-        project(&faulty_group("nodes").replace("spec:", &format!("{comment}\nspec:"))).check(&[])
-    };
+    let above_spec =
+        |comment: &str| project(&faulty_group("nodes").replace("spec:", &format!("{comment}\nspec:"))).check(&[]);
     assert_eq!(above_spec(IGNORE), ["warning kops/unknown-field nodes.yaml:15"]);
     assert_eq!(above_spec("# iglint: ignore[kops/wrong-type, kops/unknown-field]"), [""; 0]);
 }
@@ -68,10 +61,7 @@ fn an_ignore_is_not_unused_when_its_rule_is_off() {
 
 #[test]
 fn an_ignore_is_not_unused_when_its_file_does_not_parse() {
-    assert_eq!(
-        check(&format!("  {IGNORE}\n{WRONG_TYPE}  image: a: b\n")),
-        ["error kops/syntax nodes.yaml:15"]
-    );
+    assert_eq!(check(&format!("  {IGNORE}\n{WRONG_TYPE}  image: a: b\n")), ["error kops/syntax nodes.yaml:15"]);
 }
 
 #[test]
@@ -100,8 +90,7 @@ fn a_misspelt_rule_gets_a_suggestion() {
 
 #[test]
 fn text_that_only_looks_like_an_ignore_is_left_alone() {
-    let annotations =
-        format!("  annotations:\n    a: \"{IGNORE}\"\n    b: |\n      {IGNORE}\nspec:");
+    let annotations = format!("  annotations:\n    a: \"{IGNORE}\"\n    b: |\n      {IGNORE}\nspec:");
     let text = group("nodes", "  # Run iglint: it is quick\n").replace("spec:", &annotations);
     assert_eq!(project(&text).check(&[]), [""; 0]);
 }

@@ -70,10 +70,7 @@ fn a_later_severity_wins() {
     let project = with_config("severity:\n  kops: advice\n  kops/unknown-field: error\n");
     assert_eq!(
         project.check(&[]),
-        [
-            "advice kops/wrong-type prod/nodes.yaml:13",
-            "error kops/unknown-field prod/nodes.yaml:14"
-        ]
+        ["advice kops/wrong-type prod/nodes.yaml:13", "error kops/unknown-field prod/nodes.yaml:14"]
     );
 }
 
@@ -107,11 +104,7 @@ overrides:
 #[test]
 fn excludes_are_gitignore_patterns() {
     for pattern in ["prod", "prod/", "./prod", "prod/*.yaml", "nodes.yaml", "**/nodes.*"] {
-        assert_eq!(
-            with_config(&format!("exclude: ['{pattern}']")).check(&[]),
-            [""; 0],
-            "{pattern}"
-        );
+        assert_eq!(with_config(&format!("exclude: ['{pattern}']")).check(&[]), [""; 0], "{pattern}");
     }
     for patterns in ["[/nodes.yaml]", "['*.yaml', '!nodes.yaml']"] {
         assert_eq!(with_config(&format!("exclude: {patterns}")).check(&[]), [ERROR, WARNING]);

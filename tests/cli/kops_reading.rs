@@ -24,20 +24,14 @@ fn check_bytes(content: impl AsRef<[u8]>) -> Vec<String> {
 }
 
 fn help(extra: &str) -> String {
-    Project::with(&[("f", &group("nodes", extra))]).findings(&[])[0]["help"]
-        .as_str()
-        .unwrap()
-        .to_owned()
+    Project::with(&[("f", &group("nodes", extra))]).findings(&[])[0]["help"].as_str().unwrap().to_owned()
 }
 
 #[test]
 fn any_ending_and_the_old_api_group_are_read() {
     let text = group("nodes", "  minSize: two\n").replace("kops.k8s.io/v1", "kops/v1");
     for name in ["nodes", "nodes.spec", "→ nodes.yml"] {
-        assert_eq!(
-            Project::with(&[(name, &text)]).check(&[]),
-            [format!("error kops/wrong-type {name}:11")]
-        );
+        assert_eq!(Project::with(&[(name, &text)]).check(&[]), [format!("error kops/wrong-type {name}:11")]);
     }
 }
 
@@ -57,10 +51,7 @@ fn other_files_pass_without_a_word() {
     let project = Project::with(&[
         ("capi.yaml", "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\nspec: {typo: 1}\n"),
         ("chart.yaml", "apiVersion: v1\nkind: {{ .Values.kind }\n\t- ["),
-        (
-            "configmap.yaml",
-            &format!("apiVersion: v1\nkind: ConfigMap\ndata:\n  group: |\n    {indented}"),
-        ),
+        ("configmap.yaml", &format!("apiVersion: v1\nkind: ConfigMap\ndata:\n  group: |\n    {indented}")),
         ("create", &format!("#!/bin/sh\ncat <<EOF\n{}EOF\n", group("a", ""))),
         ("notes.txt", &format!("Apply this one, then wait.\n\n{}", group("a", ""))),
         ("README.md", &group("a", "  typo: 1\n")),
@@ -72,14 +63,8 @@ fn other_files_pass_without_a_word() {
 #[test]
 fn line_ends_marks_and_wide_text_leave_spans_exact() {
     let text = group("nodes", "  nodeLabels: {équipe: \"日本\", tier: 1}\n");
-    let utf16: Vec<u8> =
-        format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [
-        text.clone().into(),
-        text.replace('\n', "\r\n").into(),
-        format!("\u{feff}{text}").into(),
-        utf16,
-    ] {
+    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.clone().into(), text.replace('\n', "\r\n").into(), format!("\u{feff}{text}").into(), utf16] {
         let project = Project::new();
         project.write("f", bytes);
         let findings = project.findings(&["--select", "kops/wrong-type"]);
@@ -91,18 +76,13 @@ fn line_ends_marks_and_wide_text_leave_spans_exact() {
 
 #[test]
 fn invalid_utf8_is_named() {
-    assert_eq!(
-        check_bytes([group("a", "").as_bytes(), b"# caf\xe9\n"].concat()),
-        ["error kops/syntax f:11"]
-    );
+    assert_eq!(check_bytes([group("a", "").as_bytes(), b"# caf\xe9\n"].concat()), ["error kops/syntax f:11"]);
 }
 
 #[test]
 fn files_are_cut_as_kops_cuts_them() {
     let (a, b) = (group("a", ""), group("b", ""));
-    for fine in
-        [format!("---\n{a}---\n---\n{b}---"), format!("{a}...\n---\n{b}").replace('\n', "\r\n")]
-    {
+    for fine in [format!("---\n{a}---\n---\n{b}---"), format!("{a}...\n---\n{b}").replace('\n', "\r\n")] {
         assert_eq!(check_bytes(fine), NONE);
     }
     assert_eq!(check_bytes(format!("# note\n---\n{a}")), ["error kops/empty-document f:2"]);
@@ -119,18 +99,12 @@ fn a_broken_object_does_not_hide_the_next() {
 
 #[test]
 fn a_mistake_used_through_an_alias_is_reported_once() {
-    assert_eq!(
-        check_bytes(group("a", "  nodeLabels: &l {a: 1}\n  cloudLabels: *l\n")),
-        ["error kops/wrong-type f:11"]
-    );
+    assert_eq!(check_bytes(group("a", "  nodeLabels: &l {a: 1}\n  cloudLabels: *l\n")), ["error kops/wrong-type f:11"]);
 }
 
 #[test]
 fn other_layouts_are_not_judged_by_v1alpha2() {
-    assert_eq!(
-        check_bytes(group("a", "  rootVolume: {size: 200}\n").replace("v1alpha2", "v1alpha3")),
-        NONE
-    );
+    assert_eq!(check_bytes(group("a", "  rootVolume: {size: 200}\n").replace("v1alpha2", "v1alpha3")), NONE);
 }
 
 #[test]
@@ -142,10 +116,7 @@ fn template_syntax_in_a_script_is_only_text() {
 #[test]
 fn unknown_keys_get_the_right_name() {
     assert_eq!(help("  maxprice: \"1\"\n"), "did you mean `maxPrice`?");
-    assert_eq!(
-        help("  onDemandBase: 1\n"),
-        "did you mean `spec.mixedInstancesPolicy.onDemandBase`?"
-    );
+    assert_eq!(help("  onDemandBase: 1\n"), "did you mean `spec.mixedInstancesPolicy.onDemandBase`?");
     assert_eq!(help("  instanceType: m5.large\n"), "did you mean `machineType`?");
     assert!(help("  rootVolume: {size: 9}\n").ends_with("did you mean `spec.rootVolumeSize`?"));
     assert!(help("taints: []\n").contains("`spec.taints`"));
@@ -153,8 +124,7 @@ fn unknown_keys_get_the_right_name() {
 
 #[test]
 fn a_group_file_is_checked_with_the_cluster_above_it() {
-    let old_cluster =
-        cluster().replace("1.34.3", "1.15.9").replace("  kubelet:", "  typo: 1\n  kubelet:");
+    let old_cluster = cluster().replace("1.34.3", "1.15.9").replace("  kubelet:", "  typo: 1\n  kubelet:");
     let project = Project::with(&[
         ("cluster.yaml", &old_cluster),
         ("groups/nodes.yaml", &group("nodes", "").replace("demo.example", "demo.exmaple")),
@@ -178,10 +148,6 @@ fn clusters_side_by_side_keep_their_own_groups() {
 
 #[test]
 fn a_group_defined_in_two_files_is_reported_in_the_one_asked_for() {
-    let project = Project::with(&[
-        ("c.yaml", &cluster()),
-        ("a", &group("web", "")),
-        ("b", &group("web", "")),
-    ]);
+    let project = Project::with(&[("c.yaml", &cluster()), ("a", &group("web", "")), ("b", &group("web", ""))]);
     assert_eq!(project.check(&["b"]), ["warning kops/duplicate-group b:4"]);
 }

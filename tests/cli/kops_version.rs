@@ -9,10 +9,7 @@ fn manifest(kubernetes: &str, extra: &str) -> String {
 
 fn too_new(project: &Project, args: &[&str]) -> Vec<String> {
     let findings = project.findings(&[args, &["--select", "kops/field-not-in-release"]].concat());
-    findings
-        .iter()
-        .map(|finding| finding["message"].as_str().unwrap().split(" does").next().unwrap().into())
-        .collect()
+    findings.iter().map(|finding| finding["message"].as_str().unwrap().split(" does").next().unwrap().into()).collect()
 }
 
 #[test]
@@ -47,12 +44,7 @@ fn a_finding_that_depends_on_the_assumption_is_a_warning_and_says_so() {
     // kOps 1.29 could also run Kubernetes 1.27, and reads v1alpha3.
     let uncertain = v1alpha3("1.27.1");
     assert_eq!(uncertain["severity"], "warning");
-    assert!(
-        uncertain["notes"][0]
-            .as_str()
-            .unwrap()
-            .starts_with("kOps 1.27.3 is assumed; set --kops-version")
-    );
+    assert!(uncertain["notes"][0].as_str().unwrap().starts_with("kOps 1.27.3 is assumed; set --kops-version"));
     assert_eq!(uncertain["related"][0]["start"]["line"], 4);
     // No release that can run Kubernetes 1.16 reads it.
     assert_eq!(v1alpha3("1.16.1")["severity"], "error");

@@ -65,12 +65,7 @@ fn json_keeps_its_contract() {
     ] {
         assert_eq!(report.pointer(pointer), Some(&expected), "{pointer}");
     }
-    for pointer in [
-        "/findings/0/message",
-        "/findings/0/help",
-        "/findings/1/related/0/label",
-        "/unchecked/0/reason",
-    ] {
+    for pointer in ["/findings/0/message", "/findings/0/help", "/findings/1/related/0/label", "/unchecked/0/reason"] {
         assert!(report.pointer(pointer).is_some_and(|text| text.is_string()), "{pointer}");
     }
 }
@@ -79,10 +74,7 @@ fn json_keeps_its_contract() {
 fn paths_are_relative_to_the_working_directory() {
     let project = Project::with(&[("../other/nodes.yaml", &group("nodes", WRONG_TYPE))]);
     let absolute = project.path().with_file_name("other");
-    assert_eq!(
-        project.check(&[absolute.to_str().unwrap()]),
-        ["error kops/wrong-type ../other/nodes.yaml:13"]
-    );
+    assert_eq!(project.check(&[absolute.to_str().unwrap()]), ["error kops/wrong-type ../other/nodes.yaml:13"]);
 }
 
 #[test]
@@ -116,17 +108,13 @@ fn the_order_depends_on_neither_the_arguments_nor_the_threads() {
     let project = Project::new();
     let names: Vec<String> = (10..40).map(|number| format!("g{number}")).collect();
     names.iter().for_each(|name| project.write(name, faulty_group(name)));
-    let expected = names.iter().flat_map(|name| {
-        [
-            format!("error kops/wrong-type {name}:13"),
-            format!("warning kops/unknown-field {name}:14"),
-        ]
-    });
+    let expected = names
+        .iter()
+        .flat_map(|name| [format!("error kops/wrong-type {name}:13"), format!("warning kops/unknown-field {name}:14")]);
     let backwards: Vec<&str> = names.iter().rev().map(String::as_str).collect();
     assert_eq!(project.check(&backwards), expected.collect::<Vec<_>>());
-    let with_threads = |threads| {
-        project.iglint().arg("check").env("RAYON_NUM_THREADS", threads).output().unwrap().stdout
-    };
+    let with_threads =
+        |threads| project.iglint().arg("check").env("RAYON_NUM_THREADS", threads).output().unwrap().stdout;
     assert_eq!(with_threads("1"), with_threads("8"));
 }
 

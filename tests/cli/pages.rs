@@ -29,12 +29,11 @@ impl Revision {
             self.objects = BASE.split("---\n").take(3).map(str::to_owned).collect();
         }
         let header = format!("kind: {kind}\nmetadata:\n  name: {name}\n");
-        let position =
-            self.objects.iter().position(|object| object.contains(&header)).unwrap_or_else(|| {
-                let nodes = BASE.split("---\n").nth(2).unwrap();
-                self.objects.push(nodes.replace("name: nodes", &format!("name: {name}")));
-                self.objects.len() - 1
-            });
+        let position = self.objects.iter().position(|object| object.contains(&header)).unwrap_or_else(|| {
+            let nodes = BASE.split("---\n").nth(2).unwrap();
+            self.objects.push(nodes.replace("name: nodes", &format!("name: {name}")));
+            self.objects.len() - 1
+        });
         self.objects[position] = overlay(&self.objects[position], body);
         if body.trim() == "# removed" {
             self.objects.remove(position);
@@ -46,9 +45,7 @@ impl Revision {
         if !self.objects.is_empty() {
             project.write(&format!("{directory}/manifest.yaml"), self.objects.join("---\n"));
         }
-        self.files
-            .iter()
-            .for_each(|(name, text)| project.write(&format!("{directory}/{name}"), text));
+        self.files.iter().for_each(|(name, text)| project.write(&format!("{directory}/{name}"), text));
     }
 }
 
@@ -60,9 +57,7 @@ fn overlay(object: &str, fragment: &str) -> String {
             ("metadata" | "spec", Some((_, old))) => {
                 let children = |block: &str| blocks(block.split_once('\n').unwrap().1, 2);
                 let mut inner = children(old);
-                children(&block)
-                    .into_iter()
-                    .for_each(|(key, block)| replace(&mut inner, key, block));
+                children(&block).into_iter().for_each(|(key, block)| replace(&mut inner, key, block));
                 format!("{key}:\n{}", inner.into_iter().map(|(_, block)| block).collect::<String>())
             }
             _ => block,
@@ -86,10 +81,7 @@ fn blocks(text: &str, indent: usize) -> Vec<(String, String)> {
         match line.chars().nth(indent).filter(|_| line.starts_with(&" ".repeat(indent))) {
             Some('#') => comments += line,
             Some(first) if first.is_alphabetic() => {
-                blocks.push((
-                    line.split(':').next().unwrap().trim().to_owned(),
-                    std::mem::take(&mut comments) + line,
-                ));
+                blocks.push((line.split(':').next().unwrap().trim().to_owned(), std::mem::take(&mut comments) + line));
             }
             _ => blocks.last_mut().unwrap().1 += &(std::mem::take(&mut comments) + line),
         }
@@ -107,10 +99,7 @@ fn run_example(section: &str) -> Vec<Value> {
             continue;
         }
         let (header, body) = content.split_once('\n').unwrap_or((content, ""));
-        let (header, body) = (
-            header.strip_prefix("# ").expect("a block starts with `# TARGET`"),
-            format!("{body}\n"),
-        );
+        let (header, body) = (header.strip_prefix("# ").expect("a block starts with `# TARGET`"), format!("{body}\n"));
         if let Some(target) = header.strip_prefix("before: ") {
             before.get_or_insert_with(|| after.clone()).add(target, &body);
         } else if let Some(target) = header.strip_prefix("after: ") {
@@ -137,16 +126,11 @@ fn run_example(section: &str) -> Vec<Value> {
 
 fn faults_of_page(id: &str, severity: &str, page: &str) -> Vec<String> {
     let mut faults = Vec::new();
-    let sections =
-        |title: &'static str| page.split("\n## ").filter(move |section| section.starts_with(title));
-    if !page.starts_with(&format!("# {id}\n\n"))
-        || !page.contains(&format!("\n\nSeverity: {severity}"))
-    {
+    let sections = |title: &'static str| page.split("\n## ").filter(move |section| section.starts_with(title));
+    if !page.starts_with(&format!("# {id}\n\n")) || !page.contains(&format!("\n\nSeverity: {severity}")) {
         faults.push("the page must start with the id, a summary line and `Severity: `".to_owned());
     }
-    let missing = ["Why", "Bad", "Good", "Sources"]
-        .into_iter()
-        .filter(|title| sections(title).next().is_none());
+    let missing = ["Why", "Bad", "Good", "Sources"].into_iter().filter(|title| sections(title).next().is_none());
     faults.extend(missing.map(|title| format!("no `## {title}` section")));
 
     let rank = |severity: &str| SEVERITIES.iter().position(|known| *known == severity);
@@ -155,26 +139,16 @@ fn faults_of_page(id: &str, severity: &str, page: &str) -> Vec<String> {
         let findings = run_example(section);
         let own = findings.iter().filter(|finding| finding["rule"] == id);
         match own.clone().map(|finding| rank(finding["severity"].as_str().unwrap())).max() {
-            None => faults.push(format!(
-                "`{}` is not reported; got {:#}",
-                title(section),
-                Value::from(findings.clone())
-            )),
-            Some(worst) if worst > rank(severity) => {
-                faults.push(format!("`{}` exceeds {severity}", title(section)))
+            None => {
+                faults.push(format!("`{}` is not reported; got {:#}", title(section), Value::from(findings.clone())))
             }
-            Some(_) => faults.extend(
-                own.filter(|f| f["help"].is_null()).map(|f| format!("no help: {}", f["message"])),
-            ),
+            Some(worst) if worst > rank(severity) => faults.push(format!("`{}` exceeds {severity}", title(section))),
+            Some(_) => faults.extend(own.filter(|f| f["help"].is_null()).map(|f| format!("no help: {}", f["message"]))),
         }
     }
     for section in sections("Good") {
-        let wrong = run_example(section)
-            .into_iter()
-            .filter(|f| f["rule"] == id || f["severity"] == "error");
-        faults.extend(
-            wrong.map(|f| format!("`{}` gives {}: {}", title(section), f["rule"], f["message"])),
-        );
+        let wrong = run_example(section).into_iter().filter(|f| f["rule"] == id || f["severity"] == "error");
+        faults.extend(wrong.map(|f| format!("`{}` gives {}: {}", title(section), f["rule"], f["message"])));
     }
     faults.into_iter().map(|fault| format!("{id}: {fault}")).collect()
 }
@@ -182,12 +156,7 @@ fn faults_of_page(id: &str, severity: &str, page: &str) -> Vec<String> {
 fn listed_rules() -> Vec<(String, String)> {
     let listing = Project::new().run(&["rules", "--format", "json"]).json();
     let text = |rule: &Value, key: &str| rule[key].as_str().unwrap().to_owned();
-    listing["rules"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|rule| (text(rule, "id"), text(rule, "severity")))
-        .collect()
+    listing["rules"].as_array().unwrap().iter().map(|rule| (text(rule, "id"), text(rule, "severity"))).collect()
 }
 
 /// `PAGE=kops/max-price cargo test pages` runs only the pages with that prefix.
@@ -197,9 +166,7 @@ fn every_example_does_what_its_page_says() {
     let faults: Vec<String> = listed_rules()
         .par_iter()
         .filter(|(id, _)| id.starts_with(&prefix))
-        .flat_map(|(id, severity)| {
-            faults_of_page(id, severity, &Project::new().run(&["explain", id]).stdout)
-        })
+        .flat_map(|(id, severity)| faults_of_page(id, severity, &Project::new().run(&["explain", id]).stdout))
         .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
@@ -209,12 +176,9 @@ fn every_page_belongs_to_one_rule() {
     let mut pages = Vec::new();
     for directory in fs::read_dir(repository_root().join("rules")).unwrap().map(Result::unwrap) {
         let dialect = directory.file_name().into_string().unwrap();
-        let files =
-            fs::read_dir(directory.path()).into_iter().flatten().filter(|_| dialect != "data");
+        let files = fs::read_dir(directory.path()).into_iter().flatten().filter(|_| dialect != "data");
         let names = files.map(|file| file.unwrap().file_name().into_string().unwrap());
-        pages.extend(
-            names.filter_map(|name| Some(format!("{dialect}/{}", name.strip_suffix(".md")?))),
-        );
+        pages.extend(names.filter_map(|name| Some(format!("{dialect}/{}", name.strip_suffix(".md")?))));
     }
     pages.sort();
     assert_eq!(pages, listed_rules().into_iter().map(|(id, _)| id).collect::<Vec<_>>());

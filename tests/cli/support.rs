@@ -52,9 +52,7 @@ impl Project {
                 command.env_remove(name);
             }
         }
-        command
-            .env("GIT_CONFIG_GLOBAL", self.directory.path().join("gitconfig"))
-            .env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("GIT_CONFIG_GLOBAL", self.directory.path().join("gitconfig")).env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
@@ -75,8 +73,7 @@ impl Project {
     /// Each finding as `severity rule file:line`.
     pub fn check(&self, args: &[&str]) -> Vec<String> {
         let describe = |finding: &Value| {
-            let [severity, rule, file] =
-                ["severity", "rule", "file"].map(|key| finding[key].as_str().unwrap());
+            let [severity, rule, file] = ["severity", "rule", "file"].map(|key| finding[key].as_str().unwrap());
             format!("{severity} {rule} {file}:{}", finding["start"]["line"])
         };
         self.findings(args).iter().map(describe).collect()
@@ -107,10 +104,6 @@ impl Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self {
-            code: output.status.code(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 }

@@ -24,9 +24,7 @@ fn mismatches(object: &Object, problem: Problem) -> impl Iterator<Item = &Mismat
 
 pub fn unknown_field(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     let Some(kind) = object.kind.and_then(|kind| fields::shape_of(kind.name())) else { return };
-    for mismatch in
-        mismatches(object, Problem::UnknownKey).filter(|mismatch| !is_scaffolding(mismatch, cx))
-    {
+    for mismatch in mismatches(object, Problem::UnknownKey).filter(|mismatch| !is_scaffolding(mismatch, cx)) {
         let guess = v1alpha3_name(mismatch).or_else(|| foreign_name(mismatch));
         let guess = guess.or_else(|| schema::misplaced_key(mismatch, kind));
         let place = match mismatch.shape.field_path() {
@@ -38,15 +36,11 @@ pub fn unknown_field(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         let is_certain = guess.is_some() && cx.tool.version.series() <= releases::newest().series();
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
         out.push(
-            Finding::new(
-                severity,
-                mismatch.key_span,
-                format!("{place} has no field {}", code(&mismatch.key)),
-            )
-            .label("kOps drops this without a word")
-            .help(guess.unwrap_or_else(|| {
-                format!("remove it, unless it is newer than kOps {}", releases::newest())
-            })),
+            Finding::new(severity, mismatch.key_span, format!("{place} has no field {}", code(&mismatch.key)))
+                .label("kOps drops this without a word")
+                .help(
+                    guess.unwrap_or_else(|| format!("remove it, unless it is newer than kOps {}", releases::newest())),
+                ),
         );
     }
 }
@@ -61,12 +55,9 @@ fn v1alpha3_name(mismatch: &Mismatch) -> Option<String> {
     let path = format!("{}.{}", mismatch.shape.path, mismatch.key);
     let children = mismatch.value.entries().iter().map(|entry| format!("{path}.{}", entry.key));
     let written: Vec<String> = children.chain([path.clone()]).collect();
-    let renamed =
-        fields::v1alpha3_names().filter(|(new, _)| written.iter().any(|path| path == new));
-    let old: Vec<String> =
-        renamed.filter_map(|(_, old)| old.split_once('.')).map(|(_, path)| code(path)).collect();
-    (!old.is_empty())
-        .then(|| format!("that is v1alpha3's name; did you mean {}?", text::list(old, "and")))
+    let renamed = fields::v1alpha3_names().filter(|(new, _)| written.iter().any(|path| path == new));
+    let old: Vec<String> = renamed.filter_map(|(_, old)| old.split_once('.')).map(|(_, path)| code(path)).collect();
+    (!old.is_empty()).then(|| format!("that is v1alpha3's name; did you mean {}?", text::list(old, "and")))
 }
 
 fn foreign_name(mismatch: &Mismatch) -> Option<String> {
@@ -78,17 +69,14 @@ pub fn wrong_type(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     for mismatch in mismatches(object, Problem::WrongType) {
         let shape = mismatch.shape;
         // A scalar price has its own rule, and a release that lacks the field never looks at its value.
-        let is_price =
-            shape.path == "InstanceGroup.spec.maxPrice" && !mismatch.value.is_collection();
+        let is_price = shape.path == "InstanceGroup.spec.maxPrice" && !mismatch.value.is_collection();
         if is_price || (shape.releases.end().is_some() && !shape.releases.contains(cx.kops())) {
             continue;
         }
         let mut finding = schema::wrong_type(mismatch, cx.sources);
         if shape.older_type.is_some_and(|older| older.accepts(&mismatch.value)) {
             finding.severity = Severity::Warning;
-            out.push(finding.note(
-                "current kOps releases refuse the whole file; older ones took any text here",
-            ));
+            out.push(finding.note("current kOps releases refuse the whole file; older ones took any text here"));
         } else {
             out.push(finding.note("kOps converts no value, and refuses the whole file"));
         }
@@ -99,24 +87,17 @@ pub fn not_in_release(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     let mut reported = None;
     for mismatch in mismatches(object, Problem::ReleaseBound) {
         let (releases, kops) = (mismatch.shape.releases, cx.kops());
-        let is_inside_reported =
-            reported.is_some_and(|outer: &Mismatch| outer.value.span.contains(mismatch.key_span));
+        let is_inside_reported = reported.is_some_and(|outer: &Mismatch| outer.value.span.contains(mismatch.key_span));
         if releases.contains(kops) || is_inside_reported {
             continue;
         }
         reported = Some(mismatch);
         let (label, help) = match (releases.first_after(kops), releases.end()) {
-            (Some(first), _) => (
-                format!("added in kOps {first}"),
-                format!("use kOps {first} or later, or remove it"),
-            ),
+            (Some(first), _) => (format!("added in kOps {first}"), format!("use kOps {first} or later, or remove it")),
             (None, Some(end)) => (format!("removed in kOps {end}"), "remove it".to_owned()),
             (None, None) => continue,
         };
-        let message = format!(
-            "kOps {kops} does not know {}, and drops it without a word",
-            code(&mismatch.key)
-        );
+        let message = format!("kOps {kops} does not know {}, and drops it without a word", code(&mismatch.key));
         out.push(Finding::warning(mismatch.key_span, message).label(label).help(help));
     }
 }

@@ -18,16 +18,9 @@ pub fn unknown_kind(manifest: &Manifest, _: &Sources, out: &mut Vec<Finding>) {
                 let finding = Finding::error(kind.span(), "this kOps object has no `kind`");
                 out.push(finding.help(text::suggest("", &names)));
             }
-        } else if let Some(name) =
-            kind.str().filter(|name| !OTHER_KINDS.contains(name) && !name.ends_with("List"))
-        {
-            let severity = if text::nearest(name, names).is_some() {
-                Severity::Error
-            } else {
-                Severity::Warning
-            };
-            let finding =
-                Finding::new(severity, kind.span(), format!("kOps has no kind {}", code(name)));
+        } else if let Some(name) = kind.str().filter(|name| !OTHER_KINDS.contains(name) && !name.ends_with("List")) {
+            let severity = if text::nearest(name, names).is_some() { Severity::Error } else { Severity::Warning };
+            let finding = Finding::new(severity, kind.span(), format!("kOps has no kind {}", code(name)));
             out.push(finding.help(text::suggest(name, &names)));
         }
     }
@@ -35,16 +28,14 @@ pub fn unknown_kind(manifest: &Manifest, _: &Sources, out: &mut Vec<Finding>) {
 
 pub fn api_version(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     let field = object.field().child("apiVersion");
-    let is_accepted =
-        match (object.api_version(), field.str().is_some_and(|text| text.starts_with("kops/"))) {
-            ("v1alpha2", _) => true,
-            ("v1alpha1", _) => cx.kops().is_in("..1.18"),
-            ("v1alpha3", false) => cx.kops().is_in("1.25..1.26 1.29.."),
-            _ => false,
-        };
+    let is_accepted = match (object.api_version(), field.str().is_some_and(|text| text.starts_with("kops/"))) {
+        ("v1alpha2", _) => true,
+        ("v1alpha1", _) => cx.kops().is_in("..1.18"),
+        ("v1alpha3", false) => cx.kops().is_in("1.25..1.26 1.29.."),
+        _ => false,
+    };
     if !is_accepted {
-        let message =
-            format!("kOps {} does not read {}", cx.kops(), code(field.str().unwrap_or_default()));
+        let message = format!("kOps {} does not read {}", cx.kops(), code(field.str().unwrap_or_default()));
         let help = "use `kops.k8s.io/v1alpha2`; `kops get -o yaml` prints an existing object in that layout";
         out.push(Finding::error(field.span(), message).help(help));
     }
@@ -55,8 +46,7 @@ pub fn cluster_label(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     let cluster_name = cx.cluster.object.map(Object::name);
     // A nameless Cluster is completed by some other tool, and a state store's own files need no label.
     let is_stored = cx.sources[object.file()].directory().ends_with("instancegroup");
-    if object.kind == Some(Kind::Cluster) || is_stored || cluster_name.is_some_and(Field::is_blank)
-    {
+    if object.kind == Some(Kind::Cluster) || is_stored || cluster_name.is_some_and(Field::is_blank) {
         return;
     }
     let name = cluster_name.and_then(Field::text);
@@ -71,18 +61,14 @@ pub fn cluster_label(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
             .note("`kops create -f` and `replace -f` refuse it; --name is no substitute")
             .help(format!("add {} under `metadata.labels`", code(&wanted))),
         );
-    } else if let (Some(written), Some(name), Some(cluster_name)) =
-        (label.text(), name, cluster_name)
+    } else if let (Some(written), Some(name), Some(cluster_name)) = (label.text(), name, cluster_name)
         && written != name
     {
         out.push(
-            Finding::warning(
-                label.span(),
-                format!("the label names {}, not the Cluster beside it", code(written)),
-            )
-            .related(cluster_name.span(), "the Cluster's name")
-            .note("kOps fails with \"cluster not found\", or adds the object to that other cluster")
-            .help(format!("did you mean {}?", code(name))),
+            Finding::warning(label.span(), format!("the label names {}, not the Cluster beside it", code(written)))
+                .related(cluster_name.span(), "the Cluster's name")
+                .note("kOps fails with \"cluster not found\", or adds the object to that other cluster")
+                .help(format!("did you mean {}?", code(name))),
         );
     }
 }
@@ -96,19 +82,12 @@ pub fn duplicate_group(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
         let in_one_file = earlier.file() == group.object.file();
         let severity = if in_one_file { Severity::Error } else { Severity::Warning };
         // Files read for context come last, and the finding must land in one that was asked for.
-        let (here, other) =
-            if in_one_file { (group.object, earlier) } else { (earlier, group.object) };
+        let (here, other) = if in_one_file { (group.object, earlier) } else { (earlier, group.object) };
         out.push(
-            Finding::new(
-                severity,
-                here.name().span(),
-                format!("the group {} is defined twice", code(name)),
-            )
-            .related(other.name().span(), "also defined here")
-            .note(
-                "`kops create -f` fails at the second; with `replace -f` the one applied last wins",
-            )
-            .help("rename or remove one of them"),
+            Finding::new(severity, here.name().span(), format!("the group {} is defined twice", code(name)))
+                .related(other.name().span(), "also defined here")
+                .note("`kops create -f` fails at the second; with `replace -f` the one applied last wins")
+                .help("rename or remove one of them"),
         );
     }
 }

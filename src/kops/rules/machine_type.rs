@@ -4,31 +4,24 @@ use super::prelude::*;
 
 pub fn list(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let field = group.spec.child("machineType");
-    let Some((types, (first, _))) =
-        field.text().and_then(|text| Some((text, text.split_once(',')?)))
-    else {
+    let Some((types, (first, _))) = field.text().and_then(|text| Some((text, text.split_once(',')?))) else {
         return;
     };
     if !cx.may_be_aws() {
         return;
     }
     let refused = |message: String| {
-        Finding::error(field.span(), message)
-            .note("`kops update cluster` fails, calling the machine type invalid")
+        Finding::error(field.span(), message).note("`kops update cluster` fails, calling the machine type invalid")
     };
     let use_policy = "keep one type here, and list them all in `mixedInstancesPolicy.instances`";
     if group.policy.is_set() && cx.kops().is_in("1.22.0-beta.2..") {
         out.push(
-            refused(
-                "`machineType` must be one type in a group with a mixed instances policy"
-                    .to_owned(),
-            )
-            .related(group.policy.key_span(), "with this, kOps looks up the whole text as one type")
-            .help(use_policy),
+            refused("`machineType` must be one type in a group with a mixed instances policy".to_owned())
+                .related(group.policy.key_span(), "with this, kOps looks up the whole text as one type")
+                .help(use_policy),
         );
     } else if types.split(',').any(|entry| entry.is_empty() || entry != entry.trim()) {
-        let entries: Vec<_> =
-            types.split(',').map(str::trim).filter(|entry| !entry.is_empty()).collect();
+        let entries: Vec<_> = types.split(',').map(str::trim).filter(|entry| !entry.is_empty()).collect();
         let help = match entries.len() {
             0 => "name an instance type".to_owned(),
             2.. if cx.is_asg(group) => use_policy.to_owned(),

@@ -11,12 +11,9 @@ pub fn invalid(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let Some(node) = price.node().filter(|node| !node.is_collection()) else { return };
     match node.as_str() {
         None => out.push(
-            Finding::error(
-                node.span,
-                format!("`maxPrice` must be a string, not {}", node.type_name()),
-            )
-            .note("kOps converts no value, and refuses the whole file")
-            .help(respelling(cx.sources.text(node.span))),
+            Finding::error(node.span, format!("`maxPrice` must be a string, not {}", node.type_name()))
+                .note("kOps converts no value, and refuses the whole file")
+                .help(respelling(cx.sources.text(node.span))),
         ),
         Some(text) if !text.is_empty() && cx.is_asg(group) => out.extend(bad_text(text, price)),
         Some(_) => {}
@@ -31,29 +28,23 @@ fn bad_text(text: &str, price: Field) -> Option<Finding> {
             _ if text.contains(['"', '\'']) => "the inner quote marks are part of the value",
             _ => "not a decimal number",
         };
-        let finding = Finding::error(span, format!("{shown} is not a price")).label(label).note(
-            "kOps stores any text here, so the fault shows only when AWS is asked for instances",
-        );
+        let finding = Finding::error(span, format!("{shown} is not a price"))
+            .label(label)
+            .note("kOps stores any text here, so the fault shows only when AWS is asked for instances");
         return Some(finding.help(respelling(text)));
     };
     let raise = "raise it to the most that you would pay for an instance-hour";
     if amount < LOWEST_PRICE {
         Some(
-            Finding::error(
-                span,
-                format!("{shown} is below {LOWEST_PRICE}, the lowest price that AWS takes"),
-            )
-            .note("kOps accepts it, and AWS then launches no spot instance")
-            .help(raise),
+            Finding::error(span, format!("{shown} is below {LOWEST_PRICE}, the lowest price that AWS takes"))
+                .note("kOps accepts it, and AWS then launches no spot instance")
+                .help(raise),
         )
     } else if amount == LOWEST_PRICE {
         Some(
-            Finding::warning(
-                span,
-                format!("hardly any instance costs as little as {shown} an hour"),
-            )
-            .note("no spot instance starts while the market price is higher")
-            .help(raise),
+            Finding::warning(span, format!("hardly any instance costs as little as {shown} an hour"))
+                .note("no spot instance starts while the market price is higher")
+                .help(raise),
         )
     } else {
         (!is_decimal(text)).then(|| {
@@ -98,11 +89,7 @@ pub fn empty(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
                 .note("kOps asks for spot instances only when there is a price")
                 .help("for spot, give a price or set `mixedInstancesPolicy.onDemandAboveBase: 0`; otherwise remove it"),
         );
-    } else if cx.is_asg(group)
-        && group.policy.is_set()
-        && cx.is_direct()
-        && cx.kops().is_in("1.13..1.24")
-    {
+    } else if cx.is_asg(group) && group.policy.is_set() && cx.is_direct() && cx.kops().is_in("1.13..1.24") {
         out.push(
             Finding::advice(
                 price.span(),
@@ -120,10 +107,7 @@ pub fn with_mixed_policy(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     if !applies || !cx.kops().is_in("1.12..1.13.0-beta.2 1.14..1.14.0-alpha.3") {
         return;
     }
-    let message = format!(
-        "kOps {} cannot apply `maxPrice` to a group with a mixed instances policy",
-        cx.kops()
-    );
+    let message = format!("kOps {} cannot apply `maxPrice` to a group with a mixed instances policy", cx.kops());
     out.push(
         Finding::error(price.span(), message)
             .related(group.policy.key_span(), "the policy")
@@ -142,25 +126,21 @@ pub fn with_launch_template(group: &Group, cx: &Context, out: &mut Vec<Finding>)
         return;
     }
     let kops = cx.kops();
-    let uses_template =
-        cx.tool.feature_flag("EnableLaunchTemplates").unwrap_or(kops.is_in("1.19.."));
+    let uses_template = cx.tool.feature_flag("EnableLaunchTemplates").unwrap_or(kops.is_in("1.19.."));
     if !uses_template || !kops.is_in("1.12..1.19.0-beta.1") {
         return;
     }
     let finding = if kops.is_in("1.18.2..1.19 1.19.0-alpha.4..") {
-        Finding::error(price.span(), format!("kOps {kops} cannot update a group whose launch template has a `maxPrice`"))
-            .note("every update after the first attaches a new template through a mixed policy, which AWS refuses for spot")
-    } else {
-        Finding::warning(
+        Finding::error(
             price.span(),
-            format!("kOps {kops} leaves `maxPrice` out of the launch template"),
+            format!("kOps {kops} cannot update a group whose launch template has a `maxPrice`"),
         )
-        .note("the group runs on-demand instances, and every update marks them all `NeedsUpdate`")
+        .note("every update after the first attaches a new template through a mixed policy, which AWS refuses for spot")
+    } else {
+        Finding::warning(price.span(), format!("kOps {kops} leaves `maxPrice` out of the launch template"))
+            .note("the group runs on-demand instances, and every update marks them all `NeedsUpdate`")
     };
-    out.push(
-        finding
-            .help("turn off the feature flag `EnableLaunchTemplates`, or use kOps 1.19.0 or later"),
-    );
+    out.push(finding.help("turn off the feature flag `EnableLaunchTemplates`, or use kOps 1.19.0 or later"));
 }
 
 #[cfg(test)]

@@ -12,14 +12,12 @@ const NO_INSTANCES: &str = "no instance type matches, so the group cannot launch
 fn sent<'a>(group: &Group<'a>, cx: &Context) -> Option<Field<'a>> {
     let requirements = group.policy.child("instanceRequirements");
     let is_direct = cx.is_direct() && terraform_hint(cx).is_none();
-    (requirements.is_set() && is_direct && cx.is_asg(group) && cx.kops().is_in("1.24.."))
-        .then_some(requirements)
+    (requirements.is_set() && is_direct && cx.is_asg(group) && cx.kops().is_in("1.24..")).then_some(requirements)
 }
 
 /// The Cluster's settings for the terraform target, when nobody named a target.
 fn terraform_hint<'a>(cx: &Context<'a>) -> Option<Field<'a>> {
-    Some(cx.cluster.spec.get("target.terraform"))
-        .filter(|hint| hint.is_set() && cx.tool.target.is_none())
+    Some(cx.cluster.spec.get("target.terraform")).filter(|hint| hint.is_set() && cx.tool.target.is_none())
 }
 
 /// A `min` or a `max`.
@@ -56,9 +54,7 @@ impl<'a> Bound<'a> {
 
     /// Memory that was written without a unit, or with too small a one.
     fn is_tiny(self) -> bool {
-        self.written.amount > 0.0
-            && self.sent < MEMORY_STEP
-            && (self.is_max() || self.written.amount < MIB)
+        self.written.amount > 0.0 && self.sent < MEMORY_STEP && (self.is_max() || self.written.amount < MIB)
     }
 
     /// The memory size, in MiB, that the author meant to allow and the conversion shuts out.
@@ -78,16 +74,12 @@ impl<'a> Bound<'a> {
         if self.is_max() {
             Finding::error(self.field.span(), message).note(NO_INSTANCES)
         } else {
-            Finding::warning(self.field.span(), message)
-                .note("with no lower bound, AWS may pick its smallest types")
+            Finding::warning(self.field.span(), message).note("with no lower bound, AWS may pick its smallest types")
         }
     }
 }
 
-fn bounds<'a>(
-    range: Field<'a>,
-    read: fn(Field<'a>) -> Option<Bound<'a>>,
-) -> [Option<Bound<'a>>; 2] {
+fn bounds<'a>(range: Field<'a>, read: fn(Field<'a>) -> Option<Bound<'a>>) -> [Option<Bound<'a>>; 2] {
     ["min", "max"].map(|key| read(range.child(key)))
 }
 
@@ -106,14 +98,11 @@ pub fn prioritized(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
         let strategy = group.policy.child(key);
         if strategy.str() == Some(ranked) {
             out.push(
-                Finding::error(
-                    strategy.span(),
-                    format!("AWS does not allow `{ranked}` with `instanceRequirements`"),
-                )
-                .label("this needs an ordered list of types")
-                .related(requirements.key_span(), "these give no order")
-                .note(note)
-                .help(format!("use `{instead}`, or replace the requirements with `instances`")),
+                Finding::error(strategy.span(), format!("AWS does not allow `{ranked}` with `instanceRequirements`"))
+                    .label("this needs an ordered list of types")
+                    .related(requirements.key_span(), "these give no order")
+                    .note(note)
+                    .help(format!("use `{instead}`, or replace the requirements with `instances`")),
             );
         }
     }
@@ -138,12 +127,10 @@ pub fn memory_unit(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
         // The range rule explains the conversion too.
         return;
     }
-    let holds_no_size = range.is_some_and(|(min, max)| {
-        min.sent == max.sent || (min.sent / MEMORY_STEP).ceil() * MEMORY_STEP > max.sent
-    });
+    let holds_no_size = range
+        .is_some_and(|(min, max)| min.sent == max.sent || (min.sent / MEMORY_STEP).ceil() * MEMORY_STEP > max.sent);
     for bound in [min, max].into_iter().flatten() {
-        let message =
-            format!("this `memory.{}` reaches AWS as {} MiB", bound.field.key(), bound.sent);
+        let message = format!("this `memory.{}` reaches AWS as {} MiB", bound.field.key(), bound.sent);
         if bound.is_tiny() {
             out.push(
                 bound
@@ -180,7 +167,9 @@ pub fn range(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
         if range.is_set() && range.child("min").is_absent() && has_only_bounds {
             out.push(
                 Finding::error(range.key_span(), format!("`{}` needs a `min`", range.key()))
-                    .note("AWS requires one, and kOps supplies it only when the whole block is absent; the update fails")
+                    .note(
+                        "AWS requires one, and kOps supplies it only when the whole block is absent; the update fails",
+                    )
                     .help("add `min`; `\"0\"` means no lower bound"),
             );
         }
@@ -188,9 +177,7 @@ pub fn range(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     if let [Some(min), Some(max)] = bounds(cpu, Bound::cpu)
         && !max.is_fraction()
     {
-        out.extend(
-            inverted(min, max, "vCPUs").map(|finding| finding.help("lower `min` or raise `max`")),
-        );
+        out.extend(inverted(min, max, "vCPUs").map(|finding| finding.help("lower `min` or raise `max`")));
     }
     if let [Some(min), Some(max)] = bounds(memory, Bound::memory)
         && !max.is_tiny()
@@ -214,30 +201,22 @@ pub fn ignored(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     if !requirements.is_set() {
         return;
     }
-    let dropped = |by: &str| {
-        Finding::warning(requirements.key_span(), format!("kOps drops `instanceRequirements` {by}"))
-    };
-    let note =
-        "the group runs only the types in `machineType` and `mixedInstancesPolicy.instances`";
+    let dropped =
+        |by: &str| Finding::warning(requirements.key_span(), format!("kOps drops `instanceRequirements` {by}"));
+    let note = "the group runs only the types in `machineType` and `mixedInstancesPolicy.instances`";
     let help = "list the types in `mixedInstancesPolicy.instances`";
     let hint = terraform_hint(cx);
     if group.is_karpenter() && cx.kops().is_in("1.34..") {
-        let finding = dropped("for a Karpenter group")
-            .related(group.spec.child("manager").span(), "set here");
+        let finding = dropped("for a Karpenter group").related(group.spec.child("manager").span(), "set here");
         out.push(if cx.kops().is_in("1.36..") {
             finding.note(note).help(help)
         } else {
-            finding
-                .note("this release writes no NodePool")
-                .help("put the requirements in your own NodePool")
+            finding.note("this release writes no NodePool").help("put the requirements in your own NodePool")
         });
     } else if (!cx.is_direct() || hint.is_some()) && cx.is_asg(group) && cx.kops().is_in("1.24..") {
         let finding = dropped("on the terraform target").note(note).help(help);
         out.push(match hint {
-            Some(hint) => finding.related(
-                hint.key_span(),
-                "this suggests the terraform target; --kops-target decides",
-            ),
+            Some(hint) => finding.related(hint.key_span(), "this suggests the terraform target; --kops-target decides"),
             None => finding,
         });
     }
@@ -253,11 +232,7 @@ mod tests {
              spec:\n  mixedInstancesPolicy:\n    instanceRequirements:\n      {requirements}\n"
         );
         let findings = crate::check_text(&[("a.yaml", &manifest)]);
-        findings
-            .iter()
-            .filter(|f| f.rule.starts_with("kops/requirements"))
-            .map(|f| f.severity)
-            .collect()
+        findings.iter().filter(|f| f.rule.starts_with("kops/requirements")).map(|f| f.severity).collect()
     }
 
     #[test]

@@ -14,18 +14,13 @@ fn failure(product: Product, field: Field, message: String) -> Finding {
 }
 
 /// The group that best shows the use of one of the `wanted` products, and the field in it to point at.
-fn witness<'a>(
-    cluster: &Cluster<'a>,
-    cx: &Context,
-    wanted: fn(Product) -> bool,
-) -> Option<(Product, Field<'a>)> {
-    let candidates =
-        cluster.groups.iter().filter(|group| group.object.is_checkable).filter_map(|group| {
-            let product = spotinst::product(group, cx).filter(|&product| wanted(product))?;
-            Some((group, product, spotinst::labels(group.labels()).next()))
-        });
-    let (group, product, label) = candidates
-        .min_by_key(|(group, _, label)| (label.is_none(), group.role != Some(Role::Node)))?;
+fn witness<'a>(cluster: &Cluster<'a>, cx: &Context, wanted: fn(Product) -> bool) -> Option<(Product, Field<'a>)> {
+    let candidates = cluster.groups.iter().filter(|group| group.object.is_checkable).filter_map(|group| {
+        let product = spotinst::product(group, cx).filter(|&product| wanted(product))?;
+        Some((group, product, spotinst::labels(group.labels()).next()))
+    });
+    let (group, product, label) =
+        candidates.min_by_key(|(group, _, label)| (label.is_none(), group.role != Some(Role::Node)))?;
     Some((product, label.unwrap_or(group.spec.child("role"))))
 }
 
@@ -54,28 +49,22 @@ pub fn with_termination_handler(cluster: &Cluster, cx: &Context, out: &mut Vec<F
         return;
     };
     // A hybrid cluster may hand Spotinst only Ocean groups, which do not mind the handler.
-    let may_lack_elastigroups = product == Product::Presumed
-        && cluster.groups.iter().any(|group| spotinst::selector(group).is_some());
+    let may_lack_elastigroups =
+        product == Product::Presumed && cluster.groups.iter().any(|group| spotinst::selector(group).is_some());
     if may_lack_elastigroups || !cx.kops().is_in("1.31..") {
         return;
     }
     out.push(
-        failure(
-            product,
-            enabled,
-            "kOps builds no Elastigroup while the node termination handler is on".to_owned(),
-        )
-        .label(if enabled.is_set() { "turned on here" } else { "the handler is on by default" })
-        .related(field.span(), "Spotinst runs this group")
-        .note("`kops update cluster` stops before it changes anything")
-        .help("set `nodeTerminationHandler.enabled: false` in the Cluster"),
+        failure(product, enabled, "kOps builds no Elastigroup while the node termination handler is on".to_owned())
+            .label(if enabled.is_set() { "turned on here" } else { "the handler is on by default" })
+            .related(field.span(), "Spotinst runs this group")
+            .note("`kops update cluster` stops before it changes anything")
+            .help("set `nodeTerminationHandler.enabled: false` in the Cluster"),
     );
 }
 
 pub fn unsupported(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
-    let Some(product) =
-        spotinst::product(group, cx).filter(|&product| product != Product::Presumed)
-    else {
+    let Some(product) = spotinst::product(group, cx).filter(|&product| product != Product::Presumed) else {
         return;
     };
     if group.role == Some(Role::ApiServer) {
@@ -86,13 +75,10 @@ pub fn unsupported(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
         );
         return;
     }
-    let mut ignored: Vec<Field> = ["maxPrice", "volumes", "warmPool", "suspendProcesses"]
-        .map(|key| group.spec.child(key))
-        .into();
+    let mut ignored: Vec<Field> =
+        ["maxPrice", "volumes", "warmPool", "suspendProcesses"].map(|key| group.spec.child(key)).into();
     match product {
-        Product::Ocean => {
-            ignored.extend(group.policy.entries().filter(|entry| entry.key() != "instances"))
-        }
+        Product::Ocean => ignored.extend(group.policy.entries().filter(|entry| entry.key() != "instances")),
         _ => ignored.push(group.policy),
     }
     for field in ignored.into_iter().filter(|field| field.is_set() && !field.is_blank()) {
@@ -100,28 +86,20 @@ pub fn unsupported(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
             "maxPrice" | "onDemandBase" | "onDemandAboveBase" => {
                 "remove it; the label `spotinst.io/spot-percentage` sets the share of spot instances"
             }
-            "mixedInstancesPolicy" => {
-                "remove it, and list the types in `machineType` with commas between them"
-            }
-            _ => {
-                "remove it, or keep this group off Spotinst with the feature flag `SpotinstHybrid`"
-            }
+            "mixedInstancesPolicy" => "remove it, and list the types in `machineType` with commas between them",
+            _ => "remove it, or keep this group off Spotinst with the feature flag `SpotinstHybrid`",
         };
         out.push(
-            Finding::warning(
-                field.key_span(),
-                format!("{} has no effect on a Spotinst group", code(field.key())),
-            )
-            .note("it is a setting of Auto Scaling groups, and kOps creates none for this group")
-            .help(help),
+            Finding::warning(field.key_span(), format!("{} has no effect on a Spotinst group", code(field.key())))
+                .note("it is a setting of Auto Scaling groups, and kOps creates none for this group")
+                .help(help),
         );
     }
 }
 
 pub fn control_plane_on_spot(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let share = group.labels().child("spotinst.io/spot-percentage");
-    let is_spot =
-        share.str().is_some_and(|text| text.parse().is_ok_and(|percent: f64| percent > 0.0));
+    let is_spot = share.str().is_some_and(|text| text.parse().is_ok_and(|percent: f64| percent > 0.0));
     if is_spot && group.role == Some(Role::ControlPlane) && spotinst::product(group, cx).is_some() {
         out.push(
             Finding::warning(share.span(), "this puts the control plane on spot instances")
@@ -135,10 +113,7 @@ pub fn control_plane_on_spot(group: &Group, cx: &Context, out: &mut Vec<Finding>
 pub fn two_default_groups(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let mut defaults = cluster.groups.iter().filter_map(|group| {
         let label = spotinst::default_mark(group).filter(|_| group.role == Some(Role::Node))?;
-        Some((
-            spotinst::product(group, cx).filter(|&product| product != Product::Elastigroup)?,
-            label,
-        ))
+        Some((spotinst::product(group, cx).filter(|&product| product != Product::Elastigroup)?, label))
     });
     let Some((_, first)) = defaults.next() else { return };
     out.extend(defaults.map(|(product, label)| {

@@ -17,12 +17,7 @@ struct Definition {
 impl Definition {
     fn all() -> impl Iterator<Item = Self> {
         table::rows(include_str!("../../../rules/data/kops-spotinst-labels.tsv")).map(
-            |[name, value_type, readers, releases]| Self {
-                name,
-                value_type,
-                readers,
-                releases: Releases(releases),
-            },
+            |[name, value_type, readers, releases]| Self { name, value_type, readers, releases: Releases(releases) },
         )
     }
 
@@ -44,15 +39,10 @@ enum Holder<'a> {
 }
 
 /// Each Spotinst label in the `metadata` of the cluster's objects.
-fn labels<'a>(
-    cluster: &'a Cluster<'a>,
-    cx: &'a Context,
-) -> impl Iterator<Item = (Holder<'a>, Field<'a>)> {
-    let of_groups =
-        cluster.groups.iter().filter(|group| group.object.is_checkable).flat_map(move |group| {
-            spotinst::labels(group.labels())
-                .map(move |label| (Holder::Group(group, spotinst::product(group, cx)), label))
-        });
+fn labels<'a>(cluster: &'a Cluster<'a>, cx: &'a Context) -> impl Iterator<Item = (Holder<'a>, Field<'a>)> {
+    let of_groups = cluster.groups.iter().filter(|group| group.object.is_checkable).flat_map(move |group| {
+        spotinst::labels(group.labels()).map(move |label| (Holder::Group(group, spotinst::product(group, cx)), label))
+    });
     spotinst::labels(cluster.labels()).map(|label| (Holder::Cluster, label)).chain(of_groups)
 }
 
@@ -63,12 +53,9 @@ fn is_spotinst_off(cx: &Context) -> bool {
 pub fn not_enabled(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     if is_spotinst_off(cx) {
         out.extend(labels(cluster, cx).next().map(|(_, label)| {
-            Finding::warning(
-                label.key_span(),
-                "Spotinst labels have no effect without the feature flag `Spotinst`",
-            )
-            .note("kOps creates plain Auto Scaling groups for this cluster")
-            .help("add `+Spotinst` to the feature flags, or remove the labels")
+            Finding::warning(label.key_span(), "Spotinst labels have no effect without the feature flag `Spotinst`")
+                .note("kOps creates plain Auto Scaling groups for this cluster")
+                .help("add `+Spotinst` to the feature flags, or remove the labels")
         }));
         return;
     }
@@ -86,9 +73,7 @@ pub fn ignored(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     if is_spotinst_off(cx) {
         return;
     }
-    for (holder, label) in
-        labels(cluster, cx).filter(|(holder, _)| !matches!(holder, Holder::Group(_, None)))
-    {
+    for (holder, label) in labels(cluster, cx).filter(|(holder, _)| !matches!(holder, Holder::Group(_, None))) {
         out.extend(match Definition::of(label) {
             Some(definition) => unread(definition, holder, label, cx),
             None => Some(unknown(label)),
@@ -101,12 +86,9 @@ pub fn ignored(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
                 && group.labels().child(tag.key()).is_absent()
         });
         out.extend(misplaced.map(|tag| {
-            Finding::warning(
-                tag.key_span(),
-                format!("kOps does not read {} from `cloudLabels`", code(tag.key())),
-            )
-            .note("here it only becomes a tag")
-            .help("move it to `metadata.labels`")
+            Finding::warning(tag.key_span(), format!("kOps does not read {} from `cloudLabels`", code(tag.key())))
+                .note("here it only becomes a tag")
+                .help("move it to `metadata.labels`")
         }));
     }
 }
@@ -115,9 +97,7 @@ fn unknown(label: Field) -> Finding {
     let name = label.key().strip_prefix(LABEL_PREFIX).unwrap_or_default();
     let (severity, help) = match text::nearest(name, Definition::all().map(|known| known.name)) {
         Some(near) => (Severity::Warning, format!("did you mean `{LABEL_PREFIX}{near}`?")),
-        None => {
-            (Severity::Advice, "remove it, unless a newer kOps or another tool reads it".to_owned())
-        }
+        None => (Severity::Advice, "remove it, unless a newer kOps or another tool reads it".to_owned()),
     };
     Finding::new(severity, label.key_span(), format!("kOps knows no label {}", code(label.key())))
         .label("ignored without a word")
@@ -126,19 +106,15 @@ fn unknown(label: Field) -> Finding {
 
 /// Why kOps does not read a label that it knows, if it does not.
 fn unread(definition: Definition, holder: Holder, label: Field, cx: &Context) -> Option<Finding> {
-    let only =
-        |readers: &[&str]| definition.readers.split(' ').all(|reader| readers.contains(&reader));
+    let only = |readers: &[&str]| definition.readers.split(' ').all(|reader| readers.contains(&reader));
     let (place, help) = match holder {
         Holder::Cluster if !only(&["cluster"]) => ("on a Cluster", "move it to an InstanceGroup"),
-        Holder::Group(..) if only(&["cluster"]) => {
-            ("on an InstanceGroup", "move it to the Cluster")
-        }
+        Holder::Group(..) if only(&["cluster"]) => ("on an InstanceGroup", "move it to the Cluster"),
         Holder::Group(_, Some(Product::Ocean)) if only(&["elastigroup"]) => {
             ("on an Ocean group", "remove it; only Elastigroups have this setting")
         }
         Holder::Group(group, Some(Product::Elastigroup))
-            if group.role == Some(Role::Node)
-                && only(&["ocean", "launch-spec", "default-mark"]) =>
+            if group.role == Some(Role::Node) && only(&["ocean", "launch-spec", "default-mark"]) =>
         {
             ("on an Elastigroup", "remove it, or turn on the feature flag `SpotinstOcean`")
         }
@@ -147,11 +123,7 @@ fn unread(definition: Definition, holder: Holder, label: Field, cx: &Context) ->
             let first = definition.releases.first_after(cx.kops())?;
             let message = format!("kOps {} does not know {}", cx.kops(), code(label.key()));
             let help = format!("use kOps {first} or later, or remove it");
-            return Some(
-                Finding::warning(label.key_span(), message)
-                    .label("ignored without a word")
-                    .help(help),
-            );
+            return Some(Finding::warning(label.key_span(), message).label("ignored without a word").help(help));
         }
     };
     let message = format!("kOps does not read {} {place}", code(label.key()));
@@ -164,53 +136,35 @@ pub fn value(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     }
     for (holder, label) in labels(cluster, cx) {
         let Some(definition) = Definition::of(label) else { continue };
-        let is_left_out =
-            matches!(holder, Holder::Group(_, None)) && !definition.is_read_by("selector");
+        let is_left_out = matches!(holder, Holder::Group(_, None)) && !definition.is_read_by("selector");
         if !is_left_out && unread(definition, holder, label, cx).is_none() {
             out.extend(bad_value(definition, holder, label, cx));
         }
     }
     let orientation = cluster.spec.get("cloudConfig.spotinstOrientation");
-    if let Some(definition) = Definition::all().find(|definition| definition.name == "orientation")
-    {
+    if let Some(definition) = Definition::all().find(|definition| definition.name == "orientation") {
         out.extend(bad_choice(definition, orientation));
     }
 }
 
-fn bad_value(
-    definition: Definition,
-    holder: Holder,
-    label: Field,
-    cx: &Context,
-) -> Option<Finding> {
+fn bad_value(definition: Definition, holder: Holder, label: Field, cx: &Context) -> Option<Finding> {
     let text = label.str()?;
     let is_ocean = matches!(holder, Holder::Group(_, Some(Product::Ocean)));
     let is_integer = text.parse::<i64>().is_ok();
     let (expected, help) = match (definition.value_type, text.parse::<f64>()) {
-        ("bool", _) if spotinst::parse_bool(text).is_none() => {
-            ("a boolean", "write `\"true\"` or `\"false\"`")
-        }
+        ("bool", _) if spotinst::parse_bool(text).is_none() => ("a boolean", "write `\"true\"` or `\"false\"`"),
         ("int", _) if !is_integer => ("a whole number", "write only digits, with no unit"),
-        ("float" | "percent", Err(_)) => {
-            ("a number", "write only the number, with no unit or percent sign")
-        }
+        ("float" | "percent", Err(_)) => ("a number", "write only the number, with no unit or percent sign"),
         ("percent", _) if is_ocean && !is_integer && cx.kops().is_in("1.20..") => {
             ("a whole number on an Ocean group", "round it")
         }
         ("percent", Ok(percent)) if !(0.0..=100.0).contains(&percent) => {
-            let finding =
-                Finding::warning(label.span(), format!("{} is not a percentage", code(text)));
-            return Some(
-                finding
-                    .note("kOps passes it to Spotinst unchecked")
-                    .help("use a number from 0 to 100"),
-            );
+            let finding = Finding::warning(label.span(), format!("{} is not a percentage", code(text)));
+            return Some(finding.note("kOps passes it to Spotinst unchecked").help("use a number from 0 to 100"));
         }
         _ => return bad_choice(definition, label),
     };
-    let (severity, note) = if definition.is_read_by("selector")
-        || definition.is_read_by("default-mark")
-    {
+    let (severity, note) = if definition.is_read_by("selector") || definition.is_read_by("default-mark") {
         (Severity::Warning, "kOps takes it for false without a word")
     } else if is_surely_parsed(definition, holder, cx) {
         (Severity::Error, "kOps stores it, and `kops update cluster` then stops at it")
@@ -232,18 +186,11 @@ fn bad_choice(definition: Definition, field: Field) -> Option<Finding> {
 }
 
 fn is_surely_parsed(definition: Definition, holder: Holder, cx: &Context) -> bool {
-    let oceans = || {
-        cx.cluster
-            .groups
-            .iter()
-            .filter(|group| spotinst::product(group, cx) == Some(Product::Ocean))
-    };
+    let oceans = || cx.cluster.groups.iter().filter(|group| spotinst::product(group, cx) == Some(Product::Ocean));
     match holder {
         Holder::Cluster => oceans().next().is_some(),
         Holder::Group(_, None | Some(Product::Presumed)) => false,
-        Holder::Group(group, _) if definition.is_read_by("autoscaler") => {
-            group.role == Some(Role::Node)
-        }
+        Holder::Group(group, _) if definition.is_read_by("autoscaler") => group.role == Some(Role::Node),
         Holder::Group(_, Some(Product::Elastigroup)) => definition.is_read_by("elastigroup"),
         Holder::Group(group, Some(Product::Ocean)) => {
             let is_default = spotinst::default_mark(group).is_some() || oceans().count() == 1;

@@ -45,23 +45,12 @@ pub struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub fn new(text: &'a str) -> Self {
         let (pending, open) = (Vec::with_capacity(48), Vec::with_capacity(8));
-        Self {
-            text,
-            pending,
-            open,
-            anchors: HashMap::new(),
-            aliased_nodes: 0,
-            duplicates: Vec::new(),
-        }
+        Self { text, pending, open, anchors: HashMap::new(), aliased_nodes: 0, duplicates: Vec::new() }
     }
 
     pub fn finish(&mut self, marker: Option<Span>) -> Option<Document> {
         self.anchors.clear();
-        Some(Document {
-            root: self.pending.pop()?,
-            marker,
-            duplicates: std::mem::take(&mut self.duplicates),
-        })
+        Some(Document { root: self.pending.pop()?, marker, duplicates: std::mem::take(&mut self.duplicates) })
     }
 
     pub fn push(&mut self, event: Event<'_>, span: Span) -> Result<(), SyntaxError> {
@@ -71,17 +60,9 @@ impl<'a> Builder<'a> {
                 self.add(node, anchor_id, SCALAR)
             }
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span),
-            Event::SequenceStart { style, anchor_id, .. }
-            | Event::MappingStart { style, anchor_id, .. } => {
-                let (first_child, is_flow) =
-                    (self.pending.len(), matches!(style, StructureStyle::Flow));
-                self.open.push(Open {
-                    first_child,
-                    span,
-                    is_flow,
-                    anchor: anchor_id,
-                    extent: SCALAR,
-                });
+            Event::SequenceStart { style, anchor_id, .. } | Event::MappingStart { style, anchor_id, .. } => {
+                let (first_child, is_flow) = (self.pending.len(), matches!(style, StructureStyle::Flow));
+                self.open.push(Open { first_child, span, is_flow, anchor: anchor_id, extent: SCALAR });
                 Ok(())
             }
             Event::SequenceEnd { .. } => self.close(span, false),
@@ -95,8 +76,7 @@ impl<'a> Builder<'a> {
             ScalarStyle::Plain { .. } => Style::Plain,
             ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => Style::Quoted,
             _ => {
-                span.end = span.start
-                    + self.text.get(span.range()).unwrap_or_default().trim_end().len() as u32;
+                span.end = span.start + self.text.get(span.range()).unwrap_or_default().trim_end().len() as u32;
                 Style::Block
             }
         };
@@ -114,15 +94,11 @@ impl<'a> Builder<'a> {
 
     fn alias(&mut self, anchor: usize, span: Span) -> Result<(), SyntaxError> {
         let Some((node, extent)) = self.anchors.get(&anchor).cloned() else {
-            return Err(SyntaxError::new(
-                "this alias refers to the value that it is part of",
-                span,
-            ));
+            return Err(SyntaxError::new("this alias refers to the value that it is part of", span));
         };
         self.aliased_nodes += extent.nodes;
         if self.aliased_nodes > MAX_ALIASED_NODES {
-            let message =
-                format!("aliases expand to more than the limit of {MAX_ALIASED_NODES} values");
+            let message = format!("aliases expand to more than the limit of {MAX_ALIASED_NODES} values");
             return Err(SyntaxError::limit(message, span));
         }
         self.add(Node { value: node.value, span, style: Style::Indirect }, 0, extent)
@@ -146,14 +122,8 @@ impl<'a> Builder<'a> {
     fn close(&mut self, end: Span, is_map: bool) -> Result<(), SyntaxError> {
         let Some(open) = self.open.pop() else { return Ok(()) };
         // The parser ends a block collection after any comments that follow it.
-        let last_written = self.pending[open.first_child..]
-            .iter()
-            .rfind(|child| child.span.start < child.span.end);
-        let span = open.span.to(if open.is_flow {
-            end
-        } else {
-            last_written.map_or(open.span, |child| child.span)
-        });
+        let last_written = self.pending[open.first_child..].iter().rfind(|child| child.span.start < child.span.end);
+        let span = open.span.to(if open.is_flow { end } else { last_written.map_or(open.span, |child| child.span) });
         let mut children = self.pending.drain(open.first_child..);
         let value = if is_map {
             let mut map = MapBuilder::with_capacity(children.len() / 2);
@@ -179,20 +149,10 @@ struct MapBuilder {
 
 impl MapBuilder {
     fn with_capacity(capacity: usize) -> Self {
-        Self {
-            entries: Vec::with_capacity(capacity),
-            index: HashMap::new(),
-            merged: HashSet::new(),
-        }
+        Self { entries: Vec::with_capacity(capacity), index: HashMap::new(), merged: HashSet::new() }
     }
 
-    fn add(
-        &mut self,
-        key: Node,
-        value: Node,
-        text: &str,
-        found: &mut Vec<DuplicateKey>,
-    ) -> Result<(), SyntaxError> {
+    fn add(&mut self, key: Node, value: Node, text: &str, found: &mut Vec<DuplicateKey>) -> Result<(), SyntaxError> {
         let name = match key.value {
             Value::Str(name) if name == "<<" && key.style == Style::Plain => {
                 return self.merge(&value);
@@ -202,32 +162,20 @@ impl MapBuilder {
             Value::Int(name) => name.to_compact_string(),
             Value::Float(name) => name.to_string().into(),
             _ => {
-                return Err(SyntaxError::new(
-                    format!("a key cannot be {}", key.type_name()),
-                    key.span,
-                ));
+                return Err(SyntaxError::new(format!("a key cannot be {}", key.type_name()), key.span));
             }
         };
         let new_text = text.get(value.span.range());
         let replaced = self.insert(Entry { key: name, key_span: key.span, value });
         if let Some(old) = replaced.filter(|old| !self.merged.contains(&old.key_span)) {
             let same_value = text.get(old.value.span.range()) == new_text;
-            found.push(DuplicateKey {
-                key: old.key,
-                first: old.key_span,
-                second: key.span,
-                same_value,
-            });
+            found.push(DuplicateKey { key: old.key, first: old.key_span, second: key.span, same_value });
         }
         Ok(())
     }
 
     fn merge(&mut self, value: &Node) -> Result<(), SyntaxError> {
-        let maps = if matches!(value.value, Value::List(_)) {
-            value.items()
-        } else {
-            std::slice::from_ref(value)
-        };
+        let maps = if matches!(value.value, Value::List(_)) { value.items() } else { std::slice::from_ref(value) };
         // The first of several maps wins, so it goes in last.
         for map in maps.iter().rev() {
             if !matches!(map.value, Value::Map(_)) {

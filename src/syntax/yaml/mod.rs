@@ -63,21 +63,17 @@ pub fn parse(file: FileId, text: &str, range: Range<usize>) -> Stream {
     let mut builder = Builder::new(text);
     let mut marker = None;
     for parsed in Parser::new_from_str_with_options(part, options) {
-        let step = parsed.map_err(|error| scan_error(&error, file, text, &range)).and_then(
-            |(event, span)| {
-                let bytes = span.byte_range().unwrap_or(0..0);
-                let span = Span::new(file, range.start + bytes.start..range.start + bytes.end);
-                match event {
-                    Event::Comment { value, .. } if value.contains("iglint:") => {
-                        stream.comments.push(span)
-                    }
-                    Event::DocumentStart { explicit, .. } => marker = explicit.then_some(span),
-                    Event::DocumentEnd { .. } => stream.documents.extend(builder.finish(marker)),
-                    event => builder.push(event, span)?,
-                }
-                Ok(())
-            },
-        );
+        let step = parsed.map_err(|error| scan_error(&error, file, text, &range)).and_then(|(event, span)| {
+            let bytes = span.byte_range().unwrap_or(0..0);
+            let span = Span::new(file, range.start + bytes.start..range.start + bytes.end);
+            match event {
+                Event::Comment { value, .. } if value.contains("iglint:") => stream.comments.push(span),
+                Event::DocumentStart { explicit, .. } => marker = explicit.then_some(span),
+                Event::DocumentEnd { .. } => stream.documents.extend(builder.finish(marker)),
+                event => builder.push(event, span)?,
+            }
+            Ok(())
+        });
         if let Err(error) = step {
             stream.error = Some(error);
             break;
@@ -124,13 +120,9 @@ mod tests {
 
     #[test]
     fn a_merge_key_acts_where_it_stands() {
-        let stream =
-            read("a: &a {x: 1, y: 1}\nb: &b {x: 2, z: 2}\nc:\n  x: 0\n  <<: [*a, *b]\n  z: 3\n");
+        let stream = read("a: &a {x: 1, y: 1}\nb: &b {x: 2, z: 2}\nc:\n  x: 0\n  <<: [*a, *b]\n  z: 3\n");
         let merged = Field::new(&stream.documents[0].root).get("c");
-        assert_eq!(
-            ["x", "true", "z"].map(|key| merged.get(key).int()),
-            [Some(1), Some(1), Some(3)]
-        );
+        assert_eq!(["x", "true", "z"].map(|key| merged.get(key).int()), [Some(1), Some(1), Some(3)]);
         assert!(stream.documents[0].duplicates.is_empty());
     }
 

@@ -5,12 +5,8 @@ use crate::syntax::Value;
 pub fn resolve(text: &str) -> Value {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Value::Null,
-        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => {
-            Value::Bool(true)
-        }
-        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => {
-            Value::Bool(false)
-        }
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Value::Bool(true),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" | "false" | "False" | "FALSE" => Value::Bool(false),
         ".inf" | ".Inf" | ".INF" | "+.inf" | "+.Inf" | "+.INF" => Value::Float(f64::INFINITY),
         "-.inf" | "-.Inf" | "-.INF" => Value::Float(f64::NEG_INFINITY),
         ".nan" | ".NaN" | ".NAN" => Value::Float(f64::NAN),
@@ -20,14 +16,11 @@ pub fn resolve(text: &str) -> Value {
 
 fn number(text: &str) -> Option<Value> {
     let could_be_digit = |byte: u8| byte.is_ascii_hexdigit() || b"+-._xXoO".contains(&byte);
-    if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
-        || !text.bytes().all(could_be_digit)
-    {
+    if !text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c)) || !text.bytes().all(could_be_digit) {
         return None;
     }
     let digits = text.replace('_', "");
-    integer(&digits)
-        .or_else(|| digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float))
+    integer(&digits).or_else(|| digits.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float))
 }
 
 fn integer(text: &str) -> Option<Value> {
@@ -39,8 +32,7 @@ fn integer(text: &str) -> Option<Value> {
         [b'0', ..] => (8, unsigned),
         _ => (10, unsigned),
     };
-    let magnitude =
-        i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
+    let magnitude = i128::from(u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))?);
     let value = if text.starts_with('-') { -magnitude } else { magnitude };
     Some(i64::try_from(value).map_or(Value::Float(value as f64), Value::Int))
 }
@@ -76,9 +68,6 @@ mod tests {
 
     #[test]
     fn an_octal_is_accidental_when_it_changes_the_number() {
-        assert_eq!(
-            ["0100", "007", "0o100", "100"].map(is_accidental_octal),
-            [true, false, false, false]
-        );
+        assert_eq!(["0100", "007", "0o100", "100"].map(is_accidental_octal), [true, false, false, false]);
     }
 }

@@ -32,8 +32,7 @@ fn set_directory(set: &str) -> PathBuf {
 pub fn folders<E: DeserializeOwned>(set: &str, marker: &str) -> Vec<Case<E>> {
     let entries = fs::read_dir(set_directory(set)).unwrap().map(|entry| entry.unwrap().path());
     let load = |folder: PathBuf| {
-        let record: Value =
-            serde_json::from_slice(&fs::read(folder.join(marker)).unwrap()).unwrap();
+        let record: Value = serde_json::from_slice(&fs::read(folder.join(marker)).unwrap()).unwrap();
         Case {
             id: folder.file_name().unwrap().to_str().unwrap().to_owned(),
             title: record["summary"].as_str().unwrap_or_default().to_owned(),

@@ -35,8 +35,7 @@ fn run<E: Sync>(cases: Vec<Case<E>>, judge: fn(&Case<E>) -> Verdict, pending: &[
             Some((case.id.as_str(), format!("{} ({}): {miss}", case.id, case.title)))
         })
         .collect();
-    let unexpected =
-        misses.iter().filter(|(id, _)| !pending.contains(id)).map(|(_, miss)| miss.clone());
+    let unexpected = misses.iter().filter(|(id, _)| !pending.contains(id)).map(|(_, miss)| miss.clone());
     let stale = pending.iter().filter(|id| !misses.contains_key(*id));
     let stale = stale.map(|id| format!("{id} no longer fails: take it off the pending list"));
     let faults: Vec<String> = unexpected.chain(stale).collect();

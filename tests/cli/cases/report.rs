@@ -62,18 +62,14 @@ impl Report {
 impl Finding {
     /// Whether any of its labels touches these lines of a file of that name.
     pub fn points_at(&self, file: &str, (first, last): (usize, usize)) -> bool {
-        self.related.iter().chain([&self.place]).any(|place| {
-            place.file.ends_with(file) && place.start.line <= last && place.end.line >= first
-        })
+        self.related
+            .iter()
+            .chain([&self.place])
+            .any(|place| place.file.ends_with(file) && place.start.line <= last && place.end.line >= first)
     }
 }
 
-pub fn check(
-    project: &Project,
-    path: &str,
-    base: Option<&str>,
-    flags: &[impl AsRef<str>],
-) -> Result<Report, String> {
+pub fn check(project: &Project, path: &str, base: Option<&str>, flags: &[impl AsRef<str>]) -> Result<Report, String> {
     let mut args = vec!["check", path];
     args.extend(base.map_or(vec!["--no-base"], |base| vec!["--base", base]));
     args.extend(flags.iter().map(AsRef::as_ref));

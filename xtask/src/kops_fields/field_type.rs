@@ -49,9 +49,7 @@ impl FieldType {
     pub fn covers(self, other: Self) -> bool {
         use FieldType::*;
         match (self, other) {
-            (Int { bits }, Int { bits: other }) | (Uint { bits }, Uint { bits: other }) => {
-                bits >= other
-            }
+            (Int { bits }, Int { bits: other }) | (Uint { bits }, Uint { bits: other }) => bits >= other,
             (Int { bits }, Uint { bits: other }) => bits > other,
             (IntOrString, Int { bits }) => bits <= 32,
             (Any, _)

@@ -97,8 +97,7 @@ fn read_schema(repository: &mut Repository, tag: &str, api_version: &str) -> Res
     for (package, file) in VENDORED_PACKAGES {
         declarations.add_file(package, &repository.read(tag, file)?);
     }
-    schema::expand(&declarations, api_version, &KINDS)
-        .with_context(|| format!("reading {api_version} at {tag}"))
+    schema::expand(&declarations, api_version, &KINDS).with_context(|| format!("reading {api_version} at {tag}"))
 }
 
 fn header(source: &str, columns: &str) -> String {

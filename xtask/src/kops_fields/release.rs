@@ -38,9 +38,9 @@ pub fn stable_tags(tags: Vec<String>) -> BTreeMap<Release, String> {
 
 /// `None` if the Go source does not define the constant, as in releases with no fixed floor.
 pub fn oldest_kubernetes_minor(source: &str) -> Result<Option<String>> {
-    let value = source.lines().find_map(|line| {
-        line.trim().strip_prefix("OldestSupportedKubernetesVersion")?.trim().strip_prefix('=')
-    });
+    let value = source
+        .lines()
+        .find_map(|line| line.trim().strip_prefix("OldestSupportedKubernetesVersion")?.trim().strip_prefix('='));
     let Some(value) = value else { return Ok(None) };
     let Release(major, minor, _) = value
         .split('"')
@@ -63,8 +63,7 @@ mod tests {
 
     #[test]
     fn reads_the_floor_from_its_definition_only() {
-        let floor =
-            |value| oldest_kubernetes_minor(&format!("\tOldestSupportedKubernetesVersion {value}"));
+        let floor = |value| oldest_kubernetes_minor(&format!("\tOldestSupportedKubernetesVersion {value}"));
         assert_eq!(floor("= \"1.31.0\"").unwrap().as_deref(), Some("1.31"));
         assert_eq!(floor(",").unwrap(), None);
         assert!(floor("= other").is_err());

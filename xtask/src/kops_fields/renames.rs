@@ -18,10 +18,8 @@ struct Counterpart<'a> {
 /// kOps converts between versions by Go field name, except for the hand-written `moves`.
 pub fn rows(v1alpha3: &Schema, v1alpha2: &Schema, moves: &str) -> Result<Vec<Vec<String>>> {
     let moves = parse_moves(moves, v1alpha3, v1alpha2)?;
-    let by_go_name: HashMap<_, _> = v1alpha2
-        .iter()
-        .map(|(path, field)| ((field.parent.as_str(), field.go_name.as_str()), path.as_str()))
-        .collect();
+    let by_go_name: HashMap<_, _> =
+        v1alpha2.iter().map(|(path, field)| ((field.parent.as_str(), field.go_name.as_str()), path.as_str())).collect();
 
     let mut counterparts = HashMap::from([("", Counterpart { path: "", note: "" })]);
     let mut rows = Vec::new();
@@ -29,9 +27,8 @@ pub fn rows(v1alpha3: &Schema, v1alpha2: &Schema, moves: &str) -> Result<Vec<Vec
     for (path, field) in v1alpha3 {
         // The parent is unpaired, or is converted whole.
         let Some(parent) = counterparts.get(field.parent.as_str()).copied() else { continue };
-        let namesake = by_go_name
-            .get(&(parent.path, field.go_name.as_str()))
-            .map(|path| Counterpart { path, note: "" });
+        let namesake =
+            by_go_name.get(&(parent.path, field.go_name.as_str())).map(|path| Counterpart { path, note: "" });
         let step = &path[field.parent.len()..];
         let Some(counterpart) = moves.get(path.as_str()).copied().or(namesake) else {
             // The elements of a collection that changes shape are converted with it.
@@ -41,8 +38,7 @@ pub fn rows(v1alpha3: &Schema, v1alpha2: &Schema, moves: &str) -> Result<Vec<Vec
             continue;
         };
         if counterpart.note != "special" {
-            let types =
-                (field.field_type, v1alpha2.get(counterpart.path).map(|old| old.field_type));
+            let types = (field.field_type, v1alpha2.get(counterpart.path).map(|old| old.field_type));
             ensure!(types.1 == Some(types.0), "{path} changes type, so it must be marked special");
         }
         if counterpart.path != format!("{}{step}", parent.path) || !counterpart.note.is_empty() {
@@ -54,11 +50,7 @@ pub fn rows(v1alpha3: &Schema, v1alpha2: &Schema, moves: &str) -> Result<Vec<Vec
     Ok(rows)
 }
 
-fn parse_moves<'a>(
-    text: &'a str,
-    v1alpha3: &Schema,
-    v1alpha2: &Schema,
-) -> Result<HashMap<&'a str, Counterpart<'a>>> {
+fn parse_moves<'a>(text: &'a str, v1alpha3: &Schema, v1alpha2: &Schema) -> Result<HashMap<&'a str, Counterpart<'a>>> {
     let mut moves = HashMap::new();
     for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (new, old, note) = match line.split('\t').collect::<Vec<_>>()[..] {
@@ -67,10 +59,7 @@ fn parse_moves<'a>(
             _ => bail!("malformed move: {line}"),
         };
         ensure!(v1alpha3.contains_key(new), "a move names {new}, which v1alpha3 lacks");
-        ensure!(
-            old.is_empty() || v1alpha2.contains_key(old),
-            "a move names {old}, which v1alpha2 lacks"
-        );
+        ensure!(old.is_empty() || v1alpha2.contains_key(old), "a move names {old}, which v1alpha2 lacks");
         moves.insert(new, Counterpart { path: old, note });
     }
     Ok(moves)

@@ -82,10 +82,9 @@ impl<'a> Expansion<'a> {
             } else {
                 let go_type = go_type.trim_start_matches('*');
                 let (home, name) = go_type.split_once('.').unwrap_or((package, go_type));
-                let embedded =
-                    self.struct_fields(&format!("{home}.{name}")).with_context(|| {
-                        format!("{parent} embeds {go_type}, which is no known struct")
-                    })?;
+                let embedded = self
+                    .struct_fields(&format!("{home}.{name}"))
+                    .with_context(|| format!("{parent} embeds {go_type}, which is no known struct"))?;
                 self.add_fields(parent, home, embedded)?;
             }
         }
@@ -102,11 +101,7 @@ impl<'a> Expansion<'a> {
     /// Returns the new entry's path.
     fn insert(&mut self, place: Place, field_type: FieldType) -> Result<String> {
         let path = format!("{}{}", place.parent, place.step);
-        let field = Field {
-            field_type,
-            parent: place.parent.to_owned(),
-            go_name: place.go_name.to_owned(),
-        };
+        let field = Field { field_type, parent: place.parent.to_owned(), go_name: place.go_name.to_owned() };
         ensure!(self.schema.insert(path.clone(), field).is_none(), "{path} is declared twice");
         Ok(path)
     }
@@ -148,8 +143,7 @@ type K struct {
 	Waits []*metav1.Duration `json:"waits"`
 }"#;
         let schema = from_source(source).unwrap();
-        let rows: Vec<_> =
-            schema.iter().map(|(path, field)| format!("{path} {}", field.field_type)).collect();
+        let rows: Vec<_> = schema.iter().map(|(path, field)| format!("{path} {}", field.field_type)).collect();
         let expected = [
             "K object",
             "K.id bytes",
