@@ -166,7 +166,8 @@ fn is_file(entry: &ignore::DirEntry, root: &Path) -> bool {
 
 /// A shell's `<(command)`, which unlike a FIFO lying in a directory always has a writer.
 fn is_inherited_pipe(path: &Path) -> bool {
-    path.parent().is_some_and(|parent| parent == "/dev/fd" || parent == format!("/proc/{}/fd", std::process::id()))
+    path.parent()
+        .is_some_and(|parent| parent == "/dev/fd" || parent == Path::new(&format!("/proc/{}/fd", std::process::id())))
 }
 
 fn walk_failure(error: &ignore::Error) -> Option<Unchecked> {
