@@ -15,6 +15,7 @@
 mod cli;
 mod config;
 mod error;
+mod impact;
 mod kops;
 mod lint;
 mod report;
@@ -39,6 +40,6 @@ static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops];
 pub fn check_text(files: &[(&str, &str)]) -> Vec<Diagnostic> {
     let sources = source::Sources::new(Path::new("/"));
     let current = source::Snapshot::in_memory(&sources, files, lint::is_claimed);
-    let input = lint::Input { sources: &sources, config: &config::Config::default(), current: &current };
+    let input = lint::Input { sources: &sources, config: &config::Config::default(), current: &current, base: None };
     lint::run(&input).findings.iter().map(|finding| Diagnostic::new(finding, &sources)).collect()
 }

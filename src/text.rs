@@ -1,6 +1,8 @@
 //! Wording shared by messages: suggestions, lists, counts and quoted values.
 
+use std::collections::HashSet;
 use std::fmt::Display;
+use std::hash::Hash;
 
 const LONGEST_QUOTE: usize = 80;
 
@@ -74,6 +76,18 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
         }
         _ => items.concat(),
     }
+}
+
+/// Drops repeats, and keeps the order.
+pub fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = HashSet::new();
+    items.into_iter().filter(|item| seen.insert(item.clone())).collect()
+}
+
+/// One word of a shell command, quoted unless it is plainly safe.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "._/=:@+,-".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// "1 file", "2 files".

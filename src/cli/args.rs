@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use crate::config::{FailOn, Format, KopsTarget, KopsVersion};
+use crate::impact::Effect;
+use crate::report::DiffFormat;
 
 #[derive(Parser)]
 #[command(name = "iglint", version, about)]
@@ -21,6 +23,8 @@ pub struct Cli {
 pub enum Command {
     /// Report what will fail, or quietly do the wrong thing
     Check(Box<CheckArgs>),
+    /// Say what an edit does to each group's running nodes, and why
+    Diff(Box<DiffArgs>),
     /// Print a rule's page
     Explain { rule: String },
     /// List the rules
@@ -58,6 +62,23 @@ pub struct CheckArgs {
     /// Do not run these rules
     #[arg(long, value_name = "RULES", value_delimiter = ',')]
     pub ignore: Vec<String>,
+
+    /// Hide the findings that the base has too
+    #[arg(long)]
+    pub only_new: bool,
+}
+
+#[derive(Args)]
+pub struct DiffArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+
+    #[arg(long, default_value = "pretty")]
+    pub format: DiffFormat,
+
+    /// Give exit code 1 for this effect or a graver one
+    #[arg(long, value_name = "EFFECT")]
+    pub fail_on: Option<Effect>,
 }
 
 /// What to read, and what the files themselves do not say.
@@ -75,9 +96,17 @@ pub struct InputArgs {
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
 
+    /// The git revision or the directory to compare with [default: HEAD in a git work tree]
+    #[arg(long, value_name = "REV|DIR", overrides_with_all = ["base", "no_base"])]
+    pub base: Option<PathBuf>,
+
     /// Compare with nothing
-    #[arg(long)]
+    #[arg(long, overrides_with_all = ["base", "no_base"])]
     pub no_base: bool,
+
+    /// This group's replacement is intended: NAME or CLUSTER/NAME
+    #[arg(long, value_name = "GROUP")]
+    pub accept: Vec<String>,
 
     /// The kOps release in use [default: assumed from the Kubernetes version]
     #[arg(long, value_name = "VERSION", help_heading = "kOps")]

@@ -11,7 +11,8 @@ use crate::{lint, report};
 pub fn run(args: &CheckArgs, sources: &Sources, output: &Output) -> Result<Verdict, Fatal> {
     args.select.iter().flatten().chain(&args.ignore).try_for_each(|rule| config::check_rule_prefix(rule))?;
     let flags = Settings { select: args.select.clone(), ignore: args.ignore.clone(), ..Settings::default() };
-    let workspace = Workspace::open(&args.input, flags, sources)?;
+    let mut workspace = Workspace::open(&args.input, flags, sources)?;
+    workspace.config.only_new |= args.only_new;
     let outcome = lint::run(&workspace.input());
 
     let format = args.format.or(workspace.config.format).unwrap_or_default();

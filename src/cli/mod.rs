@@ -1,8 +1,10 @@
 //! The command line: arguments, output streams and exit codes. No lint logic lives here.
 
 mod args;
+mod base;
 mod catalogue;
 mod check;
+mod diff;
 mod output;
 mod workspace;
 
@@ -45,6 +47,7 @@ pub fn run() -> ExitCode {
 fn dispatch(command: Command, sources: &Sources, output: &Output) -> Result<Verdict, Fatal> {
     match command {
         Command::Check(args) => return check::run(&args, sources, output),
+        Command::Diff(args) => return diff::run(&args, sources, output),
         Command::Explain { rule } => catalogue::explain(&rule, output)?,
         Command::Rules { format } => catalogue::list(format, output)?,
         Command::Completions { shell } => {

@@ -4,15 +4,16 @@ use std::path::{Path, PathBuf};
 use std::{env, io};
 
 use super::args::InputArgs;
-use crate::config::{self, Config, Settings};
+use super::base::{self, Base, Revisions};
+use crate::config::{self, BaseSetting, Config, Settings};
 use crate::error::Fatal;
-use crate::lint::{self, Input};
-use crate::source::{Disk, Revision, Snapshot, Sources, Stdin, paths};
+use crate::lint::Input;
+use crate::source::{Disk, Revision, Sources, Stdin, paths};
 use crate::text::code;
 
 pub struct Workspace<'a> {
     pub config: Config,
-    current: Snapshot<'a>,
+    revisions: Revisions,
     sources: &'a Sources,
 }
 
@@ -30,12 +31,23 @@ impl<'a> Workspace<'a> {
         if let Ok(flags) = env::var("KOPS_FEATURE_FLAGS") {
             config.set_default_feature_flags(flags);
         }
-        let disk = Disk { exclusions: config.exclusions.clone(), stdin };
-        Ok(Self { config, current: disk.snapshot(sources, roots, lint::is_claimed), sources })
+        config.accept.clone_from(&args.accept);
+        let base = match (&args.base, &config.base) {
+            _ if args.no_base => Base::Nothing,
+            (Some(given), _) | (None, Some(BaseSetting::Given(given))) => Base::Given(given),
+            (None, Some(BaseSetting::Nothing)) => Base::Nothing,
+            // Text with no name has no history.
+            (None, None) if stdin.is_some() && args.stdin_filename.is_none() => Base::Nothing,
+            (None, None) => Base::Default,
+        };
+        let disk = Disk { exclusions: config.exclusions.clone(), stdin, ..Disk::default() };
+        let revisions = base::read(base, disk, roots, sources)?;
+        Ok(Self { config, revisions, sources })
     }
 
     pub fn input(&self) -> Input<'_> {
-        Input { sources: self.sources, config: &self.config, current: &self.current }
+        let Revisions { current, base } = &self.revisions;
+        Input { sources: self.sources, config: &self.config, current, base: base.as_ref() }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use clap::ValueEnum;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{Config, Override, Settings, check_rule_prefix};
+use super::{BaseSetting, Config, Override, Settings, check_rule_prefix};
 use crate::error::Fatal;
 use crate::source::{Exclusions, FileId, Sources, Span};
 use crate::syntax::{Field, Value, yaml};
@@ -13,7 +13,7 @@ use crate::text::{self, code};
 
 pub const FILE_NAME: &str = ".iglint.yaml";
 
-const TOP_KEYS: &[&str] = &["exclude", "fail-on", "format", "overrides"];
+const TOP_KEYS: &[&str] = &["exclude", "fail-on", "format", "base", "only-new", "overrides"];
 const PER_PATH_KEYS: &[&str] = &["select", "ignore", "severity", "kops-version", "kops-target", "kops-feature-flags"];
 
 pub fn read(file: FileId, sources: &Sources) -> Result<Config, Fatal> {
@@ -46,13 +46,27 @@ impl<'a> Reader<'a> {
             return Err(Fatal::new("`overrides` must be a list").at(overrides.span()));
         }
         Ok(Config {
-            exclusions: Exclusions(optional(root.get("exclude"), |field| self.globs(field))?),
+            exclusions: Exclusions {
+                patterns: optional(root.get("exclude"), |field| self.globs(field))?,
+                hidden: None,
+            },
             fail_on: optional(root.get("fail-on"), |field| self.choice(field))?,
             format: optional(root.get("format"), |field| self.choice(field))?,
+            base: optional(root.get("base"), |field| self.base(field))?,
+            only_new: optional(root.get("only-new"), boolean)?.unwrap_or(false),
+            accept: Vec::new(),
             settings: self.settings(root)?,
             overrides: overrides.items().map(|item| self.override_(item)).collect::<Result<_, _>>()?,
             flags: Settings::default(),
         })
+    }
+
+    fn base(&self, field: Field<'a>) -> Result<BaseSetting, Fatal> {
+        if field.bool() == Some(false) {
+            return Ok(BaseSetting::Nothing);
+        }
+        let name = self.word(field)?;
+        Ok(BaseSetting::Given(Some(self.directory.join(name)).filter(|path| path.is_dir()).unwrap_or(name.into())))
     }
 
     fn override_(&self, item: Field<'a>) -> Result<Override, Fatal> {
@@ -131,6 +145,10 @@ impl<'a> Reader<'a> {
 
 fn optional<'a, T>(field: Field<'a>, read: impl FnOnce(Field<'a>) -> Result<T, Fatal>) -> Result<Option<T>, Fatal> {
     field.is_set().then(|| read(field)).transpose()
+}
+
+fn boolean(field: Field) -> Result<bool, Fatal> {
+    field.bool().ok_or_else(|| Fatal::new(format!("{} must be true or false", code(field.key()))).at(field.span()))
 }
 
 fn check_map(field: Field) -> Result<(), Fatal> {

@@ -4,7 +4,7 @@ mod file;
 mod settings;
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use file::{FILE_NAME, read};
 use ignore::gitignore::Gitignore;
@@ -17,10 +17,20 @@ pub struct Config {
     pub exclusions: Exclusions,
     pub fail_on: Option<FailOn>,
     pub format: Option<Format>,
+    pub base: Option<BaseSetting>,
+    pub only_new: bool,
+    /// From `--accept`. A file cannot hold these, since they would hide every later replacement too.
+    pub accept: Vec<String>,
     /// The top level of the file with the flags on top: what applies where no override does.
     settings: Settings,
     overrides: Vec<Override>,
     flags: Settings,
+}
+
+pub enum BaseSetting {
+    Nothing,
+    /// A git revision, or a directory.
+    Given(PathBuf),
 }
 
 struct Override {

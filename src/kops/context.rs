@@ -32,6 +32,11 @@ impl<'a> Context<'a> {
         self.version
     }
 
+    /// The same settings for another revision of the cluster.
+    pub fn for_cluster<'b>(&'b self, cluster: &'b Cluster<'b>) -> Context<'b> {
+        Context::new(cluster, self.tool, self.version, self.sources)
+    }
+
     pub fn take_version_was_read(&self) -> bool {
         self.version_was_read.take()
     }

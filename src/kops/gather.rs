@@ -1,12 +1,14 @@
 //! Reads the manifests that were asked for, and those around them that complete their clusters.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::manifest::{self, Kind, Manifest};
-use crate::source::{Snapshot, Sources};
+use crate::source::{FileId, Snapshot, SourceFile, Sources};
 
 /// How many directories above a group its Cluster is looked for.
 const LEVELS_ABOVE: usize = 3;
@@ -14,10 +16,15 @@ const LEVELS_ABOVE: usize = 3;
 /// How many directories below a Cluster its groups are looked for.
 const LEVELS_BELOW: usize = 2;
 
-/// The manifests asked for come first.
-pub fn manifests(snapshot: &Snapshot, sources: &Sources) -> Vec<Manifest> {
-    let manifests: Vec<_> = snapshot.files.par_iter().filter_map(|&file| Manifest::read(file, sources)).collect();
-    let mut gatherer = Gatherer { snapshot, sources, manifests, listed: HashSet::new() };
+/// The manifests asked for come first. Those among `known`, from another revision, are not parsed again.
+pub fn manifests(snapshot: &Snapshot, sources: &Sources, known: &[Arc<Manifest>]) -> Vec<Arc<Manifest>> {
+    let known: HashMap<&OsStr, &Arc<Manifest>> = known.iter().map(|m| (sources[m.file].path.as_os_str(), m)).collect();
+    let read = |&file: &FileId| match known.get(sources[file].path.as_os_str()) {
+        Some(&same) if same.file == file => Some(same.clone()),
+        _ => Manifest::read(file, sources).map(Arc::new),
+    };
+    let manifests = snapshot.files.par_iter().filter_map(read).collect();
+    let mut gatherer = Gatherer { snapshot, sources, known, manifests, listed: HashSet::new() };
     gatherer.add_context();
     gatherer.manifests
 }
@@ -25,7 +32,8 @@ pub fn manifests(snapshot: &Snapshot, sources: &Sources) -> Vec<Manifest> {
 struct Gatherer<'a> {
     snapshot: &'a Snapshot<'a>,
     sources: &'a Sources,
-    manifests: Vec<Manifest>,
+    known: HashMap<&'a OsStr, &'a Arc<Manifest>>,
+    manifests: Vec<Arc<Manifest>>,
     listed: HashSet<PathBuf>,
 }
 
@@ -77,12 +85,16 @@ impl<'a> Gatherer<'a> {
         }
     }
 
-    fn read_files(&self, directory: &Path) -> Vec<Manifest> {
+    fn read_files(&self, directory: &Path) -> Vec<Arc<Manifest>> {
         let entries = self.snapshot.revision.list(directory);
         let unread = entries.iter().filter(|entry| !entry.is_directory && !self.snapshot.covers(&entry.path));
         let files = unread.filter_map(|entry| self.snapshot.context_file(&entry.path));
         let candidates = files.filter(|file| manifest::mentions_kops(&file.text));
-        candidates.filter_map(|file| Manifest::read(self.sources.add(file), self.sources)).collect()
+        let read = |file: SourceFile| match self.known.get(file.path.as_os_str()) {
+            Some(&same) if self.sources[same.file].text == file.text => Some(same.clone()),
+            _ => Manifest::read(self.sources.add(file), self.sources).map(Arc::new),
+        };
+        candidates.filter_map(read).collect()
     }
 }
 

@@ -1,6 +1,8 @@
 //! kOps manifests: Cluster, InstanceGroup and SSHCredential.
 
 mod context;
+mod edit;
+mod effects;
 mod fields;
 mod gather;
 mod manifest;
@@ -16,12 +18,14 @@ use rayon::prelude::*;
 
 use crate::lint::{Analysis, Dialect, Input, Page};
 use crate::source::SourceFile;
+use tool::{Pins, Tool};
 
 pub struct Kops;
 
 impl Dialect for Kops {
     fn pages(&self) -> Vec<Page> {
-        rules::RULES.iter().map(|rule| rule.page).collect()
+        let of_effects = rules::EFFECT_RULES.iter().map(|&(_, page)| page);
+        rules::RULES.iter().map(|rule| rule.page).chain(of_effects).collect()
     }
 
     fn claims(&self, file: &SourceFile) -> bool {
@@ -29,14 +33,26 @@ impl Dialect for Kops {
     }
 
     fn analyse(&self, input: &Input) -> Analysis {
-        let manifests = gather::manifests(input.current, input.sources);
-        let clusters = pairing::pair(&manifests, input.sources);
-        let pins = tool::Pins::new(input.current, input.sources);
-        let of_files = manifests.par_iter().map(|manifest| runner::check_manifest(manifest, input.sources));
-        let of_clusters = clusters.par_iter().map(|cluster| Analysis {
-            findings: runner::check_cluster(cluster, &tool::Tool::resolve(cluster, input, &pins), input),
-            ..Analysis::default()
+        let Input { sources, current, .. } = *input;
+        let manifests = gather::manifests(current, sources, &[]);
+        let clusters = pairing::pair(&manifests, sources);
+        let pins = Pins::new(current, sources);
+        let of_files = manifests.par_iter().map(|manifest| runner::check_manifest(manifest, sources));
+        let of_clusters = clusters
+            .par_iter()
+            .map(|cluster| runner::check_cluster(cluster, &Tool::resolve(cluster, input, &pins), sources));
+        let analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
+        let Some(base) = input.base else { return analysis };
+
+        let old_manifests = gather::manifests(base, sources, &manifests);
+        let old_clusters = pairing::pair(&old_manifests, sources);
+        let old = edit::Side { clusters: &old_clusters, manifests: &old_manifests };
+        let edits = edit::edits(&old, &edit::Side { clusters: &clusters, manifests: &manifests }, sources);
+        let of_edits = edits.par_iter().filter_map(|edit| {
+            let cluster = edit.latest()?;
+            Some(runner::check_edit(edit, cluster, &Tool::resolve(cluster, input, &pins), sources))
         });
-        of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge)
+        let base_comments = old_manifests.iter().flat_map(|manifest| manifest.comments.iter().copied()).collect();
+        Analysis { base_comments, ..analysis }.merge(of_edits.reduce(Analysis::default, Analysis::merge))
     }
 }

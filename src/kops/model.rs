@@ -1,6 +1,7 @@
 //! A cluster and its groups, with the defaults that kOps gives them.
 
 use super::manifest::Object;
+use crate::impact::GroupId;
 use crate::source::FileId;
 use crate::syntax::Field;
 use crate::version::Version;
@@ -37,6 +38,16 @@ impl<'a> Cluster<'a> {
     pub fn objects(&self) -> impl Iterator<Item = &'a Object> {
         let groups = self.groups.iter().map(|group| group.object);
         self.object.into_iter().chain(groups).chain(self.credentials.iter().copied())
+    }
+
+    /// The Cluster's name, or else the one that its groups' labels give.
+    pub fn name(&self) -> Option<&'a str> {
+        let own = self.object.and_then(|object| object.name().text());
+        own.or_else(|| self.objects().find_map(|object| object.cluster_label().text()))
+    }
+
+    pub fn id_of(&self, group: &Group) -> GroupId {
+        GroupId { cluster: self.name().unwrap_or_default().into(), name: group.name().unwrap_or_default().into() }
     }
 
     /// `spec.kubernetesVersion`, which has the same place in every API version.

@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use super::manifest::{Kind, Manifest, Object};
 use super::model::{Cluster, Group};
 use crate::source::{Sources, paths};
 use crate::text;
 
-pub fn pair<'a>(manifests: &'a [Manifest], sources: &'a Sources) -> Vec<Cluster<'a>> {
+pub fn pair<'a>(manifests: &'a [Arc<Manifest>], sources: &'a Sources) -> Vec<Cluster<'a>> {
     let objects = || manifests.iter().flat_map(|manifest| &manifest.objects).filter(|object| object.kind.is_some());
     let directory_of = |object: &Object| sources[object.file()].directory();
     let mut index = Index { sources, homes: Vec::new(), by_name: HashMap::new(), by_directory: HashMap::new() };
@@ -34,6 +35,8 @@ pub fn pair<'a>(manifests: &'a [Manifest], sources: &'a Sources) -> Vec<Cluster<
         }
     }
 
+    let mut clusters = join_strays(clusters);
+
     let unreadable = manifests.iter().filter(|manifest| manifest.is_template || !manifest.syntax_errors.is_empty());
     let hiding: HashSet<&Path> =
         unreadable.flat_map(|manifest| sources[manifest.file].directory().ancestors().take(3)).collect();
@@ -42,6 +45,27 @@ pub fn pair<'a>(manifests: &'a [Manifest], sources: &'a Sources) -> Vec<Cluster<
         cluster.has_unreadable_files = is_near;
     }
     clusters
+}
+
+/// Groups that name the same absent Cluster belong together across directories, unless their names clash.
+fn join_strays(clusters: Vec<Cluster<'_>>) -> Vec<Cluster<'_>> {
+    let mut joined: Vec<Cluster> = Vec::with_capacity(clusters.len());
+    let mut by_label: HashMap<&str, (usize, HashSet<Option<&str>>)> = HashMap::new();
+    for cluster in clusters {
+        if let Some(label) = cluster.name().filter(|_| cluster.object.is_none()) {
+            let (position, names) = by_label.entry(label).or_insert_with(|| (joined.len(), HashSet::new()));
+            if cluster.groups.iter().all(|group| !names.contains(&group.name())) {
+                names.extend(cluster.groups.iter().map(Group::name));
+                if let Some(first) = joined.get_mut(*position) {
+                    first.groups.extend(cluster.groups);
+                    first.credentials.extend(cluster.credentials);
+                    continue;
+                }
+            }
+        }
+        joined.push(cluster);
+    }
+    joined
 }
 
 struct Index<'a> {

@@ -3,11 +3,14 @@
 use std::collections::HashMap;
 
 use super::context::Context;
+use super::edit::ClusterEdit;
+use super::effects;
 use super::manifest::{Manifest, Object};
 use super::model::Cluster;
-use super::rules::{Check, RULES, Rule};
+use super::rules::{Check, EFFECT_RULES, RULES, Rule};
 use super::tool::{Assumption, Tool};
-use crate::lint::{Analysis, Finding, Input, Label, Severity};
+use crate::impact;
+use crate::lint::{Analysis, Finding, Label, Severity};
 use crate::source::{Sources, Span, Unchecked};
 
 pub fn check_manifest(manifest: &Manifest, sources: &Sources) -> Analysis {
@@ -28,39 +31,82 @@ pub fn check_manifest(manifest: &Manifest, sources: &Sources) -> Analysis {
         if let Check::File(check) = rule.check {
             let mut found = Vec::new();
             check(manifest, sources, &mut found);
-            analysis.findings.extend(found.into_iter().map(|finding| attribute(finding, rule, &manifest.objects)));
+            found.iter_mut().for_each(|finding| locate(finding, &manifest.objects));
+            analysis.findings.extend(found.into_iter().map(|finding| finding.of_rule(rule.page.id)));
         }
     }
     analysis
 }
 
-pub fn check_cluster(cluster: &Cluster, tool: &Tool, input: &Input) -> Vec<Finding> {
-    let cx = Context::new(cluster, tool, tool.version, input.sources);
-    let mut findings = Vec::new();
-    let mut run = |rule: &Rule, subject: Option<&Object>, check: &dyn Fn(&Context, &mut Vec<Finding>)| {
-        let mut found = Vec::new();
-        check(&cx, &mut found);
-        if let (true, false, Some(assumption)) = (cx.take_version_was_read(), found.is_empty(), &tool.assumption) {
-            soften(&mut found, assumption, &cx, check);
-        }
-        let attributed = |finding| attribute(finding, rule, subject.into_iter().chain(cluster.objects()));
-        findings.extend(found.into_iter().map(attributed));
-    };
+pub fn check_cluster(cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analysis {
+    let mut runner = Runner::new(cluster, None, tool, sources);
     for rule in RULES {
         match rule.check {
-            Check::File(_) => {}
             Check::Object(check) => {
-                cluster.objects().for_each(|object| run(rule, Some(object), &|cx, out| check(object, cx, out)));
+                cluster.objects().for_each(|object| runner.run(rule, Some(object), &|cx, out| check(object, cx, out)));
             }
             Check::Group(check) => {
                 for group in cluster.groups.iter().filter(|group| group.object.is_checkable) {
-                    run(rule, Some(group.object), &|cx, out| check(group, cx, out));
+                    runner.run(rule, Some(group.object), &|cx, out| check(group, cx, out));
                 }
             }
-            Check::Cluster(check) => run(rule, None, &|cx, out| check(cluster, cx, out)),
+            Check::Cluster(check) => runner.run(rule, None, &|cx, out| check(cluster, cx, out)),
+            Check::File(_) | Check::GroupEdit(_) | Check::ClusterEdit(_) => {}
         }
     }
-    findings
+    Analysis { findings: runner.findings, ..Analysis::default() }
+}
+
+/// `cluster` is the edit's latest revision.
+pub fn check_edit(edit: &ClusterEdit, cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analysis {
+    let mut runner = Runner::new(cluster, edit.before, tool, sources);
+    for rule in RULES {
+        match rule.check {
+            Check::GroupEdit(check) => {
+                for group in &edit.kept {
+                    runner.run(rule, Some(group.after.object), &|cx, out| check(group, cx, out));
+                }
+            }
+            Check::ClusterEdit(check) => runner.run(rule, None, &|cx, out| check(edit, cx, out)),
+            Check::File(_) | Check::Object(_) | Check::Group(_) | Check::Cluster(_) => {}
+        }
+    }
+    let impacts = effects::impacts(edit, &runner.cx);
+    for mut finding in impact::findings(&impacts, EFFECT_RULES) {
+        runner.locate(&mut finding, None);
+        runner.findings.push(finding);
+    }
+    Analysis { findings: runner.findings, impacts, ..Analysis::default() }
+}
+
+struct Runner<'a> {
+    cx: Context<'a>,
+    before: Option<&'a Cluster<'a>>,
+    findings: Vec<Finding>,
+}
+
+impl<'a> Runner<'a> {
+    fn new(cluster: &'a Cluster<'a>, before: Option<&'a Cluster<'a>>, tool: &'a Tool, sources: &'a Sources) -> Self {
+        Self { cx: Context::new(cluster, tool, tool.version, sources), before, findings: Vec::new() }
+    }
+
+    fn run(&mut self, rule: &Rule, subject: Option<&Object>, check: &dyn Fn(&Context, &mut Vec<Finding>)) {
+        let mut found = Vec::new();
+        check(&self.cx, &mut found);
+        let depends_on_version = self.cx.take_version_was_read() && !found.is_empty();
+        if let Some(assumption) = self.cx.tool.assumption.as_ref().filter(|_| depends_on_version) {
+            soften(&mut found, assumption, &self.cx, check);
+        }
+        for mut finding in found {
+            self.locate(&mut finding, subject);
+            self.findings.push(finding.of_rule(rule.page.id));
+        }
+    }
+
+    fn locate(&self, finding: &mut Finding, subject: Option<&Object>) {
+        let clusters = [Some(self.cx.cluster), self.before].into_iter().flatten();
+        locate(finding, subject.into_iter().chain(clusters.flat_map(Cluster::objects)));
+    }
 }
 
 /// Caps at a warning each finding that some possible release would not give, and says what was assumed.
@@ -88,12 +134,11 @@ fn soften(found: &mut [Finding], assumption: &Assumption, cx: &Context, check: &
     }
 }
 
-/// Names the rule, and the object and field that the finding underlines.
-fn attribute<'a>(finding: Finding, rule: &Rule, objects: impl IntoIterator<Item = &'a Object>) -> Finding {
-    let mut finding = finding.of_rule(rule.page.id);
+/// Names the object and the field that the finding underlines.
+fn locate<'a>(finding: &mut Finding, objects: impl IntoIterator<Item = &'a Object>) {
     if let Some(object) = objects.into_iter().find(|object| object.root.span.contains(finding.span)) {
+        finding.cluster = object.cluster_label().text().unwrap_or_default().to_owned();
         finding.object = object.title();
         finding.field = object.root.path_to(finding.span);
     }
-    finding
 }

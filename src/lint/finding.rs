@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use crate::source::Span;
+use crate::impact::GroupId;
+use crate::source::{Sources, Span};
 
 /// How much a finding matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, clap::ValueEnum)]
@@ -37,6 +38,8 @@ pub struct Label {
 pub struct Finding {
     /// Set by whoever runs the rule.
     pub rule: Cow<'static, str>,
+    /// What tells the object from others of its name, such as its cluster. Set by whoever runs the rule.
+    pub cluster: String,
     /// The object that the finding is about, such as "InstanceGroup nodes". Set by whoever runs the rule.
     pub object: String,
     /// The path of the underlined field in that object. Set by whoever runs the rule.
@@ -48,12 +51,17 @@ pub struct Finding {
     pub related: Vec<Label>,
     pub notes: Vec<String>,
     pub help: Option<String>,
+    /// The groups whose nodes the edit takes away. Accepting them all drops the finding.
+    pub groups: Vec<GroupId>,
+    /// The rest of each labelled line may be secret, and is not shown.
+    pub is_sensitive: bool,
 }
 
 impl Finding {
     pub fn new(severity: Severity, span: Span, message: impl Into<String>) -> Self {
         Self {
             rule: Cow::Borrowed(""),
+            cluster: String::new(),
             object: String::new(),
             field: String::new(),
             severity,
@@ -63,6 +71,8 @@ impl Finding {
             related: Vec::new(),
             notes: Vec::new(),
             help: None,
+            groups: Vec::new(),
+            is_sensitive: false,
         }
     }
 
@@ -100,6 +110,20 @@ impl Finding {
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.help = Some(text.into());
         self
+    }
+
+    /// Lets `--accept` and the accept comment for this group drop the finding.
+    pub fn acceptable(mut self, group: GroupId) -> Self {
+        self.groups.push(group);
+        self
+    }
+
+    /// What stays the same when lines, list items or files move.
+    pub fn identity(&self, sources: &Sources) -> String {
+        let place = if self.object.is_empty() { sources.display(&sources[self.span.file].path) } else { String::new() };
+        let field: String =
+            self.field.split('[').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect();
+        [&*self.rule, &self.cluster, &self.object, &field, &place].join("\n")
     }
 
     pub fn of_rule(mut self, rule: &'static str) -> Self {

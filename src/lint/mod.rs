@@ -1,5 +1,7 @@
 //! The engine: what a rule and a finding are, and how a run gathers, silences and orders findings.
 
+mod accept;
+mod baseline;
 mod directive;
 mod finding;
 mod rule;

@@ -23,6 +23,11 @@ impl Page {
         self.text.lines().nth(2).unwrap_or_default()
     }
 
+    /// Whether the rule reports on the difference between two revisions, as its examples show.
+    pub fn is_about_edits(&self) -> bool {
+        self.text.contains("\n# before: ") || self.text.contains("\n# after: ")
+    }
+
     /// The highest severity that the rule reports.
     pub fn severity(&self) -> Severity {
         match self.text.lines().find_map(|line| line.strip_prefix("Severity: ")) {

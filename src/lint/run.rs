@@ -1,9 +1,12 @@
 //! One run: every dialect analyses the files, then the settings and comments decide what is reported.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use super::{Finding, Page, Severity, suppress};
+use super::accept::Acceptance;
+use super::{Finding, Page, Severity, baseline, suppress};
 use crate::config::Config;
+use crate::impact::{GroupId, Impact};
 use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
 
 /// A family of files, such as kOps manifests.
@@ -20,6 +23,7 @@ pub struct Input<'a> {
     pub sources: &'a Sources,
     pub config: &'a Config,
     pub current: &'a Snapshot<'a>,
+    pub base: Option<&'a Snapshot<'a>>,
 }
 
 /// What a dialect found. It may include files read only for context; the run drops those.
@@ -31,6 +35,9 @@ pub struct Analysis {
     pub unchecked: Vec<Unchecked>,
     /// The comments that mention iglint.
     pub comments: Vec<Span>,
+    /// The same, in the base.
+    pub base_comments: Vec<Span>,
+    pub impacts: Vec<Impact>,
 }
 
 impl Analysis {
@@ -39,6 +46,8 @@ impl Analysis {
         self.findings.extend(other.findings);
         self.unchecked.extend(other.unchecked);
         self.comments.extend(other.comments);
+        self.base_comments.extend(other.base_comments);
+        self.impacts.extend(other.impacts);
         self
     }
 }
@@ -50,6 +59,9 @@ pub struct Outcome {
     pub files: usize,
     /// How many findings a comment silenced.
     pub ignored: usize,
+    /// The groups that the edit affects, by cluster and then gravest first.
+    pub impacts: Vec<Impact>,
+    pub accepted: HashSet<GroupId>,
 }
 
 impl Outcome {
@@ -65,7 +77,7 @@ pub fn is_claimed(file: &SourceFile) -> bool {
 pub fn run(input: &Input) -> Outcome {
     let Input { sources, current, .. } = *input;
     let analyses = crate::DIALECTS.iter().map(|dialect| dialect.analyse(input));
-    let Analysis { mut files, mut findings, mut unchecked, mut comments } =
+    let Analysis { mut files, mut findings, mut unchecked, mut comments, base_comments, mut impacts } =
         analyses.fold(Analysis::default(), Analysis::merge);
 
     let listed: HashSet<FileId> = current.files.iter().copied().collect();
@@ -73,9 +85,15 @@ pub fn run(input: &Input) -> Outcome {
     let mut counted = HashSet::new();
     files.retain(|&file| is_asked(file) && counted.insert(file));
     findings.retain(|finding| is_asked(finding.span.file));
+    impacts.retain(|impact| impact.causes.iter().any(|cause| is_asked(cause.span.file) || is_asked(impact.span.file)));
+    impacts.sort_by_cached_key(|i| (i.dialect, i.id.cluster.clone(), Reverse(i.effect), i.id.name.clone()));
+    let acceptance = Acceptance::new(input, &comments, &base_comments);
+    acceptance.apply(&mut findings);
+    let accepted = impacts.iter().filter(|i| acceptance.covers(&i.id, i.span)).map(|i| i.id.clone()).collect();
     comments.retain(|comment| is_asked(comment.file));
     unchecked.retain(|item| current.covers(&item.path));
-    unchecked.extend(current.unreadable.iter().cloned());
+    unchecked
+        .extend([Some(current), input.base].into_iter().flatten().flat_map(|side| side.unreadable.iter().cloned()));
     unchecked.sort();
     unchecked.dedup();
 
@@ -83,7 +101,10 @@ pub fn run(input: &Input) -> Outcome {
     let ignored = suppress::apply(input, &comments, &unchecked, &mut findings);
     findings.retain_mut(|finding| apply_settings(input, finding));
     sort_and_dedup(&mut findings, sources);
-    Outcome { findings, unchecked, files: files.len(), ignored }
+    if let Some(base) = input.base.filter(|_| input.config.only_new && !findings.is_empty()) {
+        baseline::hide_known(&mut findings, &run(&Input { current: base, base: None, ..*input }).findings, sources);
+    }
+    Outcome { findings, unchecked, files: files.len(), ignored, impacts, accepted }
 }
 
 /// Gives the finding its configured severity, and says whether its rule is on.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::directive::Directive;
-use super::{Finding, Input, Page, all_pages, page, unknown_rule_help};
+use super::{Finding, Input, Page, all_pages, find_page, page, unknown_rule_help};
 use crate::source::{FileId, Span, Unchecked};
 use crate::text::code;
 
@@ -26,8 +26,10 @@ pub fn apply(input: &Input, comments: &[Span], unchecked: &[Unchecked], findings
     let pages = all_pages();
     let mut ignores: HashMap<FileId, Vec<Ignore>> = HashMap::new();
     for directive in comments.iter().filter_map(|&comment| Directive::parse(comment, input.sources)) {
-        if directive.verb != "ignore" || directive.names.is_empty() {
+        if !matches!(directive.verb, "ignore" | "accept") || directive.names.is_empty() {
             findings.push(malformed(&directive));
+        }
+        if directive.verb != "ignore" {
             continue;
         }
         let scope = directive.scope(&input.sources[directive.span.file]);
@@ -73,18 +75,19 @@ fn silence(ignores: &mut HashMap<FileId, Vec<Ignore>>, finding: &Finding) -> boo
     is_silenced
 }
 
-/// An ignore is not idle just because its rule is off, or its file was not fully read.
+/// An ignore is not idle just because its rule is off or waits for an edit, or its file was not fully read.
 fn could_have_been_used(ignore: &Ignore, input: &Input, unchecked: &[Unchecked]) -> bool {
     let path = &input.sources[ignore.scope.file].path;
     !ignore.is_used
         && ignore.rule != UNUSED.id
+        && !find_page(ignore.rule).is_some_and(|page| page.is_about_edits())
         && input.config.settings_for(path).is_enabled(ignore.rule)
         && unchecked.binary_search_by(|item| item.path.cmp(path)).is_err()
 }
 
 fn malformed(directive: &Directive) -> Finding {
     Finding::warning(directive.span, "iglint does not understand this comment")
-        .help("write `# iglint: ignore[RULE] reason`")
+        .help("write `# iglint: ignore[RULE] reason` or `# iglint: accept[GROUP] reason`")
         .of_rule(INVALID.id)
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::lint::{Finding, Severity};
-use crate::source::{Position, Sources, Span};
+use crate::source::{Origin, Position, Sources, Span};
 
 /// One finding.
 #[derive(Clone, Debug, Serialize)]
@@ -44,12 +44,16 @@ pub struct Location {
     pub file: String,
     pub start: Position,
     pub end: Position,
+    /// The git revision that holds this text, when it is in the base.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub revision: Option<String>,
 }
 
 impl Location {
     pub(crate) fn new(span: Span, sources: &Sources) -> Self {
         let file = &sources[span.file];
-        Self { file: sources.name(span.file), start: file.position(span.start), end: file.position(span.end) }
+        let revision = if let Origin::Commit(name) = &file.origin { Some(name.to_string()) } else { None };
+        Self { file: sources.name(span.file), start: file.position(span.start), end: file.position(span.end), revision }
     }
 }
 

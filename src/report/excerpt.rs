@@ -34,15 +34,19 @@ struct Line {
 }
 
 impl Excerpt {
-    /// The first label is the primary one.
-    pub fn new<'a>(labels: impl IntoIterator<Item = (Span, Option<&'a str>)>, sources: &Sources) -> Self {
+    /// The first label is the primary one. With `is_sensitive`, each line ends where its label does.
+    pub fn new<'a>(
+        labels: impl IntoIterator<Item = (Span, Option<&'a str>)>,
+        is_sensitive: bool,
+        sources: &Sources,
+    ) -> Self {
         let mut excerpt = Self::default();
         for (span, label) in labels {
             let start = Span { end: span.start, ..span };
             let known = excerpt.lines.iter().position(|line| line.window.contains(start));
             let index = known.unwrap_or_else(|| {
                 let offset = excerpt.lines.last().map_or(0, |last| last.offset + last.text.len() + 2);
-                excerpt.lines.push(Line::around(span, offset, sources));
+                excerpt.lines.push(Line::around(span, offset, is_sensitive, sources));
                 excerpt.lines.len() - 1
             });
             let line = &excerpt.lines[index];
@@ -63,15 +67,21 @@ fn shown(part: &str, is_clipped: bool) -> String {
 }
 
 impl Line {
-    fn around(span: Span, offset: usize, sources: &Sources) -> Self {
+    fn around(span: Span, offset: usize, is_sensitive: bool, sources: &Sources) -> Self {
         let file = &sources[span.file];
         let position = file.position(span.start);
         let (line, start) = (file.line_range(position.line), span.start as usize);
-        let from = file.text.floor_char_boundary(start.saturating_sub(BEFORE).max(line.start));
-        let to = file.text.floor_char_boundary((start + AFTER).min(line.end)).max(from);
+        let (mut from, mut to) = (start.saturating_sub(BEFORE).max(line.start), (start + AFTER).min(line.end));
+        if is_sensitive {
+            let is_indentation = |before: &str| before.trim_start_matches([' ', '\t', '-']).is_empty();
+            from = if file.text.get(from..start).is_some_and(is_indentation) { from } else { start };
+            to = to.min(span.end as usize);
+        }
+        let from = file.text.floor_char_boundary(from);
+        let to = file.text.floor_char_boundary(to).max(from);
         let is_clipped = from > line.start;
         let text = shown(&file.text[from..to], is_clipped) + if to < line.end { "…\n" } else { "\n" };
-        let (name, window) = (text::inert(&sources.name(span.file)), Span::new(span.file, from..to));
+        let (name, window) = (text::inert(&sources.title(span.file)), Span::new(span.file, from..to));
         Self { name, number: position.line - 1, column: position.column - 1, window, is_clipped, text, offset }
     }
 }

@@ -8,7 +8,7 @@ use super::diagnostic::Diagnostic;
 use crate::lint::{Outcome, Severity};
 use crate::source::{Sources, Unchecked};
 
-const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -19,7 +19,7 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
-struct UncheckedFile<'a> {
+pub struct UncheckedFile<'a> {
     file: String,
     reason: &'a str,
 }
@@ -50,6 +50,6 @@ pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::R
     writeln!(out)
 }
 
-fn unchecked_files<'a>(unchecked: &'a [Unchecked], sources: &Sources) -> Vec<UncheckedFile<'a>> {
+pub fn unchecked_files<'a>(unchecked: &'a [Unchecked], sources: &Sources) -> Vec<UncheckedFile<'a>> {
     unchecked.iter().map(|item| UncheckedFile { file: sources.display(&item.path), reason: &item.reason }).collect()
 }

@@ -2,13 +2,16 @@
 
 mod concise;
 pub mod diagnostic;
+mod diff;
 mod excerpt;
 mod json;
+mod markup;
 mod pretty;
 mod summary;
 
 use std::io::{self, Write};
 
+pub use diff::{DiffFormat, impacts};
 pub use pretty::fatal;
 
 use crate::config::Format;

@@ -23,7 +23,7 @@ pub fn write(outcome: &Outcome, sources: &Sources, terminal: Terminal, out: &mut
 pub fn fatal(fatal: &Fatal, sources: &Sources, terminal: Terminal) -> String {
     let mut text = heading(Severity::Error, "", &fatal.message, terminal);
     if let Some(span) = fatal.span {
-        text += &draw(Excerpt::new([(span, None)], sources), terminal);
+        text += &draw(Excerpt::new([(span, None)], false, sources), terminal);
     }
     fatal.help.iter().for_each(|help| footer(&mut text, "help", help, terminal));
     text
@@ -31,7 +31,11 @@ pub fn fatal(fatal: &Fatal, sources: &Sources, terminal: Terminal) -> String {
 
 fn render(finding: &Finding, sources: &Sources, terminal: Terminal) -> String {
     let related = finding.related.iter().map(|label| (label.span, Some(label.text.as_str())));
-    let excerpt = Excerpt::new([(finding.span, finding.label.as_deref())].into_iter().chain(related), sources);
+    let excerpt = Excerpt::new(
+        [(finding.span, finding.label.as_deref())].into_iter().chain(related),
+        finding.is_sensitive,
+        sources,
+    );
     let mut text = heading(finding.severity, &finding.rule, &finding.message, terminal) + &draw(excerpt, terminal);
     if !finding.object.is_empty() {
         footer(&mut text, "in", &crate::text::one_line(&finding.object), terminal);

@@ -1,5 +1,7 @@
 //! The files on disk: walking directories and reading what is found.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -8,9 +10,10 @@ use ignore::WalkBuilder;
 use ignore::gitignore::Gitignore;
 use rayon::prelude::*;
 
+use super::git::ObjectId;
 use super::{Claim, Entry, FileId, Revision, Snapshot, SourceFile, Sources, Unchecked, paths};
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
 const SKIPPED_DIRECTORIES: &[&str] = &[".git", ".terraform", ".terragrunt-cache", "node_modules"];
 
 /// Prose, programs and binary formats. A manifest quoted in one of these is not a manifest.
@@ -23,7 +26,12 @@ const SKIPPED_ENDINGS: &[&str] = &[
 
 /// Decides what a walk passes over.
 #[derive(Clone, Default)]
-pub struct Exclusions(pub Option<Gitignore>);
+pub struct Exclusions {
+    /// From the config.
+    pub patterns: Option<Gitignore>,
+    /// The directory that holds the other revision.
+    pub hidden: Option<PathBuf>,
+}
 
 impl Exclusions {
     pub fn skips(&self, path: &Path, is_directory: bool) -> bool {
@@ -34,11 +42,11 @@ impl Exclusions {
             true => is_one_of(path.file_name(), SKIPPED_DIRECTORIES),
             false => is_one_of(path.extension(), SKIPPED_ENDINGS),
         };
-        by_name || self.configured(path, is_directory)
+        by_name || self.hidden.as_deref() == Some(path) || self.configured(path, is_directory)
     }
 
-    fn configured(&self, path: &Path, is_directory: bool) -> bool {
-        self.0.as_ref().is_some_and(|patterns| paths::matches(patterns, path, is_directory))
+    pub fn configured(&self, path: &Path, is_directory: bool) -> bool {
+        self.patterns.as_ref().is_some_and(|patterns| paths::matches(patterns, path, is_directory))
     }
 }
 
@@ -62,13 +70,38 @@ impl Stdin {
 pub struct Disk {
     pub exclusions: Exclusions,
     pub stdin: Option<Stdin>,
+    pub keeps_fingerprints: bool,
+}
+
+#[derive(Default)]
+struct Loaded {
+    /// Set when a dialect claims the file.
+    file: Option<FileId>,
+    fingerprint: Option<(OsString, ObjectId)>,
 }
 
 impl Disk {
     /// Reads every file under `roots` that `claim` wants.
     pub fn snapshot(self, sources: &Sources, roots: Vec<PathBuf>, claim: Claim) -> Snapshot<'static> {
+        let (paths, mut unreadable) = self.find(&roots);
+        let loaded: Vec<_> = paths.into_par_iter().map(|path| self.load(sources, path, claim)).collect();
+        let (mut files, mut fingerprints) = (Vec::with_capacity(loaded.len()), HashMap::new());
+        for result in loaded {
+            match result {
+                Ok(loaded) => {
+                    files.extend(loaded.file);
+                    fingerprints.extend(loaded.fingerprint);
+                }
+                Err(unchecked) => unreadable.push(unchecked),
+            }
+        }
+        Snapshot { unreadable, fingerprints, ..Snapshot::new(files, roots, Box::new(self)) }
+    }
+
+    /// The files in and under `roots`, sorted, and the places that could not be searched.
+    pub fn find(&self, roots: &[PathBuf]) -> (Vec<PathBuf>, Vec<Unchecked>) {
         let (mut paths, mut unreadable) = (Vec::new(), Vec::new());
-        for root in &roots {
+        for root in roots {
             let is_directory = root.is_dir();
             if self.exclusions.configured(root, is_directory) {
                 unreadable.push(Unchecked { path: root.clone(), reason: "excluded by the config".into() });
@@ -80,23 +113,35 @@ impl Disk {
         }
         paths.par_sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-        let loaded: Vec<_> = paths.into_par_iter().filter_map(|path| self.load(sources, path, claim)).collect();
-        let mut files = Vec::with_capacity(loaded.len());
-        for result in loaded {
-            match result {
-                Ok(file) => files.push(file),
-                Err(unchecked) => unreadable.push(unchecked),
-            }
-        }
-        Snapshot { files, roots, unreadable, revision: Box::new(self) }
+        (paths, unreadable)
     }
 
-    fn load(&self, sources: &Sources, path: PathBuf, claim: Claim) -> Option<Result<FileId, Unchecked>> {
-        match self.read(&path) {
-            Ok(file) => file.filter(claim).map(|file| Ok(sources.add(file))),
-            Err(error) if error.kind() == io::ErrorKind::FileTooLarge && !head_is_claimed(&path, claim) => None,
-            Err(error) => Some(Err(Unchecked { path, reason: format!("cannot be read: {error}") })),
+    fn load(&self, sources: &Sources, path: PathBuf, claim: Claim) -> Result<Loaded, Unchecked> {
+        match self.bytes(&path) {
+            Ok(Some(bytes)) => Ok(Loaded {
+                fingerprint: self.keeps_fingerprints.then(|| (path.clone().into(), ObjectId::of_blob(&bytes))),
+                file: Some(SourceFile::new(path, bytes)).filter(claim).map(|file| sources.add(file)),
+            }),
+            Err(error) if error.kind() != io::ErrorKind::FileTooLarge || head_is_claimed(&path, claim) => {
+                Err(Unchecked { path, reason: format!("cannot be read: {error}") })
+            }
+            _ => Ok(Loaded::default()),
         }
+    }
+
+    fn bytes(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        if let Some(stdin) = self.stdin.as_ref().filter(|stdin| stdin.path == path) {
+            return Ok(Some(stdin.bytes.clone()));
+        }
+        // Asking first keeps a FIFO from blocking the open.
+        let size = match fs::metadata(path) {
+            Ok(metadata) if metadata.is_file() => metadata.len(),
+            Ok(_) if is_inherited_pipe(path) => 0,
+            Ok(_) => return Err(io::Error::other("it is not a regular file")),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            Err(error) => return Err(error),
+        };
+        read_bounded(File::open(path)?, size).map(Some)
     }
 
     fn walk(&self, root: &Path, paths: &mut Vec<PathBuf>, unreadable: &mut Vec<Unchecked>) {
@@ -123,18 +168,7 @@ impl Disk {
 
 impl Revision for Disk {
     fn read(&self, path: &Path) -> io::Result<Option<SourceFile>> {
-        if let Some(stdin) = self.stdin.as_ref().filter(|stdin| stdin.path == path) {
-            return Ok(Some(SourceFile::new(path.to_owned(), stdin.bytes.clone())));
-        }
-        // Asking first keeps a FIFO from blocking the open.
-        let size = match fs::metadata(path) {
-            Ok(metadata) if metadata.is_file() => metadata.len(),
-            Ok(_) if is_inherited_pipe(path) => 0,
-            Ok(_) => return Err(io::Error::other("it is not a regular file")),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            Err(error) => return Err(error),
-        };
-        Ok(Some(SourceFile::new(path.to_owned(), read_bounded(File::open(path)?, size)?)))
+        Ok(self.bytes(path)?.map(|bytes| SourceFile::new(path.to_owned(), bytes)))
     }
 
     fn list(&self, directory: &Path) -> Vec<Entry> {

@@ -2,7 +2,7 @@
 
 use std::ops::{Index, Range};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::encoding::{self, Encoding};
 use super::paths;
@@ -45,20 +45,39 @@ pub struct Position {
     pub column: usize,
 }
 
+/// Where a file's text came from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Current,
+    /// The base, in the git revision of this name.
+    Commit(Arc<str>),
+    /// The base, from this file in another directory.
+    Directory(PathBuf),
+}
+
 #[derive(Debug)]
 pub struct SourceFile {
-    /// Absolute and normalised.
+    /// Absolute and normalised. A file of the base has the path that it would have now.
     pub path: PathBuf,
     /// Without a byte order mark.
     pub text: String,
     pub encoding: Encoding,
+    pub origin: Origin,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl SourceFile {
     pub fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
         let (text, encoding) = encoding::decode(bytes);
-        Self { path, text, encoding, line_starts: OnceLock::new() }
+        Self { path, text, encoding, origin: Origin::Current, line_starts: OnceLock::new() }
+    }
+
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    pub fn renamed(self, path: PathBuf) -> Self {
+        Self { path, ..self }
     }
 
     pub fn directory(&self) -> &Path {
@@ -115,7 +134,18 @@ impl Sources {
 
     /// A file's name as users see it.
     pub fn name(&self, file: FileId) -> String {
-        self.display(&self[file].path)
+        match &self[file].origin {
+            Origin::Directory(real) => self.display(real),
+            _ => self.display(&self[file].path),
+        }
+    }
+
+    /// The name, with the git revision in front as `git show` takes it.
+    pub fn title(&self, file: FileId) -> String {
+        match &self[file].origin {
+            Origin::Commit(revision) => format!("{revision}:{}", self.name(file)),
+            _ => self.name(file),
+        }
     }
 
     /// A path relative to the working directory, with forward slashes.

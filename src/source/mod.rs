@@ -1,12 +1,15 @@
 //! Finding files and reading them. Nothing here knows what a file means.
 
+mod directory;
 mod disk;
 mod encoding;
 mod file;
+pub mod git;
 pub mod paths;
 mod snapshot;
 
-pub use disk::{Disk, Exclusions, Stdin};
+pub use directory::BaseDirectory;
+pub use disk::{Disk, Exclusions, MAX_FILE_BYTES, Stdin};
 pub use encoding::Encoding;
-pub use file::{FileId, Position, SourceFile, Sources, Span};
+pub use file::{FileId, Origin, Position, SourceFile, Sources, Span};
 pub use snapshot::{Claim, Entry, Revision, Snapshot, Unchecked};

@@ -1,9 +1,11 @@
 //! One revision of the files: those that were asked for, and a way to read others for context.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::git::ObjectId;
 use super::{FileId, SourceFile, Sources, paths};
 
 /// Whether some dialect wants to see a file.
@@ -40,21 +42,23 @@ pub struct Snapshot<'a> {
     /// The files and directories that were asked for.
     pub roots: Vec<PathBuf>,
     pub unreadable: Vec<Unchecked>,
+    /// git's name for the content of each file read, claimed or not, when a commit is to be compared.
+    pub fingerprints: HashMap<OsString, ObjectId>,
     pub revision: Box<dyn Revision + 'a>,
 }
 
-impl Snapshot<'_> {
+impl<'a> Snapshot<'a> {
+    pub fn new(files: Vec<FileId>, roots: Vec<PathBuf>, revision: Box<dyn Revision + 'a>) -> Self {
+        Self { files, roots, unreadable: Vec::new(), fingerprints: HashMap::new(), revision }
+    }
+
     pub fn in_memory(sources: &Sources, files: &[(&str, &str)], claim: Claim) -> Self {
         let root = sources.working_directory();
         let texts: BTreeMap<PathBuf, String> =
             files.iter().map(|&(name, text)| (paths::normalise(&root.join(name)), text.to_owned())).collect();
         let files = texts.iter().map(|(path, text)| SourceFile::new(path.clone(), text.clone().into_bytes()));
-        Snapshot {
-            files: files.filter(claim).map(|file| sources.add(file)).collect(),
-            roots: vec![root.to_owned()],
-            unreadable: Vec::new(),
-            revision: Box::new(Memory(texts)),
-        }
+        let files = files.filter(claim).map(|file| sources.add(file)).collect();
+        Self::new(files, vec![root.to_owned()], Box::new(Memory(texts)))
     }
 
     /// Whether `path` is among, or below, the paths asked for.

@@ -13,6 +13,7 @@ mod spotinst_labels;
 /// What most rules need.
 mod prelude {
     pub(super) use crate::kops::context::Context;
+    pub(super) use crate::kops::edit::{ClusterEdit, GroupEdit};
     pub(super) use crate::kops::manifest::{Kind, Manifest, Object};
     pub(super) use crate::kops::model::{Cluster, Group, Role};
     pub(super) use crate::lint::{Finding, Severity};
@@ -22,6 +23,7 @@ mod prelude {
 
 use prelude::*;
 
+use crate::impact::EffectRules;
 use crate::lint::{Page, page};
 use crate::source::Sources;
 
@@ -40,6 +42,10 @@ pub enum Check {
     Group(fn(&Group, &Context, &mut Vec<Finding>)),
     /// Each cluster with all its groups, even when the Cluster object is not at hand.
     Cluster(fn(&Cluster, &Context, &mut Vec<Finding>)),
+    /// Each group that both revisions of an edited cluster have. The context holds the new cluster.
+    GroupEdit(fn(&GroupEdit, &Context, &mut Vec<Finding>)),
+    /// Each cluster that is edited, new or gone.
+    ClusterEdit(fn(&ClusterEdit, &Context, &mut Vec<Finding>)),
 }
 
 macro_rules! rules {
@@ -47,6 +53,9 @@ macro_rules! rules {
         &[$(Rule { page: page!(concat!("kops/", $name)), check: Check::$scope($check) },)*]
     };
 }
+
+/// The rules that report effects. They have no function of their own.
+pub static EFFECT_RULES: &EffectRules = &[];
 
 pub static RULES: &[Rule] = rules! {
     "syntax" => File(decoding::syntax),

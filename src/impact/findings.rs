@@ -1,0 +1,83 @@
+//! Turns effects into the findings that `check` reports.
+
+use std::collections::HashMap;
+
+use super::{Cause, Effect, Impact, Nodes, Shown};
+use crate::lint::{Finding, Page, Severity};
+use crate::text::{self, code};
+
+/// How many groups a message names before it counts the rest.
+const NAMED_GROUPS: usize = 3;
+
+/// The rule under which a dialect reports each effect. An effect without one is left to the dialect's own rules.
+pub type EffectRules = [(Effect, Page)];
+
+/// One finding per cause, however many groups it reaches.
+pub fn findings(impacts: &[Impact], rules: &EffectRules) -> Vec<Finding> {
+    let mut positions = HashMap::new();
+    let mut shared: Vec<(&Cause, Vec<&Impact>)> = Vec::new();
+    for impact in impacts {
+        // A replacement makes its group's milder changes moot.
+        let is_news = |cause: &&Cause| cause.effect == impact.effect || impact.effect < Effect::Replace;
+        for cause in impact.causes.iter().filter(is_news) {
+            let key = (cause.span, cause.effect, &cause.field, &cause.reason);
+            let position = *positions.entry(key).or_insert_with(|| {
+                shared.push((cause, Vec::new()));
+                shared.len() - 1
+            });
+            shared[position].1.push(impact);
+        }
+    }
+    let report = |(cause, groups): &(&Cause, Vec<&Impact>)| {
+        let (_, page) = rules.iter().find(|(effect, _)| *effect == cause.effect)?;
+        Some(finding(cause, groups).of_rule(page.id))
+    };
+    shared.iter().filter_map(report).collect()
+}
+
+fn finding(cause: &Cause, groups: &[&Impact]) -> Finding {
+    let names = names(groups);
+    let size = Nodes::total(groups.iter().copied()).map(|nodes| format!(" ({})", nodes.counted())).unwrap_or_default();
+    let edit = match (&cause.before, &cause.after) {
+        (Shown::Unset, Shown::Unset) => "this edit".to_owned(),
+        (Shown::Unset, _) => format!("adding {}", code(&cause.field)),
+        (_, Shown::Unset) => format!("removing {}", code(&cause.field)),
+        _ => format!("changing {}", code(&cause.field)),
+    };
+    let (severity, message, help) = match cause.effect {
+        Effect::Replace => {
+            (Severity::Error, format!("{edit} re-creates {names}{size}"), "add a new group first, then retire this one")
+        }
+        Effect::Destroy => (Severity::Advice, format!("{edit} removes {names}{size}"), "drain the nodes first"),
+        Effect::Ignored => (Severity::Warning, format!("{edit} is never applied to {names}"), "undo the edit"),
+        Effect::Unknown => (
+            Severity::Advice,
+            format!("iglint cannot tell what {edit} does to {names}"),
+            "read the tool's own preview before applying",
+        ),
+        _ => (Severity::Advice, format!("{edit} rolls {names}{size}"), "`iglint diff` shows the whole effect"),
+    };
+    let first = groups.first();
+    let own_help = first.filter(|impact| impact.effect == cause.effect).and_then(|impact| impact.help.as_deref());
+    let mut finding = Finding::new(severity, cause.span, message).help(own_help.unwrap_or(help));
+    finding.label = cause.transition();
+    finding.is_sensitive = cause.is_hidden();
+    if let Some(old) = cause.old_span.filter(|_| !cause.is_hidden()) {
+        finding = finding.related(old, "the old value");
+    }
+    finding.related.extend(cause.related.iter().cloned());
+    finding.notes.extend(cause.reason.clone());
+    finding.notes.extend(first.iter().flat_map(|impact| impact.notes.iter().cloned()));
+    finding.field.clone_from(&cause.field);
+    finding.groups = groups.iter().map(|impact| impact.id.clone()).collect();
+    finding
+}
+
+fn names(groups: &[&Impact]) -> String {
+    let mut names: Vec<String> = groups.iter().map(|impact| code(&impact.id.name)).collect();
+    if names.len() > NAMED_GROUPS + 1 {
+        let rest = names.drain(NAMED_GROUPS..).count();
+        names.push(format!("{rest} more groups"));
+    }
+    text::list(names, "and")
+}

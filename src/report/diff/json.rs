@@ -1,0 +1,97 @@
+//! `diff --format json`.
+
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use crate::impact::{Cause, Effect, Impact, Nodes, Shown};
+use crate::lint::Outcome;
+use crate::report::json::{FORMAT_VERSION, UncheckedFile, unchecked_files};
+use crate::source::Sources;
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    groups: Vec<Group<'a>>,
+    unchecked: Vec<UncheckedFile<'a>>,
+    summary: Summary,
+}
+
+#[derive(Serialize)]
+struct Summary {
+    worst_effect: Effect,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct Group<'a> {
+    dialect: &'a str,
+    cluster: &'a str,
+    name: &'a str,
+    role: Option<&'a str>,
+    effect: Effect,
+    accepted: bool,
+    nodes: Option<Nodes>,
+    causes: Vec<GroupCause<'a>>,
+    commands: &'a [String],
+    notes: &'a [String],
+    help: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct GroupCause<'a> {
+    field: &'a str,
+    before: Option<&'a str>,
+    after: Option<&'a str>,
+    effect: Effect,
+    origin: Option<&'a str>,
+    reason: Option<&'a str>,
+    file: String,
+    line: usize,
+}
+
+pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
+    let worst_effect = outcome.impacts.iter().map(|impact| impact.effect).max().unwrap_or_default();
+    let document = Document {
+        version: FORMAT_VERSION,
+        groups: outcome.impacts.iter().map(|impact| group(impact, outcome, sources)).collect(),
+        unchecked: unchecked_files(&outcome.unchecked, sources),
+        summary: Summary { worst_effect, text: super::sentence(outcome) },
+    };
+    serde_json::to_writer_pretty(&mut *out, &document)?;
+    writeln!(out)
+}
+
+fn group<'a>(impact: &'a Impact, outcome: &Outcome, sources: &Sources) -> Group<'a> {
+    Group {
+        dialect: impact.dialect,
+        cluster: &impact.id.cluster,
+        name: &impact.id.name,
+        role: impact.role,
+        effect: impact.effect,
+        accepted: outcome.accepted.contains(&impact.id),
+        nodes: impact.nodes,
+        causes: impact.causes.iter().map(|cause| group_cause(cause, sources)).collect(),
+        commands: &impact.commands,
+        notes: &impact.notes,
+        help: impact.help.as_deref(),
+    }
+}
+
+fn group_cause<'a>(cause: &'a Cause, sources: &Sources) -> GroupCause<'a> {
+    let value = |shown: &'a Shown| match shown {
+        Shown::Unset => None,
+        Shown::Text(text) if !cause.is_hidden() => Some(text.as_str()),
+        _ => Some("changed"),
+    };
+    GroupCause {
+        field: &cause.field,
+        before: value(&cause.before),
+        after: value(&cause.after),
+        effect: cause.effect,
+        origin: cause.origin.as_deref(),
+        reason: cause.reason.as_deref(),
+        file: sources.name(cause.span.file),
+        line: sources[cause.span.file].line_of(cause.span.start),
+    }
+}

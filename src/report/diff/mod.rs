@@ -1,0 +1,124 @@
+//! The output of `iglint diff`, and the wording that its formats share.
+
+mod json;
+mod markdown;
+mod pretty;
+
+use std::io::{self, Write};
+
+use super::Terminal;
+use crate::impact::{Cause, Effect, Impact, Nodes};
+use crate::lint::Outcome;
+use crate::source::Sources;
+use crate::text::{self, count};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum DiffFormat {
+    Pretty,
+    Json,
+    Markdown,
+}
+
+pub fn impacts(
+    format: DiffFormat,
+    outcome: &Outcome,
+    sources: &Sources,
+    terminal: Terminal,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    match format {
+        DiffFormat::Pretty => pretty::write(outcome, sources, terminal, out),
+        DiffFormat::Json => json::write(outcome, sources, out),
+        DiffFormat::Markdown => markdown::write(outcome, sources, out),
+    }
+}
+
+/// The groups of each cluster, with a title.
+fn clusters(impacts: &[Impact]) -> impl Iterator<Item = (String, &[Impact])> {
+    impacts.chunk_by(|a, b| (a.dialect, &a.id.cluster) == (b.dialect, &b.id.cluster)).map(|groups| {
+        let Impact { dialect, id, .. } = &groups[0];
+        (if id.cluster.is_empty() { format!("({dialect})") } else { format!("{} ({dialect})", id.cluster) }, groups)
+    })
+}
+
+/// "spec.machineType: m5.large → m6i.large".
+fn describe(cause: &Cause) -> String {
+    let field = cause.origin.as_ref().map_or(cause.field.clone(), |origin| format!("{origin} {}", cause.field));
+    match (cause.transition(), &cause.reason) {
+        (Some(transition), _) => format!("{field}: {transition}"),
+        (None, Some(reason)) => reason.clone(),
+        (None, None) => field,
+    }
+}
+
+/// "nodes.yaml:12".
+fn place(cause: &Cause, sources: &Sources) -> String {
+    format!("{}:{}", sources.title(cause.span.file), sources[cause.span.file].line_of(cause.span.start))
+}
+
+fn size(impact: &Impact) -> String {
+    impact.nodes.map_or("?".to_owned(), |nodes| nodes.to_string())
+}
+
+/// Lines under a cluster's table: the roles that an edit outside the groups rolls, reasons, and assumptions.
+fn remarks(groups: &[Impact]) -> Vec<String> {
+    let mut shared: Vec<(&str, Vec<&str>)> = Vec::new();
+    let mut reasons = Vec::new();
+    for impact in groups {
+        for cause in &impact.causes {
+            let reason = cause.reason.as_ref().filter(|_| cause.transition().is_some());
+            reasons.extend(reason.map(|reason| format!("{}: {reason}", cause.field)));
+            if let (Some(origin), Some(role), Effect::Roll) = (&cause.origin, impact.role, cause.effect) {
+                match shared.iter_mut().find(|(known, _)| known == origin) {
+                    Some((_, roles)) => roles.push(role),
+                    None => shared.push((origin, vec![role])),
+                }
+            }
+        }
+    }
+    let roles = shared.into_iter().map(|(origin, roles)| {
+        format!("the {origin} edit rolls these roles: {}", text::list(text::distinct(roles), "and"))
+    });
+    text::distinct(roles.chain(reasons).chain(groups.iter().flat_map(|impact| impact.notes.iter().cloned())))
+}
+
+/// Each group's commands keep their order, and those that groups share are given once.
+fn commands(groups: &[Impact]) -> Vec<&str> {
+    let mut merged: Vec<&str> = Vec::new();
+    for impact in groups {
+        let mut next = merged.len();
+        for command in impact.commands.iter().rev() {
+            match merged.iter().position(|known| known == command) {
+                Some(position) => next = position,
+                None => merged.insert(next, command),
+            }
+        }
+    }
+    merged
+}
+
+/// "2 groups roll, 3 to 16 nodes."
+fn sentence(outcome: &Outcome) -> String {
+    let verbs = [
+        (Effect::Destroy, "is removed", "are removed"),
+        (Effect::Replace, "is re-created", "are re-created"),
+        (Effect::Roll, "rolls", "roll"),
+        (Effect::Unknown, "has an unknown effect", "have an unknown effect"),
+        (Effect::Ignored, "ignores its edit", "ignore their edits"),
+        (Effect::Create, "is created", "are created"),
+        (Effect::InPlace, "changes in place", "change in place"),
+    ];
+    let clause = |(effect, one, many): (Effect, &str, &str)| {
+        let groups: Vec<&Impact> = outcome.impacts.iter().filter(|impact| impact.effect == effect).collect();
+        let nodes = Nodes::total(groups.iter().copied()).filter(|_| effect >= Effect::Roll);
+        let nodes = nodes.map(|nodes| format!(", {}", nodes.counted())).unwrap_or_default();
+        let verb = if groups.len() == 1 { one } else { many };
+        (!groups.is_empty()).then(|| format!("{} {verb}{nodes}", count(groups.len(), "group")))
+    };
+    match verbs.into_iter().filter_map(clause).collect::<Vec<_>>().join("; ") {
+        clauses if !clauses.is_empty() => clauses + ".",
+        _ if !outcome.unchecked.is_empty() => "No change to the groups that could be read.".to_owned(),
+        _ if outcome.files == 0 => "No manifests found.".to_owned(),
+        _ => "No group changes.".to_owned(),
+    }
+}

@@ -1,0 +1,65 @@
+//! `diff --format pretty`: a table per cluster.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use crate::impact::{Effect, Impact};
+use crate::lint::Outcome;
+use crate::report::{Terminal, summary};
+use crate::source::Sources;
+use crate::text::{self, inert};
+
+pub fn write(outcome: &Outcome, sources: &Sources, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {
+    let bold = Style::new().bold();
+    for (title, groups) in super::clusters(&outcome.impacts) {
+        writeln!(out, "{}", terminal.paint(bold, inert(&title)))?;
+        table(groups, sources, terminal, out)?;
+        for (heading, lines) in [("note", super::remarks(groups)), ("help", helps(groups))] {
+            let heading = terminal.paint(AnsiColor::Cyan.on_default(), heading);
+            for note in lines {
+                writeln!(out, "  {heading}: {}", note.lines().map(inert).collect::<Vec<_>>().join("\n        "))?;
+            }
+        }
+        let commands = super::commands(groups);
+        if !commands.is_empty() {
+            writeln!(out, "  {}:", terminal.paint(AnsiColor::Cyan.on_default(), "to apply"))?;
+            commands.iter().try_for_each(|command| writeln!(out, "    {}", inert(command)))?;
+        }
+        writeln!(out)?;
+    }
+    summary::write_unchecked(&outcome.unchecked, sources, terminal, out)?;
+    writeln!(out, "{}", terminal.paint(bold, super::sentence(outcome)))
+}
+
+fn helps(groups: &[Impact]) -> Vec<String> {
+    text::distinct(groups.iter().filter_map(|impact| impact.help.clone()))
+}
+
+fn table(groups: &[Impact], sources: &Sources, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {
+    let dim = Style::new().dimmed();
+    let name = |impact: &Impact| text::one_line(&impact.id.name);
+    let widest = |cell: &dyn Fn(&Impact) -> String| groups.iter().map(|g| cell(g).chars().count()).fold(5, usize::max);
+    let (names, sizes) = (widest(&name), widest(&super::size));
+    let header = format!("{:names$}  {:8}  {:sizes$}  CAUSE", "GROUP", "EFFECT", "NODES");
+    writeln!(out, "  {}", terminal.paint(dim, header))?;
+    for impact in groups {
+        let effect = terminal.paint(colour(impact.effect), format_args!("{:8}", impact.effect));
+        let mut lead = format!("{:names$}  {effect}  {:sizes$}", name(impact), super::size(impact));
+        for cause in &impact.causes {
+            let milder = if cause.effect == impact.effect { String::new() } else { format!(" ({})", cause.effect) };
+            let place = terminal.paint(dim, inert(&super::place(cause, sources)));
+            writeln!(out, "  {lead}  {}{milder}  {place}", inert(&super::describe(cause)))?;
+            lead = " ".repeat(names + sizes + 12);
+        }
+    }
+    Ok(())
+}
+
+fn colour(effect: Effect) -> Style {
+    match effect {
+        Effect::Replace | Effect::Destroy => AnsiColor::Red.on_default().bold(),
+        Effect::Roll | Effect::Ignored | Effect::Unknown => AnsiColor::Yellow.on_default(),
+        Effect::None | Effect::InPlace | Effect::Create => AnsiColor::Green.on_default(),
+    }
+}

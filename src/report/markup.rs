@@ -1,0 +1,41 @@
+//! Pieces of Markdown in which users' text stays text.
+
+use std::io::{self, Write};
+
+use crate::source::{Sources, Unchecked};
+use crate::text::{inert, visible};
+
+/// Safe in a paragraph, a heading or a table cell.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars().map(visible) {
+        match c {
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '&' => escaped += "&amp;",
+            // GitHub finds mentions and issue numbers after it has resolved escapes, so a joiner splits them.
+            '@' => escaped += "@&#8288;",
+            '#' => escaped += "\\#&#8288;",
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' | '!' => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+pub fn bullets(items: Vec<String>, out: &mut dyn Write) -> io::Result<()> {
+    items.iter().try_for_each(|item| writeln!(out, "- {}", escape(item)))?;
+    if items.is_empty() { Ok(()) } else { writeln!(out) }
+}
+
+/// The fence is longer than any run of backticks inside it.
+pub fn code_block<'a>(language: &str, lines: impl IntoIterator<Item = &'a str>) -> String {
+    let body: String = lines.into_iter().map(|line| inert(line) + "\n").collect();
+    let fence = "`".repeat(body.split(|c| c != '`').map(str::len).fold(2, usize::max) + 1);
+    format!("{fence}{language}\n{body}{fence}\n")
+}
+
+pub fn unchecked(items: &[Unchecked], sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
+    let describe = |item: &Unchecked| format!("Unchecked: {}: {}", sources.display(&item.path), item.reason);
+    bullets(items.iter().map(describe).collect(), out)
+}

@@ -1,0 +1,74 @@
+//! Another directory as the base: it stands for the one path given, so its files take that path's names.
+
+use std::collections::HashMap;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{
+    Claim, Disk, Entry, Exclusions, FileId, Origin, Revision, Snapshot, SourceFile, Sources, Unchecked, paths,
+};
+
+pub struct BaseDirectory {
+    /// The path given.
+    path: PathBuf,
+    /// What stands for it.
+    base: PathBuf,
+    /// Applied to the names that files take.
+    exclusions: Exclusions,
+    disk: Disk,
+}
+
+impl BaseDirectory {
+    pub fn new(path: PathBuf, base: PathBuf, exclusions: Exclusions) -> Self {
+        // A file is compared with the file of its name.
+        let path = if base.is_dir() && !path.is_dir() { path.with_file_name("").components().collect() } else { path };
+        let hidden = Exclusions { hidden: Some(path.clone()).filter(|path| !base.starts_with(path)), patterns: None };
+        Self { path, base, exclusions, disk: Disk { exclusions: hidden, ..Disk::default() } }
+    }
+
+    /// The same paths as `current`, in the base. An unchanged file keeps its id.
+    pub fn snapshot(self, current: &Snapshot, sources: &Sources, claim: Claim) -> Snapshot<'static> {
+        let roots: Vec<PathBuf> = current.roots.iter().map(|root| self.real(root)).collect();
+        let (found, mut unreadable) = self.disk.find(&roots);
+        let claimed: HashMap<&Path, FileId> = current.files.iter().map(|&id| (&*sources[id].path, id)).collect();
+        let mut files = Vec::new();
+        for path in found.iter().map(|real| self.named(real)).filter(|path| !self.exclusions.configured(path, false)) {
+            match self.read(&path) {
+                Ok(file) => files.extend(file.filter(claim).map(|file| {
+                    let same = claimed.get(&*path).copied().filter(|&now| sources[now].text == file.text);
+                    same.unwrap_or_else(|| sources.add(file))
+                })),
+                Err(error) if claimed.contains_key(&*path) => {
+                    unreadable.push(Unchecked { path, reason: format!("its base cannot be read: {error}") });
+                }
+                Err(_) => {}
+            }
+        }
+        Snapshot { unreadable, ..Snapshot::new(files, current.roots.clone(), Box::new(self)) }
+    }
+
+    fn real(&self, path: &Path) -> PathBuf {
+        paths::normalise(&self.base.join(paths::relative(path, &self.path)))
+    }
+
+    fn named(&self, real: &Path) -> PathBuf {
+        paths::normalise(&self.path.join(paths::relative(real, &self.base)))
+    }
+}
+
+impl Revision for BaseDirectory {
+    fn read(&self, path: &Path) -> io::Result<Option<SourceFile>> {
+        let real = self.real(path);
+        Ok(self.disk.read(&real)?.map(|file| file.renamed(path.to_owned()).with_origin(Origin::Directory(real))))
+    }
+
+    fn list(&self, directory: &Path) -> Vec<Entry> {
+        let entries = self.disk.list(&self.real(directory)).into_iter();
+        let entries = entries.map(|entry| Entry { path: self.named(&entry.path), ..entry });
+        entries.filter(|entry| !self.exclusions.configured(&entry.path, entry.is_directory)).collect()
+    }
+
+    fn is_root(&self, directory: &Path) -> bool {
+        self.disk.is_root(&self.real(directory))
+    }
+}

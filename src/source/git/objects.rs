@@ -1,0 +1,195 @@
+//! Reads objects through one `git cat-file --batch` process. Revisions travel on its input, never as arguments.
+
+use std::ffi::OsString;
+use std::fmt::Write as _;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdout, Command, Stdio};
+
+use sha1::{Digest, Sha1};
+
+use crate::source::MAX_FILE_BYTES;
+
+/// Requests up to this size fit any pipe, so they can be written before reading without blocking.
+const PIPE_BYTES: usize = 4096;
+
+/// A SHA-1 or SHA-256 object name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ObjectId {
+    bytes: [u8; 32],
+    length: u8,
+}
+
+impl ObjectId {
+    fn new(raw: &[u8]) -> Option<Self> {
+        let mut bytes = [0; 32];
+        bytes.get_mut(..raw.len())?.copy_from_slice(raw);
+        Some(Self { bytes, length: raw.len() as u8 })
+    }
+
+    /// The name that git would give a file. In a SHA-256 repository none matches, and files are compared by text.
+    pub fn of_blob(content: &[u8]) -> Self {
+        let digest = Sha1::new().chain_update(format!("blob {}\0", content.len())).chain_update(content).finalize();
+        let mut bytes = [0; 32];
+        bytes[..digest.len()].copy_from_slice(&digest);
+        Self { bytes, length: digest.len() as u8 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    File,
+    Link,
+    Tree,
+    Submodule,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct TreeEntry {
+    pub kind: EntryKind,
+    pub id: ObjectId,
+}
+
+struct Object {
+    /// `None` when it is larger than any file that iglint reads.
+    content: Option<Vec<u8>>,
+    id_length: usize,
+}
+
+pub struct Store {
+    child: Child,
+    output: BufReader<ChildStdout>,
+}
+
+/// git in the repository at `root`, whatever a surrounding hook has put in the environment.
+fn git(root: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.current_dir(root);
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"] {
+        command.env_remove(name);
+    }
+    command
+}
+
+pub fn is_shallow(root: &Path) -> bool {
+    git(root).args(["rev-parse", "--is-shallow-repository"]).output().is_ok_and(|out| out.stdout.starts_with(b"true"))
+}
+
+impl Store {
+    pub fn start(root: &Path) -> io::Result<Self> {
+        let mut command = git(root);
+        command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn()?;
+        let output = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);
+        Ok(Self { child, output })
+    }
+
+    /// `None` when there is no such revision.
+    pub fn root_tree(&mut self, revision: &str) -> io::Result<Option<Vec<(OsString, TreeEntry)>>> {
+        if revision.is_empty() || revision.contains(char::is_control) {
+            return Ok(None);
+        }
+        self.request(&format!("{revision}^{{tree}}\n"), 1)?.pop().flatten().map(parse_tree).transpose()
+    }
+
+    pub fn trees(&mut self, ids: &[ObjectId]) -> io::Result<Vec<Vec<(OsString, TreeEntry)>>> {
+        self.objects(ids)?.into_iter().map(parse_tree).collect()
+    }
+
+    /// `None` for a file that is too large.
+    pub fn blobs(&mut self, ids: &[ObjectId]) -> io::Result<Vec<Option<Vec<u8>>>> {
+        Ok(self.objects(ids)?.into_iter().map(|object| object.content).collect())
+    }
+
+    fn objects(&mut self, ids: &[ObjectId]) -> io::Result<Vec<Object>> {
+        let mut lines = String::new();
+        for id in ids {
+            for byte in &id.bytes[..id.length.into()] {
+                let _ = write!(lines, "{byte:02x}");
+            }
+            lines.push('\n');
+        }
+        let objects = self.request(&lines, ids.len())?.into_iter();
+        objects.map(|object| object.ok_or_else(|| io::Error::other("an object is missing from this clone"))).collect()
+    }
+
+    fn request(&mut self, lines: &str, count: usize) -> io::Result<Vec<Option<Object>>> {
+        let input = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        let mut read_all = || (0..count).map(|_| read_object(&mut self.output)).collect::<io::Result<Vec<_>>>();
+        let result = if lines.len() <= PIPE_BYTES {
+            input.write_all(lines.as_bytes()).and_then(|()| read_all())
+        } else {
+            std::thread::scope(|scope| {
+                scope.spawn(|| input.write_all(lines.as_bytes()));
+                read_all()
+            })
+        };
+        result.map_err(|error| self.complaint().unwrap_or(error))
+    }
+
+    /// What git said before it gave up.
+    fn complaint(&mut self) -> Option<io::Error> {
+        drop(self.child.stdin.take());
+        let mut text = String::new();
+        self.child.stderr.take()?.read_to_string(&mut text).ok()?;
+        text.lines().next().map(|line| io::Error::other(line.trim_start_matches("fatal: ").to_owned()))
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+/// Reads `ID TYPE SIZE`, then the content; or `NAME missing`.
+fn read_object(output: &mut impl BufRead) -> io::Result<Option<Object>> {
+    let mut header = String::new();
+    if output.read_line(&mut header)? == 0 {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    let mut words = header.split_whitespace();
+    let (id, size) = (words.next(), words.next_back().and_then(|size| size.parse::<u64>().ok()));
+    let Some((id, size)) = id.zip(size) else { return Ok(None) };
+    let content = if size > MAX_FILE_BYTES {
+        io::copy(&mut output.take(size), &mut io::sink())?;
+        None
+    } else {
+        let mut content = vec![0; size as usize];
+        output.read_exact(&mut content)?;
+        Some(content)
+    };
+    output.read_exact(&mut [0])?;
+    Ok(Some(Object { content, id_length: id.len() / 2 }))
+}
+
+/// A tree is a run of `MODE NAME\0ID`.
+fn parse_tree(object: Object) -> io::Result<Vec<(OsString, TreeEntry)>> {
+    let malformed = || io::Error::other("a tree is malformed or too large");
+    let content = object.content.ok_or_else(malformed)?;
+    let (mut entries, mut rest) = (Vec::new(), content.as_slice());
+    while let Some((space, end)) = memchr::memchr(b' ', rest).zip(memchr::memchr(0, rest)) {
+        let kind = match &rest[..space] {
+            b"40000" | b"040000" => EntryKind::Tree,
+            b"120000" => EntryKind::Link,
+            b"160000" => EntryKind::Submodule,
+            _ => EntryKind::File,
+        };
+        let (id, next) = rest[end + 1..].split_at_checked(object.id_length).ok_or_else(malformed)?;
+        let name = os_string(rest.get(space + 1..end).ok_or_else(malformed)?);
+        entries.push((name, TreeEntry { kind, id: ObjectId::new(id).ok_or_else(malformed)? }));
+        rest = next;
+    }
+    Ok(entries)
+}
+
+#[cfg(unix)]
+pub fn os_string(bytes: &[u8]) -> OsString {
+    std::os::unix::ffi::OsStringExt::from_vec(bytes.to_vec())
+}
+
+#[cfg(not(unix))]
+pub fn os_string(bytes: &[u8]) -> OsString {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}
