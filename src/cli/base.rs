@@ -18,7 +18,8 @@ pub enum Base<'a> {
 
 pub struct Revisions {
     pub current: Snapshot<'static>,
-    pub base: Option<Snapshot<'static>>,
+    /// The error says why there is none, for a command that needs one.
+    pub base: Result<Snapshot<'static>, Fatal>,
 }
 
 pub fn read(base: Base, mut disk: Disk, roots: Vec<PathBuf>, sources: &Sources) -> Result<Revisions, Fatal> {
@@ -31,10 +32,10 @@ pub fn read(base: Base, mut disk: Disk, roots: Vec<PathBuf>, sources: &Sources) 
                 return Err(Fatal::new("a directory given as --base stands for one PATH").help("give a single PATH"));
             };
             let directory = existing(directory, sources)?;
-            let base = BaseDirectory::new(path.clone(), directory.clone(), disk.exclusions.clone());
-            disk.exclusions.hidden = Some(directory).filter(|directory| !path.starts_with(directory));
+            disk.exclusions.hidden = Some(directory.clone()).filter(|directory| !path.starts_with(directory));
+            let base = BaseDirectory::new(path.clone(), directory, disk.exclusions.clone());
             let current = disk.snapshot(sources, roots, is_claimed);
-            Ok(Revisions { base: Some(base.snapshot(&current, sources, is_claimed)), current })
+            Ok(Revisions { base: Ok(base.snapshot(&current, sources, is_claimed)), current })
         }
         (Base::Given(name), None) => {
             let message = format!("{} is not a directory, and the files are not in git", code(&name.to_string_lossy()));
@@ -42,7 +43,7 @@ pub fn read(base: Base, mut disk: Disk, roots: Vec<PathBuf>, sources: &Sources) 
         }
         (Base::Given(revision), Some(top)) => {
             let (current, base) = with_commit(&top, &revision.to_string_lossy(), disk, roots, sources);
-            Ok(Revisions { current, base: Some(base?) })
+            Ok(Revisions { current, base: Ok(base?) })
         }
         (Base::Default, Some(top)) => {
             let (mut current, base) = with_commit(&top, "HEAD", disk, roots, sources);
@@ -51,10 +52,12 @@ pub fn read(base: Base, mut disk: Disk, roots: Vec<PathBuf>, sources: &Sources) 
                 let reason = format!("edits are not compared with HEAD: {}", fatal.message);
                 current.unreadable.push(Unchecked { path: root.clone(), reason });
             }
-            Ok(Revisions { current, base: base.ok() })
+            Ok(Revisions { current, base })
         }
         (Base::Nothing | Base::Default, _) => {
-            Ok(Revisions { current: disk.snapshot(sources, roots, is_claimed), base: None })
+            let absence =
+                Fatal::new("there is nothing to compare with").help("give --base a git revision or a directory");
+            Ok(Revisions { current: disk.snapshot(sources, roots, is_claimed), base: Err(absence) })
         }
     }
 }

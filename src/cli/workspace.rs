@@ -47,7 +47,13 @@ impl<'a> Workspace<'a> {
 
     pub fn input(&self) -> Input<'_> {
         let Revisions { current, base } = &self.revisions;
-        Input { sources: self.sources, config: &self.config, current, base: base.as_ref() }
+        Input { sources: self.sources, config: &self.config, current, base: base.as_ref().ok() }
+    }
+
+    /// Fails, with the reason, when there is nothing to compare with.
+    pub fn with_base(self) -> Result<Self, Fatal> {
+        let Revisions { current, base } = self.revisions;
+        Ok(Self { revisions: Revisions { current, base: Ok(base?) }, ..self })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Matches clusters and groups across two revisions, by name and never by file or line.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::manifest::{Manifest, Object};
@@ -92,7 +92,7 @@ fn match_clusters<'a>(old: &'a [Cluster<'a>], new: &'a [Cluster<'a>], sources: &
     let (mut old, mut new): (Vec<_>, Vec<_>) = (old.iter().map(Some).collect(), new.iter().map(Some).collect());
     let mut pairs = Vec::new();
     for sign in signs {
-        let mut holders: HashMap<_, [Vec<usize>; 2]> = HashMap::new();
+        let mut holders: BTreeMap<_, [Vec<usize>; 2]> = BTreeMap::new();
         for (side, clusters) in [&old, &new].into_iter().enumerate() {
             for (position, key) in clusters.iter().enumerate().filter_map(|(i, c)| Some((i, sign((*c)?)?))) {
                 holders.entry(key).or_default()[side].push(position);

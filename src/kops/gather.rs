@@ -8,6 +8,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::manifest::{self, Kind, Manifest};
+use crate::lint::Input;
 use crate::source::{FileId, Snapshot, SourceFile, Sources};
 
 /// How many directories above a group its Cluster is looked for.
@@ -16,28 +17,51 @@ const LEVELS_ABOVE: usize = 3;
 /// How many directories below a Cluster its groups are looked for.
 const LEVELS_BELOW: usize = 2;
 
-/// The manifests asked for come first. Those among `known`, from another revision, are not parsed again.
-pub fn manifests(snapshot: &Snapshot, sources: &Sources, known: &[Arc<Manifest>]) -> Vec<Arc<Manifest>> {
-    let known: HashMap<&OsStr, &Arc<Manifest>> = known.iter().map(|m| (sources[m.file].path.as_os_str(), m)).collect();
-    let read = |&file: &FileId| match known.get(sources[file].path.as_os_str()) {
-        Some(&same) if same.file == file => Some(same.clone()),
-        _ => Manifest::read(file, sources).map(Arc::new),
-    };
-    let manifests = snapshot.files.par_iter().filter_map(read).collect();
-    let mut gatherer = Gatherer { snapshot, sources, known, manifests, listed: HashSet::new() };
-    gatherer.add_context();
-    gatherer.manifests
+/// The manifests of the current revision, and those of the base. In each, those asked for come first.
+pub fn manifests(input: &Input) -> (Vec<Arc<Manifest>>, Vec<Arc<Manifest>>) {
+    let mut new = Gatherer::new(input.current, input.sources, HashMap::new());
+    let Some(base) = input.base else { return (new.manifests, Vec::new()) };
+    let mut old = Gatherer::new(base, input.sources, new.by_path());
+    // Both read the same directories, or an object that moved in or out of the paths given would seem new or gone.
+    old.catch_up_with(&new);
+    new.known = old.by_path();
+    new.catch_up_with(&old);
+    (new.manifests, old.manifests)
 }
+
+type ByPath<'a> = HashMap<&'a OsStr, Arc<Manifest>>;
 
 struct Gatherer<'a> {
     snapshot: &'a Snapshot<'a>,
     sources: &'a Sources,
-    known: HashMap<&'a OsStr, &'a Arc<Manifest>>,
+    /// The other revision's manifests. An unchanged file is not parsed again.
+    known: ByPath<'a>,
     manifests: Vec<Arc<Manifest>>,
-    listed: HashSet<PathBuf>,
+    listed: BTreeSet<PathBuf>,
 }
 
 impl<'a> Gatherer<'a> {
+    fn new(snapshot: &'a Snapshot<'a>, sources: &'a Sources, known: ByPath<'a>) -> Self {
+        let read = |&file: &FileId| match known.get(sources[file].path.as_os_str()) {
+            Some(same) if same.file == file => Some(same.clone()),
+            _ => Manifest::read(file, sources).map(Arc::new),
+        };
+        let manifests = snapshot.files.par_iter().filter_map(read).collect();
+        let mut gatherer = Self { snapshot, sources, known, manifests, listed: BTreeSet::new() };
+        gatherer.add_context();
+        gatherer
+    }
+
+    fn by_path(&self) -> ByPath<'a> {
+        self.manifests.iter().map(|m| (self.sources[m.file].path.as_os_str(), m.clone())).collect()
+    }
+
+    fn catch_up_with(&mut self, other: &Self) {
+        for directory in &other.listed {
+            self.read_directory(directory);
+        }
+    }
+
     fn add_context(&mut self) {
         let has_cluster: HashSet<&Path> = self.directories_with(Kind::Cluster).collect();
         let mut homes: BTreeSet<&Path> = has_cluster.iter().copied().filter(|home| !self.is_read(home)).collect();
@@ -91,7 +115,7 @@ impl<'a> Gatherer<'a> {
         let files = unread.filter_map(|entry| self.snapshot.context_file(&entry.path));
         let candidates = files.filter(|file| manifest::mentions_kops(&file.text));
         let read = |file: SourceFile| match self.known.get(file.path.as_os_str()) {
-            Some(&same) if self.sources[same.file].text == file.text => Some(same.clone()),
+            Some(same) if self.sources[same.file].text == file.text => Some(same.clone()),
             _ => Manifest::read(self.sources.add(file), self.sources).map(Arc::new),
         };
         candidates.filter_map(read).collect()

@@ -34,7 +34,7 @@ impl Dialect for Kops {
 
     fn analyse(&self, input: &Input) -> Analysis {
         let Input { sources, current, .. } = *input;
-        let manifests = gather::manifests(current, sources, &[]);
+        let (manifests, old_manifests) = gather::manifests(input);
         let clusters = pairing::pair(&manifests, sources);
         let pins = Pins::new(current, sources);
         let of_files = manifests.par_iter().map(|manifest| runner::check_manifest(manifest, sources));
@@ -42,9 +42,10 @@ impl Dialect for Kops {
             .par_iter()
             .map(|cluster| runner::check_cluster(cluster, &Tool::resolve(cluster, input, &pins), sources));
         let analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
-        let Some(base) = input.base else { return analysis };
+        if input.base.is_none() {
+            return analysis;
+        }
 
-        let old_manifests = gather::manifests(base, sources, &manifests);
         let old_clusters = pairing::pair(&old_manifests, sources);
         let old = edit::Side { clusters: &old_clusters, manifests: &old_manifests };
         let edits = edit::edits(&old, &edit::Side { clusters: &clusters, manifests: &manifests }, sources);

@@ -4,20 +4,39 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::directive::Directive;
-use super::{Finding, Input, Severity};
-use crate::impact::GroupId;
-use crate::source::Span;
+use super::{Finding, Input, Label, Severity};
+use crate::impact::{GroupId, Impact};
+use crate::source::{Sources, Span};
+use crate::text;
 
 pub struct Acceptance<'a> {
     input: &'a Input<'a>,
-    /// Comments that this edit adds: a group's name, and the comment's directory.
-    added: Vec<(&'a str, &'a Path)>,
-    /// Comments that the base had too.
-    stale: Vec<(&'a str, Span)>,
+    /// From the comments that this edit adds.
+    added: Vec<Mention<'a>>,
+    /// From the comments that the base had too.
+    stale: Vec<Mention<'a>>,
+}
+
+/// A group's name in an accept comment.
+struct Mention<'a> {
+    name: &'a str,
+    span: Span,
+    /// The clusters of the edited groups of that name in the comment's own file. If there are any, it means those.
+    clusters: Vec<String>,
+}
+
+impl Mention<'_> {
+    /// A comment reaches the groups in, above and below its directory, so not another cluster's of the same name.
+    fn means(&self, group: &GroupId, place: Span, sources: &Sources) -> bool {
+        let (here, there) = (sources[self.span.file].directory(), sources[place.file].directory());
+        group.is_called(self.name)
+            && (here.starts_with(there) || there.starts_with(here))
+            && (self.clusters.is_empty() || self.clusters.contains(&group.cluster))
+    }
 }
 
 impl<'a> Acceptance<'a> {
-    pub fn new(input: &'a Input<'a>, comments: &[Span], base_comments: &[Span]) -> Self {
+    pub fn new(input: &'a Input<'a>, comments: &[Span], base_comments: &[Span], impacts: &[Impact]) -> Self {
         let sources = input.sources;
         let accepts = |comments: &[Span]| {
             let directives = comments.iter().filter_map(|&comment| Directive::parse(comment, sources));
@@ -40,37 +59,39 @@ impl<'a> Acceptance<'a> {
         });
         let mut acceptance = Self { input, added: Vec::new(), stale: Vec::new() };
         for directive in current {
-            if old.get_mut(&wording(&directive)).and_then(Vec::pop).is_some() {
-                acceptance.stale.extend(directive.names);
-            } else {
-                let directory = sources[directive.span.file].directory();
-                acceptance.added.extend(directive.names.iter().map(|&(name, _)| (name, directory)));
-            }
+            let is_stale = old.get_mut(&wording(&directive)).and_then(Vec::pop).is_some();
+            let mentions = if is_stale { &mut acceptance.stale } else { &mut acceptance.added };
+            mentions.extend(directive.names.into_iter().map(|(name, span)| {
+                let is_here = |impact: &&Impact| sources[impact.span.file].path == sources[span.file].path;
+                let named = impacts.iter().filter(|impact| impact.id.is_called(name)).filter(is_here);
+                Mention { name, span, clusters: named.map(|impact| impact.id.cluster.clone()).collect() }
+            }));
         }
         acceptance
     }
 
-    /// A comment reaches the groups in, above and below its directory, so not another cluster's of the same name.
     pub fn covers(&self, group: &GroupId, place: Span) -> bool {
-        let here = self.input.sources[place.file].directory();
-        let is_near = |directory: &Path| here.starts_with(directory) || directory.starts_with(here);
         self.input.config.accept.iter().any(|name| group.is_called(name))
-            || self.added.iter().any(|&(name, directory)| group.is_called(name) && is_near(directory))
+            || self.added.iter().any(|mention| mention.means(group, place, self.input.sources))
     }
 
     /// Drops the findings whose groups are all accepted, and tells the others how to accept.
     pub fn apply(&self, findings: &mut Vec<Finding>) {
         findings.retain_mut(|finding| {
-            let Some(open) = finding.groups.iter().find(|group| !self.covers(group, finding.span)).cloned() else {
+            let open: Vec<&GroupId> = finding.groups.iter().filter(|group| !self.covers(group, finding.span)).collect();
+            if open.is_empty() {
                 return finding.groups.is_empty();
-            };
+            }
             if finding.severity > Severity::Advice {
-                let name = crate::text::inert(&open.name);
+                let names = text::distinct(open.iter().map(|group| text::inert(&group.name))).join(", ");
                 finding.notes.push(format!(
-                    "if this is intended, add the comment `# iglint: accept[{name}] reason` in the same edit, or use --accept"
+                    "if this is intended, add the comment `# iglint: accept[{names}] reason` in the same edit, \
+                     or use --accept"
                 ));
-                if let Some(&(_, span)) = self.stale.iter().find(|(name, _)| open.is_called(name)) {
-                    finding.related.push(super::Label { span, text: "this accepted an earlier edit".to_owned() });
+                let is_meant =
+                    |old: &&Mention| open.iter().any(|group| old.means(group, finding.span, self.input.sources));
+                if let Some(old) = self.stale.iter().find(is_meant) {
+                    finding.related.push(Label { span: old.span, text: "this accepted an earlier edit".to_owned() });
                 }
             }
             true

@@ -87,7 +87,7 @@ pub fn run(input: &Input) -> Outcome {
     findings.retain(|finding| is_asked(finding.span.file));
     impacts.retain(|impact| impact.causes.iter().any(|cause| is_asked(cause.span.file) || is_asked(impact.span.file)));
     impacts.sort_by_cached_key(|i| (i.dialect, i.id.cluster.clone(), Reverse(i.effect), i.id.name.clone()));
-    let acceptance = Acceptance::new(input, &comments, &base_comments);
+    let acceptance = Acceptance::new(input, &comments, &base_comments, &impacts);
     acceptance.apply(&mut findings);
     let accepted = impacts.iter().filter(|i| acceptance.covers(&i.id, i.span)).map(|i| i.id.clone()).collect();
     comments.retain(|comment| is_asked(comment.file));

@@ -1,4 +1,5 @@
 //! Another directory as the base: it stands for the one path given, so its files take that path's names.
+//! What lies outside that path is the same in both revisions.
 
 use std::collections::HashMap;
 use std::io;
@@ -13,8 +14,8 @@ pub struct BaseDirectory {
     path: PathBuf,
     /// What stands for it.
     base: PathBuf,
-    /// Applied to the names that files take.
-    exclusions: Exclusions,
+    /// The files as they are now. Its exclusions apply to the names that the base's files take.
+    current: Disk,
     disk: Disk,
 }
 
@@ -23,7 +24,8 @@ impl BaseDirectory {
         // A file is compared with the file of its name.
         let path = if base.is_dir() && !path.is_dir() { path.with_file_name("").components().collect() } else { path };
         let hidden = Exclusions { hidden: Some(path.clone()).filter(|path| !base.starts_with(path)), patterns: None };
-        Self { path, base, exclusions, disk: Disk { exclusions: hidden, ..Disk::default() } }
+        let [current, disk] = [exclusions, hidden].map(|exclusions| Disk { exclusions, ..Disk::default() });
+        Self { path, base, current, disk }
     }
 
     /// The same paths as `current`, in the base. An unchanged file keeps its id.
@@ -32,7 +34,9 @@ impl BaseDirectory {
         let (found, mut unreadable) = self.disk.find(&roots);
         let claimed: HashMap<&Path, FileId> = current.files.iter().map(|&id| (&*sources[id].path, id)).collect();
         let mut files = Vec::new();
-        for path in found.iter().map(|real| self.named(real)).filter(|path| !self.exclusions.configured(path, false)) {
+        for path in
+            found.iter().map(|real| self.named(real)).filter(|path| !self.current.exclusions.configured(path, false))
+        {
             match self.read(&path) {
                 Ok(file) => files.extend(file.filter(claim).map(|file| {
                     let same = claimed.get(&*path).copied().filter(|&now| sources[now].text == file.text);
@@ -48,7 +52,7 @@ impl BaseDirectory {
     }
 
     fn real(&self, path: &Path) -> PathBuf {
-        paths::normalise(&self.base.join(paths::relative(path, &self.path)))
+        path.strip_prefix(&self.path).map_or(path.to_owned(), |inside| paths::normalise(&self.base.join(inside)))
     }
 
     fn named(&self, real: &Path) -> PathBuf {
@@ -63,12 +67,15 @@ impl Revision for BaseDirectory {
     }
 
     fn list(&self, directory: &Path) -> Vec<Entry> {
+        if !directory.starts_with(&self.path) {
+            return self.current.list(directory);
+        }
         let entries = self.disk.list(&self.real(directory)).into_iter();
         let entries = entries.map(|entry| Entry { path: self.named(&entry.path), ..entry });
-        entries.filter(|entry| !self.exclusions.configured(&entry.path, entry.is_directory)).collect()
+        entries.filter(|entry| !self.current.exclusions.configured(&entry.path, entry.is_directory)).collect()
     }
 
     fn is_root(&self, directory: &Path) -> bool {
-        self.disk.is_root(&self.real(directory))
+        self.current.is_root(directory)
     }
 }

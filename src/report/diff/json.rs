@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::impact::{Cause, Effect, Impact, Nodes, Shown};
 use crate::lint::Outcome;
 use crate::report::json::{FORMAT_VERSION, UncheckedFile, unchecked_files};
-use crate::source::Sources;
+use crate::source::{Origin, Sources};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -48,6 +48,8 @@ struct GroupCause<'a> {
     reason: Option<&'a str>,
     file: String,
     line: usize,
+    /// The file and line are the base's, as for a group that is gone.
+    in_base: bool,
 }
 
 pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
@@ -93,5 +95,6 @@ fn group_cause<'a>(cause: &'a Cause, sources: &Sources) -> GroupCause<'a> {
         reason: cause.reason.as_deref(),
         file: sources.name(cause.span.file),
         line: sources[cause.span.file].line_of(cause.span.start),
+        in_base: sources[cause.span.file].origin != Origin::Current,
     }
 }

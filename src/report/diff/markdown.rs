@@ -15,7 +15,7 @@ pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::R
             writeln!(out, "| {} | {} | {} | {causes} |", escape(&impact.id.name), impact.effect, super::size(impact))?;
         }
         writeln!(out)?;
-        markup::bullets(super::remarks(groups), out)?;
+        markup::bullets([super::remarks(groups, outcome), super::helps(groups)].concat(), out)?;
         let commands = super::commands(groups);
         if !commands.is_empty() {
             writeln!(out, "To apply:\n\n{}", markup::code_block("sh", commands))?;

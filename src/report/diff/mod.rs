@@ -61,7 +61,7 @@ fn size(impact: &Impact) -> String {
 }
 
 /// Lines under a cluster's table: the roles that an edit outside the groups rolls, reasons, and assumptions.
-fn remarks(groups: &[Impact]) -> Vec<String> {
+fn remarks(groups: &[Impact], outcome: &Outcome) -> Vec<String> {
     let mut shared: Vec<(&str, Vec<&str>)> = Vec::new();
     let mut reasons = Vec::new();
     for impact in groups {
@@ -79,7 +79,14 @@ fn remarks(groups: &[Impact]) -> Vec<String> {
     let roles = shared.into_iter().map(|(origin, roles)| {
         format!("the {origin} edit rolls these roles: {}", text::list(text::distinct(roles), "and"))
     });
-    text::distinct(roles.chain(reasons).chain(groups.iter().flat_map(|impact| impact.notes.iter().cloned())))
+    let accepted = groups.iter().filter(|impact| outcome.accepted.contains(&impact.id));
+    let accepted = accepted.map(|impact| format!("the edit to {} is accepted", text::code(&impact.id.name)));
+    let notes = groups.iter().flat_map(|impact| impact.notes.iter().cloned());
+    text::distinct(roles.chain(reasons).chain(notes).chain(accepted))
+}
+
+fn helps(groups: &[Impact]) -> Vec<String> {
+    text::distinct(groups.iter().filter_map(|impact| impact.help.clone()))
 }
 
 /// Each group's commands keep their order, and those that groups share are given once.

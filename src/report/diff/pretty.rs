@@ -15,7 +15,7 @@ pub fn write(outcome: &Outcome, sources: &Sources, terminal: Terminal, out: &mut
     for (title, groups) in super::clusters(&outcome.impacts) {
         writeln!(out, "{}", terminal.paint(bold, inert(&title)))?;
         table(groups, sources, terminal, out)?;
-        for (heading, lines) in [("note", super::remarks(groups)), ("help", helps(groups))] {
+        for (heading, lines) in [("note", super::remarks(groups, outcome)), ("help", super::helps(groups))] {
             let heading = terminal.paint(AnsiColor::Cyan.on_default(), heading);
             for note in lines {
                 writeln!(out, "  {heading}: {}", note.lines().map(inert).collect::<Vec<_>>().join("\n        "))?;
@@ -30,10 +30,6 @@ pub fn write(outcome: &Outcome, sources: &Sources, terminal: Terminal, out: &mut
     }
     summary::write_unchecked(&outcome.unchecked, sources, terminal, out)?;
     writeln!(out, "{}", terminal.paint(bold, super::sentence(outcome)))
-}
-
-fn helps(groups: &[Impact]) -> Vec<String> {
-    text::distinct(groups.iter().filter_map(|impact| impact.help.clone()))
 }
 
 fn table(groups: &[Impact], sources: &Sources, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {

@@ -2,8 +2,9 @@
 
 mod objects;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
+use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -89,22 +90,27 @@ impl Commit {
     ) -> io::Result<Snapshot<'static>> {
         let claimed: HashMap<_, FileId> = current.files.iter().map(|&id| (sources[id].path.as_os_str(), id)).collect();
         let (mut kept, mut changed, mut unreadable) = (Vec::with_capacity(claimed.len()), Vec::new(), Vec::new());
-        let mut foreign: Vec<&Path> = Vec::new();
-        for (path, entry) in &files {
+        for (path, entry) in files.iter().filter(|(_, entry)| entry.kind != EntryKind::Submodule) {
             let now = claimed.get(path.as_os_str()).copied();
-            match current.fingerprints.get(path.as_os_str()) {
-                _ if entry.kind == EntryKind::Submodule => foreign.push(path),
-                Some(id) if *id == entry.id => kept.extend(now),
-                // On disk but not read, as when .gitignore covers it: it is left out of both revisions.
-                None if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_dir()) => {}
-                None if entry.kind == EntryKind::Link => {}
-                _ => changed.push((path, entry, now)),
+            let fingerprint = current.fingerprints.get(path.as_os_str());
+            if fingerprint == Some(&entry.id) {
+                kept.extend(now);
+                continue;
+            }
+            // On disk but not read, as when .gitignore covers it: it is left out of both revisions.
+            let is_passed_over = |metadata: Metadata| metadata.is_file() || entry.kind == EntryKind::Link;
+            if fingerprint.is_none() && path.symlink_metadata().is_ok_and(is_passed_over) {
+                continue;
+            }
+            match self.follow(path, *entry)? {
+                // As on disk, a link to a file that is read anyway is not a second file.
+                Some((target, _)) if target != *path && fingerprint.is_none() && current.covers(&target) => {}
+                Some((_, id)) => changed.push((path, id, now)),
+                // What a link out of the repository pointed at has no history.
+                None => kept.extend(now),
             }
         }
-        let mut ids = Vec::new();
-        for (path, entry, _) in &changed {
-            ids.push(self.follow(path, **entry)?.map_or(entry.id, |target| target.id));
-        }
+        let ids: Vec<ObjectId> = changed.iter().map(|&(_, id, _)| id).collect();
         let blobs = lock(&self.store).blobs(&ids)?;
         for ((path, _, now), bytes) in changed.into_iter().zip(blobs) {
             let Some(file) = bytes.map(|bytes| self.source_file(path, bytes)) else { continue };
@@ -119,9 +125,13 @@ impl Commit {
             }
         }
         // Another repository's files have no history here, so they count as unchanged.
-        foreign.extend(current.roots.iter().map(PathBuf::as_path).filter(|root| !root.starts_with(&self.root)));
-        let is_foreign = |&&file: &&FileId| foreign.iter().any(|path| sources[file].path.starts_with(path));
-        kept.extend(current.files.iter().filter(is_foreign));
+        let committed: HashSet<_> = files.iter().map(|(path, _)| path.as_os_str()).collect();
+        let is_foreign = |path: &Path| !committed.contains(path.as_os_str()) && work_tree(path) != Some(&self.root);
+        kept.extend(current.files.iter().filter(|&&file| is_foreign(&sources[file].path)));
+        for root in current.roots.iter().filter(|root| work_tree(root).is_some_and(|top| top != self.root)) {
+            let reason = "its edits are not seen, since it is in another repository; check it on its own".to_owned();
+            unreadable.push(Unchecked { path: root.clone(), reason });
+        }
         kept.par_sort_unstable_by_key(|&file| sources[file].path.as_os_str());
         kept.dedup();
         Ok(Snapshot { unreadable, ..Snapshot::new(kept, current.roots.clone(), Box::new(self)) })
@@ -159,7 +169,7 @@ impl Commit {
     }
 
     /// The regular file that `entry` is, or links to.
-    fn follow(&self, path: &Path, mut entry: TreeEntry) -> io::Result<Option<TreeEntry>> {
+    fn follow(&self, path: &Path, mut entry: TreeEntry) -> io::Result<Option<(PathBuf, ObjectId)>> {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
             if entry.kind != EntryKind::Link {
@@ -170,15 +180,15 @@ impl Commit {
             let Some(next) = self.entry(&path)? else { return Ok(None) };
             entry = next;
         }
-        Ok((entry.kind == EntryKind::File).then_some(entry))
+        Ok((entry.kind == EntryKind::File).then_some((path, entry.id)))
     }
 }
 
 impl Revision for Commit {
     fn read(&self, path: &Path) -> io::Result<Option<SourceFile>> {
         let Some(entry) = self.entry(path)? else { return Ok(None) };
-        let Some(entry) = self.follow(path, entry)? else { return Ok(None) };
-        Ok(lock(&self.store).blobs(&[entry.id])?.pop().flatten().map(|bytes| self.source_file(path, bytes)))
+        let Some((_, id)) = self.follow(path, entry)? else { return Ok(None) };
+        Ok(lock(&self.store).blobs(&[id])?.pop().flatten().map(|bytes| self.source_file(path, bytes)))
     }
 
     fn list(&self, directory: &Path) -> Vec<Entry> {
