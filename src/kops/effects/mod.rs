@@ -1,10 +1,63 @@
 //! What an edit does to each group's nodes.
+//!
+//! A spec is decoded to flat settings. Each setting that differs is then read as one group sees it, in both revisions:
+//! after overrides and defaults, and only where the tables say that it reaches the group.
+
+mod causes;
+mod commands;
+mod derived;
+mod settings;
+mod tables;
+mod view;
 
 use super::context::Context;
 use super::edit::ClusterEdit;
-use crate::impact::Impact;
+use super::model::{Cluster, Group, Role};
+use crate::impact::{Cause, Effect, Impact, Nodes};
+use crate::lint::Label;
+use causes::Comparison;
 
 pub fn impacts(edit: &ClusterEdit, cx: &Context) -> Vec<Impact> {
-    let _ = (edit, cx);
-    Vec::new()
+    let impact = |group: &Group, cluster: &Cluster, causes| {
+        let mut impact = Impact::new("kops", cluster.id_of(group), group.object.name().span(), causes);
+        impact.role = group.role.map(role_name);
+        impact.nodes = Nodes::new(group.min_size(), group.max_size());
+        impact.commands = commands::applying(&impact, edit, cx);
+        impact.notes = commands::notes(&impact, group, edit, cx);
+        impact
+    };
+    let whole = |group: &Group, effect, reason: &str| {
+        Cause::new(effect, "metadata.name", group.object.name().span()).because(reason)
+    };
+    let mut impacts = Vec::new();
+    if let Some((before, after)) = edit.before.zip(edit.after) {
+        let comparison = Comparison::new(before, after, cx);
+        impacts.extend(edit.kept.iter().map(|group| impact(group.after, after, comparison.causes(group))));
+    }
+    let (new, gone) = match edit.is_renamed() {
+        true => ("the cluster has a new name", "the cluster has a new name"),
+        false => ("the group is new", "the group is no longer defined"),
+    };
+    for group in &edit.added {
+        impacts.push(impact(group, cx.cluster, vec![whole(group, Effect::Create, new)]));
+    }
+    for group in &edit.removed {
+        impacts.push(impact(group, edit.before.unwrap_or(cx.cluster), vec![whole(group, Effect::Destroy, gone)]));
+    }
+    for &(group, fault) in &edit.doubtful {
+        let mut cause = whole(group, Effect::Unknown, "one of the two revisions is in a file that cannot be read");
+        cause.related.push(Label { span: fault, text: "this cannot be read".to_owned() });
+        impacts.push(impact(group, cx.cluster, vec![cause]));
+    }
+    impacts.retain(|impact| impact.effect != Effect::None);
+    impacts
+}
+
+fn role_name(role: Role) -> &'static str {
+    match role {
+        Role::ControlPlane => "control plane",
+        Role::ApiServer => "API server",
+        Role::Node => "node",
+        Role::Bastion => "bastion",
+    }
 }

@@ -23,7 +23,7 @@ mod prelude {
 
 use prelude::*;
 
-use crate::impact::EffectRules;
+use crate::impact::{Effect, EffectRules};
 use crate::lint::{Page, page};
 use crate::source::Sources;
 
@@ -55,7 +55,8 @@ macro_rules! rules {
 }
 
 /// The rules that report effects. They have no function of their own.
-pub static EFFECT_RULES: &EffectRules = &[];
+pub static EFFECT_RULES: &EffectRules =
+    &[(Effect::Roll, page!("kops/nodes-roll")), (Effect::Unknown, page!("kops/effect-unknown"))];
 
 pub static RULES: &[Rule] = rules! {
     "syntax" => File(decoding::syntax),
