@@ -46,6 +46,12 @@ impl<'a> Context<'a> {
         self.tool.target != Some(KopsTarget::Terraform)
     }
 
+    /// Whether a group without a mixed policy gets a launch template, rather than a launch configuration.
+    pub fn uses_launch_templates(&self) -> bool {
+        let kops = self.kops();
+        kops.is_in("1.21..") || self.tool.feature_flag("EnableLaunchTemplates").unwrap_or(kops.is_in("1.19.."))
+    }
+
     /// True also when the Cluster is not at hand, for rules about fields that only AWS has.
     pub fn may_be_aws(&self) -> bool {
         self.cluster.cloud().is_none_or(|cloud| cloud == "aws")

@@ -117,6 +117,17 @@ impl<'a> Field<'a> {
         self.node().map_or(&[][..], Node::items).iter().map(Field::new)
     }
 
+    /// The item of a list whose `name` is this.
+    pub fn item_named(self, name: &str) -> Option<Field<'a>> {
+        self.items().find(|item| item.child("name").str() == Some(name))
+    }
+
+    /// Whether a list has items, and each one is known to have another `name`.
+    pub fn lacks_item_named(self, name: &str) -> bool {
+        let mut names = self.items().map(|item| item.child("name").text()).peekable();
+        names.peek().is_some() && names.all(|own| own.is_some_and(|own| own != name))
+    }
+
     /// The fields of a map; see [`Field::key`].
     pub fn entries(self) -> impl Iterator<Item = Field<'a>> + Clone {
         self.node().map_or(&[][..], Node::entries).iter().map(Field::of_entry)

@@ -6,6 +6,7 @@ mod cases;
 mod command;
 mod comments;
 mod config;
+mod kops_edits;
 mod kops_reading;
 mod kops_version;
 mod output;

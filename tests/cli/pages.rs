@@ -102,6 +102,9 @@ fn run_example(section: &str) -> Vec<Value> {
         let (header, body) = (header.strip_prefix("# ").expect("a block starts with `# TARGET`"), format!("{body}\n"));
         if let Some(target) = header.strip_prefix("before: ") {
             before.get_or_insert_with(|| after.clone()).add(target, &body);
+            if after.objects.is_empty() && !target.contains('.') {
+                after.add("Cluster", "");
+            }
         } else if let Some(target) = header.strip_prefix("after: ") {
             let before = before.get_or_insert_with(|| after.clone());
             if before.objects.is_empty() && !target.contains('.') {

@@ -1,5 +1,12 @@
 //! A cluster and its groups, with the defaults that kOps gives them.
 
+mod etcd;
+mod network;
+mod ranges;
+
+pub use etcd::EtcdMember;
+pub use ranges::{AddressRange, cidr, overlap};
+
 use super::manifest::Object;
 use crate::impact::GroupId;
 use crate::source::FileId;

@@ -126,8 +126,7 @@ pub fn with_launch_template(group: &Group, cx: &Context, out: &mut Vec<Finding>)
         return;
     }
     let kops = cx.kops();
-    let uses_template = cx.tool.feature_flag("EnableLaunchTemplates").unwrap_or(kops.is_in("1.19.."));
-    if !uses_template || !kops.is_in("1.12..1.19.0-beta.1") {
+    if !cx.uses_launch_templates() || !kops.is_in("1.12..1.19.0-beta.1") {
         return;
     }
     let finding = if kops.is_in("1.18.2..1.19 1.19.0-alpha.4..") {

@@ -1,6 +1,7 @@
 //! The kOps rules. Each is a page in `rules/kops`, a function, and a line in [`RULES`].
 
 mod decoding;
+mod edits;
 mod fields;
 mod identity;
 mod machine_type;
@@ -81,6 +82,29 @@ pub static RULES: &[Rule] = rules! {
 
     "needs-update-loop" => Group(release_defects::needs_update_loop),
     "rolling-update-gives-up" => Cluster(release_defects::rolling_update_gives_up),
+
+    "group-removed" => ClusterEdit(edits::removal::removed),
+    "group-renamed" => ClusterEdit(edits::removal::renamed),
+    "cluster-renamed" => ClusterEdit(edits::identity::cluster_renamed),
+    "role-changed" => GroupEdit(edits::identity::role_changed),
+    "manager-changed" => GroupEdit(edits::identity::manager_changed),
+    "karpenter-mode-changed" => GroupEdit(edits::identity::karpenter_mode_changed),
+    "etcd-member-removed" => ClusterEdit(edits::etcd::member_removed),
+    "etcd-immutable-field" => ClusterEdit(edits::etcd::immutable_field),
+    "etcd-zone-changed" => GroupEdit(edits::etcd::zone_changed),
+    "cni-switched" => ClusterEdit(edits::network::cni_switched),
+    "cluster-range-changed" => ClusterEdit(edits::network::range_changed),
+    "network-immutable-field" => ClusterEdit(edits::network::immutable_field),
+    "kubernetes-version-jump" => ClusterEdit(edits::upgrade::version_jump),
+    "imds-default-flips" => ClusterEdit(edits::upgrade::imds_default_flips),
+    "group-zone-dropped" => GroupEdit(edits::capacity::zone_dropped),
+    "group-shrunk" => GroupEdit(edits::capacity::shrunk),
+    "resize-ignored" => GroupEdit(edits::capacity::resize_ignored),
+    "switch-to-requirements" => GroupEdit(edits::policy::switch_to_requirements),
+    "removed-field-stays" => GroupEdit(edits::policy::removed_field_stays),
+    "max-price-removed" => GroupEdit(edits::policy::max_price_removed),
+    "policy-change-not-rolled" => GroupEdit(edits::policy::not_rolled),
+    "edit-clears-max-lifetime" => GroupEdit(edits::policy::clears_max_lifetime),
 
     "machine-type-list" => Group(machine_type::list),
 

@@ -16,7 +16,7 @@ fn sent<'a>(group: &Group<'a>, cx: &Context) -> Option<Field<'a>> {
 }
 
 /// The Cluster's settings for the terraform target, when nobody named a target.
-fn terraform_hint<'a>(cx: &Context<'a>) -> Option<Field<'a>> {
+pub(super) fn terraform_hint<'a>(cx: &Context<'a>) -> Option<Field<'a>> {
     Some(cx.cluster.spec.get("target.terraform")).filter(|hint| hint.is_set() && cx.tool.target.is_none())
 }
 
