@@ -2,13 +2,17 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod accept;
 mod cases;
 mod command;
 mod comments;
 mod config;
+mod diff;
+mod git_base;
 mod kops_edits;
 mod kops_reading;
 mod kops_version;
+mod other_base;
 mod output;
 mod pages;
 mod samples;

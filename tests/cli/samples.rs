@@ -1,6 +1,6 @@
 //! Small manifests with known faults, for tests of the tool rather than of a rule.
 
-use crate::support::BASE;
+use crate::support::{BASE, Project};
 
 /// An error, `kops/wrong-type`.
 pub const WRONG_TYPE: &str = "  rootVolumeSize: \"200\"\n";
@@ -36,4 +36,17 @@ pub fn faulty_group(name: &str) -> String {
 /// The healthy Cluster with its control plane.
 pub fn cluster() -> String {
     BASE.split("---\n").take(2).collect::<Vec<_>>().join("---\n")
+}
+
+pub const NODES: &str = "groups/nodes.yaml";
+
+/// A repository with `cluster.yaml`, and the groups `nodes` and `spot` in `groups/`.
+pub fn repository() -> Project {
+    let (nodes, spot) = (group("nodes", ""), group("spot", ""));
+    Project::committed(&[("cluster.yaml", &cluster()), (NODES, &nodes), ("groups/spot.yaml", &spot)])
+}
+
+/// Changes the machine type of the first group in a file, which rolls it.
+pub fn resize(project: &Project, file: &str) {
+    project.edit(file, "m6i.large", "m6i.xlarge");
 }

@@ -42,6 +42,45 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    /// A git repository whose one commit holds `files`.
+    pub fn committed(files: &[(&str, &str)]) -> Self {
+        let project = Self::with(files);
+        project.git(&["init", "--initial-branch=main"]);
+        project.commit();
+        project
+    }
+
+    pub fn commit(&self) {
+        self.git(&["add", "--all"]);
+        self.git(&["commit", "--allow-empty", "--message=edit"]);
+    }
+
+    #[track_caller]
+    pub fn git(&self, args: &[&str]) {
+        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+        let output = self.command("git").args(identity).args(args).output().unwrap();
+        assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
+    }
+
+    /// Replaces the first `old` in a file.
+    #[track_caller]
+    pub fn edit(&self, name: &str, old: &str, new: &str) {
+        let text = fs::read_to_string(self.path().join(name)).unwrap();
+        assert!(text.contains(old), "{name} lacks {old:?}");
+        self.write(name, text.replacen(old, new, 1));
+    }
+
+    pub fn remove(&self, name: &str) {
+        let path = self.path().join(name);
+        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+    }
+
+    /// Each group of `iglint diff ARGS` as `effect name`.
+    #[track_caller]
+    pub fn effects(&self, args: &[&str]) -> Vec<String> {
+        self.run(&[&["diff", "--format", "json"], args].concat()).effects()
+    }
+
     /// `program`, in this directory, with an environment that does not depend on who runs the tests.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
@@ -93,6 +132,12 @@ impl Run {
     pub fn assert_refused(&self, reason: &str) {
         let is_refused = self.code == Some(2) && self.stdout.is_empty();
         assert!(is_refused && self.stderr.contains(reason), "expected {reason:?} in {self:#?}");
+    }
+
+    /// Each group in the JSON of `diff`, as `effect name`.
+    pub fn effects(&self) -> Vec<String> {
+        let describe = |group: &Value| ["effect", "name"].map(|key| group[key].as_str().unwrap()).join(" ");
+        self.json()["groups"].as_array().unwrap().iter().map(describe).collect()
     }
 
     pub fn json(&self) -> Value {
