@@ -2,6 +2,9 @@
 
 use super::{Cause, Effect, Shown};
 use crate::syntax::{Field, Node, Value};
+use crate::text;
+
+const LONGEST_WHOLE_VALUE: usize = 60;
 
 /// A field whose value differs. Maps are compared key by key, and lists whole.
 #[derive(Clone, Debug)]
@@ -116,6 +119,20 @@ fn inline(node: &Node) -> Option<String> {
     })
 }
 
+/// Two values short enough to read side by side. Long ones lose the words that they share at either end.
+pub(super) fn contrast(before: &str, after: &str) -> [String; 2] {
+    if before.len().max(after.len()) <= LONGEST_WHOLE_VALUE {
+        return [before, after].map(text::one_line);
+    }
+    let [a, b] = [before, after].map(|value| value.split_inclusive([' ', '/']).collect::<Vec<_>>());
+    let head = a.iter().zip(&b).take_while(|(a, b)| a == b).count();
+    let tail = a[head..].iter().rev().zip(b[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    // One shared word stays on each side, to show where the difference is.
+    let (head, tail) = (head.saturating_sub(1), tail.saturating_sub(1));
+    let dots = |dropped: usize| if dropped > 0 { "…" } else { "" };
+    [a, b].map(|words| text::one_line(&[dots(head), &words[head..words.len() - tail].concat(), dots(tail)].concat()))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -132,6 +149,15 @@ mod tests {
     #[test]
     fn spelling_and_order_are_no_change() {
         assert!(differences("{a: 100, b: yes, c: ~, d: [x]}", "d:\n- 'x'\nb: true\na: 1e2\n").is_empty());
+    }
+
+    #[test]
+    fn long_values_show_where_they_differ() {
+        let list = |middle: &str| format!("[{0}{middle}{0}z]", "m5.large, ".repeat(9));
+        assert_eq!(
+            contrast(&list(""), &list("c5.large, ")),
+            ["…m5.large, m5.large, …", "…m5.large, c5.large, m5.large, …"]
+        );
     }
 
     #[test]

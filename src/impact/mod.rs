@@ -108,6 +108,7 @@ impl Cause {
             (Shown::Unset, Shown::Hidden) => Some("added".to_owned()),
             (Shown::Hidden, Shown::Unset) => Some("removed".to_owned()),
             (Shown::Hidden, _) | (_, Shown::Hidden) => Some("changed".to_owned()),
+            (Shown::Text(before), Shown::Text(after)) => Some(change::contrast(before, after).join(" → ")),
             (before, after) => Some(format!("{} → {}", word(before), word(after))),
         }
     }
