@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Cause, Effect, Impact, Nodes, Shown};
 use crate::lint::{Finding, Page, Severity};
+use crate::source::{Sources, Span};
 use crate::text::{self, code};
 
 /// How many groups a message names before it counts the rest.
@@ -13,7 +14,7 @@ const NAMED_GROUPS: usize = 3;
 pub type EffectRules = [(Effect, Page)];
 
 /// One finding per cause, however many groups it reaches.
-pub fn findings(impacts: &[Impact], rules: &EffectRules) -> Vec<Finding> {
+pub fn findings(impacts: &[Impact], rules: &EffectRules, sources: &Sources) -> Vec<Finding> {
     let mut positions = HashMap::new();
     let mut shared: Vec<(&Cause, Vec<&Impact>)> = Vec::new();
     for impact in impacts {
@@ -30,12 +31,12 @@ pub fn findings(impacts: &[Impact], rules: &EffectRules) -> Vec<Finding> {
     }
     let report = |(cause, groups): &(&Cause, Vec<&Impact>)| {
         let (_, page) = rules.iter().find(|(effect, _)| *effect == cause.effect)?;
-        Some(finding(cause, groups).of_rule(page.id))
+        Some(finding(cause, groups, sources).of_rule(page.id))
     };
     shared.iter().filter_map(report).collect()
 }
 
-fn finding(cause: &Cause, groups: &[&Impact]) -> Finding {
+fn finding(cause: &Cause, groups: &[&Impact], sources: &Sources) -> Finding {
     let names = names(groups);
     let size = Nodes::total(groups.iter().copied()).map(|nodes| format!(" ({})", nodes.counted())).unwrap_or_default();
     let edit = match (&cause.before, &cause.after) {
@@ -61,7 +62,8 @@ fn finding(cause: &Cause, groups: &[&Impact]) -> Finding {
     let own_help = first.filter(|impact| impact.effect == cause.effect).and_then(|impact| impact.help.as_deref());
     let mut finding = Finding::new(severity, cause.span, message).help(own_help.unwrap_or(help));
     finding.label = cause.transition();
-    finding.is_sensitive = cause.is_hidden();
+    let mut places = [Some(cause.span), cause.old_span].into_iter().flatten();
+    finding.is_sensitive = cause.is_hidden() || places.any(|span| shares_its_line(span, sources));
     if let Some(old) = cause.old_span.filter(|_| !cause.is_hidden()) {
         finding = finding.related(old, "the old value");
     }
@@ -71,6 +73,13 @@ fn finding(cause: &Cause, groups: &[&Impact]) -> Finding {
     finding.field.clone_from(&cause.field);
     finding.groups = groups.iter().map(|impact| impact.id.clone()).collect();
     finding
+}
+
+/// In a map written on one line, a neighbouring field may be secret.
+fn shares_its_line(span: Span, sources: &Sources) -> bool {
+    let file = &sources[span.file];
+    let line = &file.text[file.line_range(file.line_of(span.start))];
+    line.contains('{') && line.contains(',')
 }
 
 fn names(groups: &[&Impact]) -> String {

@@ -90,10 +90,20 @@ impl<'a> Gatherer<'a> {
             return false;
         }
         if self.listed.insert(directory.to_owned()) {
-            let found = self.read_files(directory);
-            self.manifests.extend(found);
+            for manifest in self.read_files(directory) {
+                if !self.has_copy_of(&manifest) {
+                    self.manifests.push(manifest);
+                }
+            }
         }
         self.directories_with(Kind::Cluster).any(|home| home == directory)
+    }
+
+    /// A link and its target hold the same groups, which must not count twice. Without a label, place tells them apart.
+    fn has_copy_of(&self, manifest: &Manifest) -> bool {
+        let text = &self.sources[manifest.file].text;
+        manifest.objects.iter().all(|object| object.cluster_label().is_set())
+            && self.manifests.iter().any(|other| self.sources[other.file].text == *text)
     }
 
     /// Adds a Cluster's own directory, and those below it that do not belong to another Cluster.

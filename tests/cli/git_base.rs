@@ -32,7 +32,7 @@ fn plain_check_sees_an_edit_until_it_is_committed() {
     assert_eq!(project.findings(&[]), findings);
     project.commit();
     assert_eq!(project.check(&[]), NOTHING);
-    assert_eq!(project.findings(&["--base=HEAD~1"]), findings);
+    assert_eq!(project.check(&["--base=HEAD~1"]), ["advice kops/nodes-roll groups/nodes.yaml:9"]);
 }
 
 #[test]

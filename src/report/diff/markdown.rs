@@ -10,7 +10,8 @@ pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::R
     for (title, groups) in super::clusters(&outcome.impacts) {
         writeln!(out, "### {}\n\n| Group | Effect | Nodes | Cause |\n|---|---|---|---|", escape(&title))?;
         for impact in groups {
-            let describe = |cause| escape(&format!("{} ({})", super::describe(cause), super::place(cause, sources)));
+            let describe =
+                |cause| escape(&format!("{}, at {}", super::describe(cause, impact), super::place(cause, sources)));
             let causes = impact.causes.iter().map(describe).collect::<Vec<_>>().join("<br>");
             writeln!(out, "| {} | {} | {} | {causes} |", escape(&impact.id.name), impact.effect, super::size(impact))?;
         }

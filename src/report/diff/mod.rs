@@ -41,14 +41,15 @@ fn clusters(impacts: &[Impact]) -> impl Iterator<Item = (String, &[Impact])> {
     })
 }
 
-/// "spec.machineType: m5.large → m6i.large".
-fn describe(cause: &Cause) -> String {
+/// "spec.machineType: m5.large → m6i.large", with the cause's own effect if that is milder than its group's.
+fn describe(cause: &Cause, impact: &Impact) -> String {
     let field = cause.origin.as_ref().map_or(cause.field.clone(), |origin| format!("{origin} {}", cause.field));
-    match (cause.transition(), &cause.reason) {
+    let text = match (cause.transition(), &cause.reason) {
         (Some(transition), _) => format!("{field}: {transition}"),
         (None, Some(reason)) => reason.clone(),
         (None, None) => field,
-    }
+    };
+    if cause.effect == impact.effect { text } else { format!("{text} ({})", cause.effect) }
 }
 
 /// "nodes.yaml:12".

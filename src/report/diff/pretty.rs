@@ -43,9 +43,8 @@ fn table(groups: &[Impact], sources: &Sources, terminal: Terminal, out: &mut dyn
         let effect = terminal.paint(colour(impact.effect), format_args!("{:8}", impact.effect));
         let mut lead = format!("{:names$}  {effect}  {:sizes$}", name(impact), super::size(impact));
         for cause in &impact.causes {
-            let milder = if cause.effect == impact.effect { String::new() } else { format!(" ({})", cause.effect) };
             let place = terminal.paint(dim, inert(&super::place(cause, sources)));
-            writeln!(out, "  {lead}  {}{milder}  {place}", inert(&super::describe(cause)))?;
+            writeln!(out, "  {lead}  {}  {place}", inert(&super::describe(cause, impact)))?;
             lead = " ".repeat(names + sizes + 12);
         }
     }
