@@ -12,12 +12,12 @@ pub fn removed(edit: &ClusterEdit, _: &Context, out: &mut Vec<Finding>) {
     if let Some(object) =
         before.object.filter(|_| is_gone(edit) && !edit.removed.is_empty() && edit.doubtful.is_empty())
     {
-        let (name, groups) = (code(before.name().unwrap_or_default()), text::count(edit.removed.len(), "group"));
-        let finding =
-            Finding::advice(object.name().span(), format!("this edit removes the cluster {name} and its {groups}"))
-                .label("no longer defined")
-                .note("the cluster keeps running until `kops delete cluster`, which also deletes its volumes")
-                .help("move the workloads and data away, then delete the cluster");
+        let cluster = before.name().map_or("a cluster".to_owned(), |name| format!("the cluster {}", code(name)));
+        let groups = text::count(edit.removed.len(), "group");
+        let finding = Finding::advice(object.name().span(), format!("this edit removes {cluster} and its {groups}"))
+            .label("no longer defined")
+            .note("the cluster keeps running until `kops delete cluster`, which also deletes its volumes")
+            .help("move the workloads and data away, then delete the cluster");
         out.push(acceptable_for(finding, before, edit.removed.iter().copied()));
     }
     for (group, _) in fates(edit).into_iter().filter(|(_, new)| new.is_none()) {
