@@ -91,7 +91,7 @@ impl<'a> Gatherer<'a> {
         }
         if self.listed.insert(directory.to_owned()) {
             for manifest in self.read_files(directory) {
-                if !self.has_copy_of(&manifest) {
+                if !self.has_read(&manifest) {
                     self.manifests.push(manifest);
                 }
             }
@@ -99,11 +99,12 @@ impl<'a> Gatherer<'a> {
         self.directories_with(Kind::Cluster).any(|home| home == directory)
     }
 
-    /// A link and its target hold the same groups, which must not count twice. Without a label, place tells them apart.
-    fn has_copy_of(&self, manifest: &Manifest) -> bool {
-        let text = &self.sources[manifest.file].text;
-        manifest.objects.iter().all(|object| object.cluster_label().is_set())
-            && self.manifests.iter().any(|other| self.sources[other.file].text == *text)
+    /// A link and its target hold the same objects, which must not count twice.
+    fn has_read(&self, manifest: &Manifest) -> bool {
+        let file = &self.sources[manifest.file];
+        let target = |file: &SourceFile| self.snapshot.revision.link_target(&file.path).unwrap_or(file.path.clone());
+        let mut others = self.manifests.iter().map(|other| &self.sources[other.file]);
+        others.any(|other| other.text == file.text && target(other) == target(file))
     }
 
     /// Adds a Cluster's own directory, and those below it that do not belong to another Cluster.

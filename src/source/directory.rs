@@ -75,6 +75,10 @@ impl Revision for BaseDirectory {
         entries.filter(|entry| !self.current.exclusions.configured(&entry.path, entry.is_directory)).collect()
     }
 
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        self.disk.link_target(&self.real(path))
+    }
+
     fn is_root(&self, directory: &Path) -> bool {
         self.current.is_root(directory)
     }

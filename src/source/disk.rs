@@ -183,6 +183,10 @@ impl Revision for Disk {
         entries
     }
 
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        dunce::canonicalize(path).ok()
+    }
+
     fn is_root(&self, directory: &Path) -> bool {
         directory.join(".git").exists()
     }

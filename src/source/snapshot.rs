@@ -32,6 +32,11 @@ pub trait Revision: Sync {
     /// What a walk would visit directly in `directory`, sorted.
     fn list(&self, directory: &Path) -> Vec<Entry>;
 
+    /// The file that `path` names once links are followed, where that can be told.
+    fn link_target(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
+
     /// Whether a search for context must not climb above `directory`.
     fn is_root(&self, directory: &Path) -> bool;
 }

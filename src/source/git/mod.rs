@@ -201,6 +201,10 @@ impl Revision for Commit {
         entries
     }
 
+    fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        Some(self.follow(path, self.entry(path).ok()??).ok()??.0)
+    }
+
     fn is_root(&self, directory: &Path) -> bool {
         directory == self.root
     }
