@@ -10,6 +10,7 @@ mod config;
 mod diff;
 mod git_base;
 mod kops_edits;
+mod kops_effects;
 mod kops_reading;
 mod kops_version;
 mod other_base;

@@ -46,6 +46,9 @@ fn normalised(view: &View, key: &str, name: &str) -> Json {
         "role" if text == "Master" => json!("ControlPlane"),
         "Cluster.kubernetesVersion" => json!(text.trim_start_matches('v')),
         "machineType" if view.cx.is_asg(view.group) && !text.is_empty() => json!(text.split(',').next()),
+        // The key counts only when encryption is asked for, not when it is the default.
+        "rootVolumeEncryptionKey" if view.written("rootVolumeEncryption").is_none() => Json::Null,
+        "kubelet.anonymousAuth" if is_anonymous_auth_forced_off(view) => json!(false),
         "rootVolumeSize" => at_least(1),
         "rootVolumeIops" => at_least(view.default(key).as_i64().unwrap_or(0)),
         "rootVolumeThroughput" => at_least(125),
@@ -58,9 +61,29 @@ fn normalised(view: &View, key: &str, name: &str) -> Json {
         "volumes" => {
             as_set([&value.as_array().into_iter().flatten().map(|volume| with_defaults(view, volume)).collect()])
         }
-        "Cluster.etcdClusters[].etcdMembers[].instanceGroup" if view.group.name() != Some(text) => Json::Null,
+        "Cluster.masterPublicName" if text.strip_prefix("api.") == view.cluster.name() => Json::Null,
+        "Cluster.etcdClusters[].etcdMembers[]{}" | "Cluster.etcdClusters[].etcdMembers[].instanceGroup" => {
+            etcd_membership(view)
+        }
         _ => value,
     }
+}
+
+/// kOps turns a Cluster's `true` into `false`, whatever the group says.
+fn is_anonymous_auth_forced_off(view: &View) -> bool {
+    let written = |key| view.written(key).and_then(|setting| setting.field.bool());
+    let general = written("Cluster.kubelet.anonymousAuth");
+    written("Cluster.masterKubelet.anonymousAuth").or(general) == Some(true)
+        || (view.group.role == Some(Role::ControlPlane) && general == Some(false))
+}
+
+/// For each etcd cluster, its size and whether the group is in it. The members' names do not reach the machines.
+fn etcd_membership(view: &View) -> Json {
+    let membership = |etcd: Field| {
+        let mut members = etcd.child("etcdMembers").items();
+        json!([members.clone().count(), members.any(|member| member.child("instanceGroup").str() == view.group.name())])
+    };
+    as_set([&view.cluster.spec.child("etcdClusters").items().map(membership).collect()])
 }
 
 /// The items of some lists, in no order and without repeats.

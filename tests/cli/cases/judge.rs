@@ -1,11 +1,11 @@
 //! What it takes for each kind of case to pass.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
 use super::case::Case;
-use super::report::{Severity, check};
+use super::report::{Severity, check, diff};
 
 /// A miss says what went wrong.
 pub type Verdict = Result<(), String>;
@@ -59,6 +59,20 @@ pub fn accepted_edit(case: &Case<AcceptedEdit>) -> Verdict {
     } else {
         Ok(())
     }
+}
+
+#[derive(Deserialize)]
+pub struct RecordedEffects {
+    effects: BTreeMap<String, String>,
+}
+
+/// Every group has the recorded effect, and no other group is named.
+pub fn effects(case: &Case<RecordedEffects>) -> Verdict {
+    let groups = diff(&case.project(), RECORDED_KOPS)?.groups;
+    let found: BTreeMap<_, _> = groups.into_iter().map(|group| (group.name, group.effect)).collect();
+    let mut expected = case.expected.effects.clone();
+    expected.retain(|_, effect| effect != "none");
+    if found == expected { Ok(()) } else { Err(format!("{found:?}, expected {expected:?}")) }
 }
 
 fn no_false_alarm(rules: BTreeSet<&str>) -> Verdict {

@@ -25,6 +25,13 @@ fn kops_accepted() {
     run(kops_edits(|edit| edit["kops"] == "accepted"), judge::accepted_edit, PENDING_TRAPS);
 }
 
+#[test]
+fn kops_effects() {
+    // 156 records that a custom instance profile on nodes spares the control plane. In kOps's source the profile's
+    // role joins the kops-controller add-on, which asks for a rolling update of the control plane.
+    run(kops_edits(|edit| edit["effects"].is_object()), judge::effects, &["156"]);
+}
+
 /// Every case must pass, except the `pending` ones, which must fail so that the list only shrinks.
 fn run<E: Sync>(cases: Vec<Case<E>>, judge: fn(&Case<E>) -> Verdict, pending: &[&str]) {
     assert!(!cases.is_empty(), "the set has no cases");

@@ -76,6 +76,22 @@ pub fn check(project: &Project, path: &str, base: Option<&str>, flags: &[impl As
     run(project, &args)
 }
 
+#[derive(Deserialize)]
+pub struct Diff {
+    pub groups: Vec<GroupEffect>,
+}
+
+#[derive(Deserialize)]
+pub struct GroupEffect {
+    pub name: String,
+    pub effect: String,
+}
+
+/// Compares `after/` with `before/`.
+pub fn diff(project: &Project, flags: &[&str]) -> Result<Diff, String> {
+    run(project, &[&["diff", "after", "--base", "before"], flags].concat())
+}
+
 fn run<T: DeserializeOwned>(project: &Project, args: &[&str]) -> Result<T, String> {
     // Files, unlike pipes, need no reader while this thread watches the clock.
     let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());

@@ -1,0 +1,135 @@
+//! Effects of kOps edits that the recorded cases do not cover.
+
+use serde_json::{Value, json};
+
+use crate::support::{BASE, Project};
+
+const NAMES: [&str; 4] = ["Cluster", "control-plane-a", "nodes", "spot"];
+
+/// The healthy cluster with edits such as `nodes.kubelet.maxPods: 50`, separated by semicolons.
+fn manifest(edits: &str) -> String {
+    let mut objects: Vec<Value> = BASE.split("---\n").map(|text| serde_yaml::from_str(text).unwrap()).collect();
+    for (path, value) in edits.split(';').filter_map(|edit| edit.trim().split_once(": ")) {
+        let (name, path) = path.split_once('.').unwrap();
+        let spec = &mut objects[NAMES.iter().position(|known| *known == name).unwrap()]["spec"];
+        *path.split('.').fold(spec, |place, key| match key.parse::<usize>() {
+            Ok(index) => &mut place[index],
+            Err(_) => &mut place[key],
+        }) = serde_yaml::from_str(value).unwrap();
+    }
+    objects.iter().map(|object| serde_yaml::to_string(object).unwrap()).collect::<Vec<_>>().join("---\n")
+}
+
+fn diff(before: &str, after: &str, flags: &[&str]) -> Value {
+    let project = Project::with(&[("before/all.yaml", before), ("after/all.yaml", after)]);
+    project.run(&[&["diff", "after", "--base", "before", "--format", "json"], flags].concat()).json()
+}
+
+/// Each row is a starting point, an edit, and the effects on `control-plane-a`, `nodes` and `spot`.
+#[track_caller]
+fn assert_effects(kops: &str, rows: &[(&str, &str, &str)]) {
+    for (start, edit, expected) in rows {
+        let report = diff(&manifest(start), &manifest(&format!("{start};{edit}")), &["--kops-version", kops]);
+        let effect = |name: &&str| {
+            let group = report["groups"].as_array().unwrap().iter().find(|group| group["name"] == *name);
+            group.map_or("none", |group| group["effect"].as_str().unwrap())
+        };
+        assert_eq!(NAMES[1..].iter().map(effect).collect::<Vec<_>>().join(" "), *expected, "{start} then {edit}");
+    }
+}
+
+#[test]
+fn the_same_value_in_other_words_changes_nothing() {
+    let rows = [
+        ("", "nodes.rootVolumeType: gp3; nodes.rootVolumeIops: 3000; nodes.kubelet: {}"),
+        ("", "Cluster.kubeProxy: {cpuRequest: 100m, logLevel: 2}; Cluster.kubelet.shutdownGracePeriod: 30s"),
+        ("", "nodes.subnets: [private-b, private-a]; spot.subnets: null"),
+        ("", "Cluster.kubelet.anonymousAuth: true"),
+        ("", "Cluster.masterPublicName: api.demo.example.com; Cluster.etcdClusters.0.etcdMembers.0.name: b"),
+        ("", "nodes.instanceInterruptionBehavior: terminate"),
+        ("", "nodes.rootVolumeEncryptionKey: alias/unused"),
+        ("nodes.maxInstanceLifetime: 48h", "nodes.maxInstanceLifetime: 2880m"),
+        ("nodes.taints: ['a:NoSchedule', 'b:NoSchedule']", "nodes.taints: ['b:NoSchedule', 'a:NoSchedule']"),
+        ("nodes.volumes: [{device: /dev/xvdd, size: 9}]", "nodes.volumes.0.type: gp3"),
+        ("Cluster.networking: {cilium: {}}", "Cluster.networking.cilium: {ipam: kubernetes, debug: false}"),
+    ];
+    assert_effects("1.36.2", &rows.map(|(start, edit)| (start, edit, "none none none")));
+}
+
+#[test]
+fn an_edit_reaches_only_some_groups() {
+    assert_effects(
+        "1.36.2",
+        &[
+            ("nodes.kubelet.maxPods: 60", "Cluster.kubelet.maxPods: 70", "roll none roll"),
+            ("Cluster.masterKubelet.maxPods: 60", "Cluster.kubelet.maxPods: 70", "none roll roll"),
+            ("", "Cluster.hooks: [{name: a, manifest: b, roles: [Master]}]", "roll none none"),
+            ("spot.role: Bastion", "Cluster.kubernetesVersion: 1.34.4", "roll roll none"),
+            ("spot.role: Bastion", "Cluster.cloudLabels.team: web", "roll roll roll"),
+            ("spot.maxPrice: '0.1'", "spot.mixedInstancesPolicy: null", "none none roll"),
+            ("nodes.warmPool.minSize: 1", "nodes.warmPool.minSize: 2", "none in-place none"),
+            ("Cluster.kubeProxy.enabled: false", "Cluster.kubeProxy.proxyMode: ipvs", "none none none"),
+            ("", "nodes.iam.profile: arn:aws:iam::123456789012:instance-profile/own", "roll roll none"),
+            ("", "Cluster.api.loadBalancer.additionalSecurityGroups: [sg-1]", "roll none none"),
+            ("", "Cluster.configBase: s3://other/demo.example.com", "roll none none"),
+            ("", "Cluster.kubeProxy.enabled: true", "roll roll roll"),
+            ("", "Cluster.karpenter.enabled: true", "roll roll roll"),
+            ("Cluster.kubeDNS.nodeLocalDNS.enabled: true", "Cluster.kubeDNS.domain: other.local", "roll roll roll"),
+            ("", "nodes.minSize: few", "none unknown none"),
+        ],
+    );
+}
+
+#[test]
+fn the_release_and_the_cloud_matter() {
+    assert_effects("1.26.6", &[("", "Cluster.etcdClusters.0.cpuRequest: 300m", "roll none none")]);
+    assert_effects("1.18.3", &[("", "Cluster.cloudLabels.team: web", "in-place in-place roll")]);
+    assert_effects("1.23.0", &[("", "nodes.packages: [nfs-common]", "none none none")]);
+    assert_effects(
+        "1.36.2",
+        &[
+            ("Cluster.cloudProvider: gce", "nodes.maxSize: 9; spot.machineType: e2-medium", "none none roll"),
+            ("Cluster.cloudProvider: openstack", "nodes.maxSize: 9", "none roll none"),
+            ("Cluster.cloudProvider: azure", "nodes.machineType: Standard_B2s", "none in-place none"),
+        ],
+    );
+}
+
+#[test]
+fn private_values_are_not_printed() {
+    let edits = "nodes.additionalUserData: [{name: a, type: text/x-shellscript, content: hunter2}];
+        Cluster.fileAssets: [{name: a, path: /a, content: hunter2}];
+        Cluster.networking: {amazonvpc: {env: [{name: A, value: hunter2}]}};
+        Cluster.assets.fileRepository: https://me:hunter2@example.com/files";
+    let report = diff(&manifest(""), &manifest(edits), &[]).to_string();
+    assert!(report.contains("spec.additionalUserData") && !report.contains("hunter2"), "{report}");
+}
+
+#[test]
+fn commands_follow_the_target_and_the_upgrade() {
+    let commands = |edit, flags| diff(&manifest(""), &manifest(edit), flags)["groups"][0]["commands"].clone();
+    assert_eq!(commands("nodes.maxSize: 9", &[]), json!(["kops update cluster --name demo.example.com --yes"]));
+    assert_eq!(
+        commands("Cluster.kubernetesVersion: 1.35.1", &[]),
+        json!(["kops reconcile cluster --name demo.example.com --yes"])
+    );
+    assert_eq!(
+        commands("nodes.image: other", &["--kops-target", "terraform"]),
+        json!([
+            "kops update cluster --name demo.example.com --target terraform",
+            "terraform apply",
+            "kops rolling-update cluster --name demo.example.com --yes"
+        ])
+    );
+}
+
+#[test]
+fn another_api_version_is_unknown_only_when_it_changes() {
+    let [before, after] = ["", "nodes.maxSize: 9"].map(|edit| manifest(edit).replace("v1alpha2", "v1alpha3"));
+    let report = diff(&before, &after, &[]);
+    let groups = report["groups"].as_array().unwrap();
+    assert_eq!(
+        groups.iter().map(|g| json!([g["name"], g["effect"]])).collect::<Vec<_>>(),
+        [json!(["nodes", "unknown"])]
+    );
+}
