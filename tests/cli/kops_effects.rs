@@ -46,6 +46,8 @@ fn the_same_value_in_other_words_changes_nothing() {
         ("", "nodes.subnets: [private-b, private-a]; spot.subnets: null"),
         ("", "Cluster.kubelet.anonymousAuth: true"),
         ("", "Cluster.masterPublicName: api.demo.example.com; Cluster.etcdClusters.0.etcdMembers.0.name: b"),
+        ("", "Cluster.authorization: null"),
+        ("nodes.warmPool.minSize: 1", "Cluster.networking.calico.version: v3.29.0"),
         ("", "nodes.instanceInterruptionBehavior: terminate"),
         ("", "nodes.rootVolumeEncryptionKey: alias/unused"),
         ("nodes.maxInstanceLifetime: 48h", "nodes.maxInstanceLifetime: 2880m"),

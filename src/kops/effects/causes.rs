@@ -106,6 +106,7 @@ fn judge(key: &str, views: &[View; 2]) -> Option<(Effect, Option<&'static str>)>
         return Some((Effect::Roll, Some("on OpenStack, every edit of a spec marks its machines for replacement")));
     }
     let is_overridden = views.iter().all(|view| view.source(key).is_none_or(|source| source != key));
+    // Taints add up rather than override.
     if is_overridden && !key.ends_with(".taints") {
         return None;
     }
