@@ -12,11 +12,13 @@
 //! assert_eq!(findings[0].location.start.line, 4);
 //! ```
 
+mod aws;
 mod cli;
 mod config;
 mod error;
 mod impact;
 mod kops;
+mod kubernetes;
 mod lint;
 mod report;
 mod schema;

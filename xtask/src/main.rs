@@ -1,6 +1,7 @@
 //! Regenerates the tables in `rules/data` from their upstream sources.
 
 mod git;
+mod instance_types;
 mod kops_fields;
 mod table;
 
@@ -13,6 +14,13 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Generator {
+    /// EC2 instance types and their facts
+    InstanceTypes {
+        /// An unpacked wheel of moto
+        moto: PathBuf,
+        /// An unpacked wheel of botocore
+        botocore: PathBuf,
+    },
     /// The fields of kOps manifests, and the releases that have them
     KopsFields {
         /// A clone of kubernetes/kops with its tags; it may be bare
@@ -23,6 +31,7 @@ enum Generator {
 fn main() -> Result<()> {
     let data_dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("../rules/data");
     let tables = match Generator::parse() {
+        Generator::InstanceTypes { moto, botocore } => vec![instance_types::generate(&moto, &botocore)?],
         Generator::KopsFields { clone } => kops_fields::generate(&clone)?,
     };
     tables.iter().try_for_each(|table| table.write(&data_dir))

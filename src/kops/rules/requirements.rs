@@ -1,6 +1,7 @@
 //! `mixedInstancesPolicy.instanceRequirements`: what AWS refuses, and what kOps changes or drops on the way.
 
 use super::prelude::*;
+use crate::aws::{self, Market};
 use crate::syntax::units::Quantity;
 
 /// Nearly every instance type's memory is a multiple of this many MiB, and none of today's has less.
@@ -91,20 +92,10 @@ pub fn prioritized(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     } else {
         "before 1.36 kOps never sends this field and shows it as a change on every run; from 1.36 the update fails"
     };
-    for (key, ranked, instead, note) in [
-        ("onDemandAllocationStrategy", "prioritized", "lowest-price", on_demand),
-        ("spotAllocationStrategy", "capacity-optimized-prioritized", "capacity-optimized", refused),
-    ] {
-        let strategy = group.policy.child(key);
-        if strategy.str() == Some(ranked) {
-            out.push(
-                Finding::error(strategy.span(), format!("AWS does not allow `{ranked}` with `instanceRequirements`"))
-                    .label("this needs an ordered list of types")
-                    .related(requirements.key_span(), "these give no order")
-                    .note(note)
-                    .help(format!("use `{instead}`, or replace the requirements with `instances`")),
-            );
-        }
+    for (market, key, note) in
+        [(Market::OnDemand, "onDemandAllocationStrategy", on_demand), (Market::Spot, "spotAllocationStrategy", refused)]
+    {
+        aws::check_prioritized(market, group.policy.child(key), requirements, "instances", note, out);
     }
 }
 

@@ -1,0 +1,203 @@
+//! The table of EC2 instance types, searched in place.
+
+use super::Architecture;
+use crate::{table, text};
+
+const TABLE: &str = include_str!("../../rules/data/ec2-instance-types.tsv");
+
+type Row = [&'static str; 14];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hypervisor {
+    Nitro,
+    Xen,
+    Metal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InstanceType {
+    pub name: &'static str,
+    /// `None` for Macs, which run no node image.
+    pub architecture: Option<Architecture>,
+    pub vcpus: u32,
+    pub memory_mib: u32,
+    /// 0 for a share of one GPU, which still has a maker.
+    pub gpus: u32,
+    pub gpu_maker: Option<&'static str>,
+    pub hypervisor: Hypervisor,
+    pub is_burstable: bool,
+    pub supports_spot: bool,
+    pub is_current_generation: bool,
+    pub cpu_maker: &'static str,
+    pub local_storage_gb: u32,
+    /// The name of a machine-learning chip that is not a GPU.
+    pub accelerator: Option<&'static str>,
+    /// The most pods under the VPC CNI without prefix delegation.
+    pub eni_pod_limit: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lookup {
+    Known(InstanceType),
+    /// A legal name without facts: mostly retired, or very new.
+    NameOnly,
+    UnknownSize {
+        nearest: Option<&'static str>,
+    },
+    UnknownFamily {
+        nearest: Option<&'static str>,
+    },
+}
+
+impl InstanceType {
+    fn parse(row: Row) -> Option<Self> {
+        let [name, architecture, vcpus, memory, gpus, gpu_maker, hypervisor, rest @ ..] = row;
+        let [burstable, spot, current, cpu_maker, storage, accelerator, pods] = rest;
+        let optional = |text: &'static str| (!text.is_empty()).then_some(text);
+        Some(Self {
+            name,
+            architecture: match architecture {
+                "x86_64" => Some(Architecture::X86_64),
+                "arm64" => Some(Architecture::Arm64),
+                _ => None,
+            },
+            vcpus: vcpus.parse().ok()?,
+            memory_mib: memory.parse().ok()?,
+            gpus: gpus.parse().ok()?,
+            gpu_maker: optional(gpu_maker),
+            hypervisor: match hypervisor {
+                "nitro" => Hypervisor::Nitro,
+                "xen" => Hypervisor::Xen,
+                "metal" => Hypervisor::Metal,
+                _ => return None,
+            },
+            is_burstable: burstable == "yes",
+            supports_spot: spot == "yes",
+            is_current_generation: current == "yes",
+            cpu_maker,
+            local_storage_gb: storage.parse().ok()?,
+            accelerator: optional(accelerator),
+            eni_pod_limit: pods.parse().ok()?,
+        })
+    }
+
+    pub fn family(&self) -> &'static str {
+        family_of(self.name)
+    }
+
+    pub fn size(&self) -> &'static str {
+        self.name.split_once('.').map_or("", |(_, size)| size)
+    }
+}
+
+pub fn instance_type(name: &str) -> Lookup {
+    if let Some(row) = row_named(name) {
+        return InstanceType::parse(row).map_or(Lookup::NameOnly, Lookup::Known);
+    }
+    if siblings(name).next().is_some() {
+        Lookup::UnknownSize { nearest: text::nearest(name, siblings(name)) }
+    } else {
+        Lookup::UnknownFamily { nearest: text::nearest(name, table::rows(TABLE).map(|[name]| name)) }
+    }
+}
+
+/// Every type that has facts, in name order.
+pub fn instance_types() -> impl Iterator<Item = InstanceType> {
+    table::rows(TABLE).filter_map(InstanceType::parse)
+}
+
+/// The architecture of a type that exists. Without facts, its family may still tell.
+pub fn architecture_of_type(name: &str) -> Option<Architecture> {
+    let own = InstanceType::parse(row_named(name)?);
+    match own.or_else(|| family_rows(name).find_map(InstanceType::parse)) {
+        Some(facts) => facts.architecture,
+        None => is_graviton(family_of(name)).then_some(Architecture::Arm64),
+    }
+}
+
+/// The legal names in the family of `name`.
+pub(super) fn siblings(name: &str) -> impl Iterator<Item = &'static str> {
+    family_rows(name).map(|[name, ..]| name)
+}
+
+fn is_graviton(family: &str) -> bool {
+    let generation = family.trim_start_matches(|c: char| !c.is_ascii_digit());
+    family == "a1" || generation.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with('g')
+}
+
+fn family_of(name: &str) -> &str {
+    name.split_once('.').map_or(name, |(family, _)| family)
+}
+
+fn row_named(name: &str) -> Option<Row> {
+    table::rows(tail_from(name)).next().filter(|row: &Row| row[0] == name)
+}
+
+fn family_rows(name: &str) -> impl Iterator<Item = Row> {
+    let prefix = format!("{}.", family_of(name));
+    table::rows(tail_from(&prefix)).take_while(move |row: &Row| row[0].starts_with(&prefix))
+}
+
+/// The table from the first row whose name is not below `name`, by binary search over its bytes.
+fn tail_from(name: &str) -> &'static str {
+    let bytes = TABLE.as_bytes();
+    let (mut low, mut high) = (0, bytes.len());
+    while low < high {
+        let start = memchr::memrchr(b'\n', &bytes[..low.midpoint(high)]).map_or(0, |newline| newline + 1);
+        let line = TABLE[start..].split_inclusive('\n').next().unwrap_or_default();
+        if line.starts_with('#') || line.split(['\t', '\r', '\n']).next() < Some(name) {
+            low = start + line.len();
+        } else {
+            high = start;
+        }
+    }
+    &TABLE[low..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn facts(name: &str) -> InstanceType {
+        let Lookup::Known(facts) = instance_type(name) else { panic!("{name} has no facts") };
+        facts
+    }
+
+    #[test]
+    fn the_search_finds_every_row() {
+        for [name, architecture] in table::rows(TABLE) {
+            if architecture.is_empty() {
+                assert_eq!(instance_type(name), Lookup::NameOnly);
+            } else {
+                assert_eq!(facts(name).name, name);
+            }
+        }
+    }
+
+    #[test]
+    fn facts_match_the_published_ones() {
+        let gpu = facts("g4dn.xlarge");
+        assert_eq!((gpu.vcpus, gpu.memory_mib, gpu.gpus, gpu.gpu_maker), (4, 16384, 1, Some("NVIDIA")));
+        assert_eq!((gpu.family(), gpu.size(), gpu.local_storage_gb), ("g4dn", "xlarge", 125));
+        assert_eq!(["t3.micro", "m5.large", "p5.48xlarge"].map(|name| facts(name).eni_pod_limit), [4, 29, 100]);
+        assert_eq!(facts("m5.metal").hypervisor, Hypervisor::Metal);
+        assert_eq!(facts("inf1.xlarge").accelerator, Some("Inferentia"));
+        assert!(facts("t2.nano").is_burstable && !facts("t2.nano").supports_spot);
+    }
+
+    #[test]
+    fn unknown_names_get_the_nearest() {
+        assert_eq!(instance_type("m5.lage"), Lookup::UnknownSize { nearest: Some("m5.large") });
+        assert_eq!(instance_type("M5.large"), Lookup::UnknownFamily { nearest: Some("m5.large") });
+        for name in ["", ".", "#", "zzzz", "é\n\t"] {
+            assert_eq!(instance_type(name), Lookup::UnknownFamily { nearest: None });
+        }
+    }
+
+    #[test]
+    fn architecture_follows_the_family_where_facts_lack() {
+        let (arm, x86) = (Some(Architecture::Arm64), Some(Architecture::X86_64));
+        assert_eq!(["m7g.large", "a1.large", "i3.metal"].map(architecture_of_type), [arm, arm, x86]);
+        assert_eq!(["mac2.metal", "p6e-gb200.36xlarge", "m7g.lage"].map(architecture_of_type), [None; 3]);
+    }
+}

@@ -1,0 +1,29 @@
+//! What Kubernetes accepts on a node, for every dialect. Each function returns the fault, and the caller places it.
+
+mod label;
+mod reserved;
+mod taint;
+
+pub use label::{label_key_fault, label_value_fault};
+pub use reserved::{eks_label_fault, kubelet_label_fault};
+pub use taint::{EKS_TAINT_EFFECTS, TAINT_EFFECTS, Taint, taint_effect_fault};
+
+use crate::lint::Finding;
+use crate::source::Span;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub message: String,
+    pub help: String,
+}
+
+impl Fault {
+    fn new(message: String, help: impl Into<String>) -> Self {
+        Self { message, help: help.into() }
+    }
+
+    /// An error, to which the caller adds a note on what its tool then does.
+    pub fn at(self, span: Span) -> Finding {
+        Finding::error(span, self.message).help(self.help)
+    }
+}
