@@ -45,9 +45,7 @@ pub fn shrunk(edit: &GroupEdit, cx: &Context, out: &mut Vec<Finding>) {
     let (severity, message) = if max == 0 && after.role == Some(Role::ControlPlane) && loses_quorum(cx.cluster) {
         (Severity::Error, format!("stopping {name} leaves etcd without a quorum"))
     } else if max < old_min {
-        // Scaling down is nearly always meant, so only losing every machine at once fails a check.
-        let severity = if max == 0 { Severity::Warning } else { Severity::Advice };
-        (severity, format!("{name} shrinks from at least {old_min} machines to at most {max}"))
+        (Severity::Warning, format!("{name} shrinks from at least {old_min} machines to at most {max}"))
     } else {
         (Severity::Advice, format!("{name} loses any machines that it runs beyond {max}"))
     };
