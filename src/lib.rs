@@ -25,6 +25,7 @@ mod schema;
 mod source;
 mod syntax;
 mod table;
+mod terraform;
 mod text;
 mod version;
 
@@ -36,7 +37,7 @@ pub use report::diagnostic::{Diagnostic, Location, Related};
 pub use source::Position;
 
 /// Every kind of file that iglint understands.
-static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops];
+static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops, &terraform::Terraform];
 
 /// Checks `(path, text)` pairs as one tree, with the default settings and without touching the disk.
 pub fn check_text(files: &[(&str, &str)]) -> Vec<Diagnostic> {

@@ -52,7 +52,7 @@ pub fn same_value(a: Field, b: Field) -> bool {
 
 fn same_node(a: &Node, b: &Node) -> bool {
     match (&a.value, &b.value) {
-        (Value::Null, Value::Null) => true,
+        (Value::Null, Value::Null) | (Value::Unknown, Value::Unknown) => true,
         (Value::Bool(a), Value::Bool(b)) => a == b,
         (Value::Str(a), Value::Str(b)) => a == b,
         (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
@@ -105,6 +105,7 @@ fn inline(node: &Node) -> Option<String> {
     let join = |parts: Option<Vec<String>>| Some(parts?.join(", "));
     Some(match &node.value {
         Value::Null => "null".to_owned(),
+        Value::Unknown => "(unknown)".to_owned(),
         Value::Bool(value) => value.to_string(),
         Value::Int(value) => value.to_string(),
         Value::Float(value) => value.to_string(),

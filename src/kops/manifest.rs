@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::fields;
 use crate::schema::Mismatch;
 use crate::source::{Encoding, FileId, SourceFile, Sources, Span};
-use crate::syntax::yaml::{self, Document, DuplicateKey, SyntaxError};
-use crate::syntax::{Field, Node, Style, placeholder};
+use crate::syntax::yaml::{self, Document, DuplicateKey};
+use crate::syntax::{Field, Node, Style, SyntaxError, placeholder};
 
 /// Fields that hold scripts or other programs' files, where template syntax is only text.
 const EMBEDDED_TEXT: &[&str] = &[

@@ -64,7 +64,7 @@ impl Type {
     /// Null is accepted everywhere, and means "not set".
     pub fn accepts(self, node: &Node) -> bool {
         match (self, &node.value) {
-            (_, Value::Null) | (Self::Any, _) => true,
+            (_, Value::Null | Value::Unknown) | (Self::Any, _) => true,
             (_, Value::Float(number)) if !number.is_finite() => false,
             (Self::Object | Self::Map, Value::Map(_))
             | (Self::List, Value::List(_))

@@ -75,6 +75,13 @@ impl Revision for BaseDirectory {
         entries.filter(|entry| !self.current.exclusions.configured(&entry.path, entry.is_directory)).collect()
     }
 
+    fn list_everything(&self, directory: &Path) -> Vec<PathBuf> {
+        if !directory.starts_with(&self.path) {
+            return self.current.list_everything(directory);
+        }
+        self.disk.list_everything(&self.real(directory)).iter().map(|real| self.named(real)).collect()
+    }
+
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
         self.disk.link_target(&self.real(path))
     }

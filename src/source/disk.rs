@@ -187,6 +187,11 @@ impl Revision for Disk {
         dunce::canonicalize(path).ok()
     }
 
+    fn list_everything(&self, directory: &Path) -> Vec<PathBuf> {
+        let paths = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path());
+        paths.filter(|path| path.is_file()).collect()
+    }
+
     fn is_root(&self, directory: &Path) -> bool {
         directory.join(".git").exists()
     }

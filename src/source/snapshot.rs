@@ -32,6 +32,16 @@ pub trait Revision: Sync {
     /// What a walk would visit directly in `directory`, sorted.
     fn list(&self, directory: &Path) -> Vec<Entry>;
 
+    /// The files directly in `directory`, with those that a walk passes over.
+    fn list_everything(&self, directory: &Path) -> Vec<PathBuf> {
+        self.list(directory).into_iter().filter(|entry| !entry.is_directory).map(|entry| entry.path).collect()
+    }
+
+    /// Whether this is a git commit, which lacks the files that git ignores.
+    fn is_commit(&self) -> bool {
+        false
+    }
+
     /// The file that `path` names once links are followed, where that can be told.
     fn link_target(&self, _path: &Path) -> Option<PathBuf> {
         None

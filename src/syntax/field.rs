@@ -29,6 +29,11 @@ impl<'a> Field<'a> {
         Self { state: State::Written(node), key: "", anchor }
     }
 
+    /// A root whose absent fields are reported at `anchor`.
+    pub fn anchored(node: &'a Node, anchor: Span) -> Self {
+        Self { state: State::Written(node), key: "", anchor }
+    }
+
     pub fn unknown(anchor: Span) -> Self {
         Self { state: State::Unknown, key: "", anchor }
     }
@@ -58,7 +63,7 @@ impl<'a> Field<'a> {
     /// The node, unless it is absent, null or unknown.
     pub fn node(self) -> Option<&'a Node> {
         match self.state {
-            State::Written(node) if !matches!(node.value, Value::Null) => Some(node),
+            State::Written(node) if !matches!(node.value, Value::Null | Value::Unknown) => Some(node),
             _ => None,
         }
     }

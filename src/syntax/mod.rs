@@ -1,10 +1,13 @@
 //! Parsers, and the one tree that they all produce.
 
+mod error;
 mod field;
+pub mod hcl;
 pub mod placeholder;
 mod tree;
 pub mod units;
 pub mod yaml;
 
+pub use error::SyntaxError;
 pub use field::Field;
 pub use tree::{Entry, Node, Style, Value};

@@ -25,6 +25,8 @@ pub enum Value {
     List(Arc<[Node]>),
     /// Keys are unique.
     Map(Arc<[Entry]>),
+    /// A template hole or an unresolved expression: neither missing nor wrong.
+    Unknown,
 }
 
 /// How a value was written, which decides whether its text may be edited.
@@ -96,6 +98,7 @@ impl Node {
             Value::Str(_) => "a string",
             Value::List(_) => "a list",
             Value::Map(_) => "a map",
+            Value::Unknown => "an unknown value",
         }
     }
 

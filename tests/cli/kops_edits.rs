@@ -69,5 +69,5 @@ fn stopping_the_control_plane_is_an_error_only_when_a_minority_is_left() {
     assert_eq!(check(&pair, &stop(&pair), &flags), ["error kops/group-shrunk"]);
     assert_eq!(check(BASE, &stop(BASE), &flags), ["warning kops/group-shrunk"]);
     let smaller = BASE.replace("minSize: 2\n  maxSize: 6", "minSize: 1\n  maxSize: 1");
-    assert_eq!(check(BASE, &smaller, &flags), ["advice kops/group-shrunk"]);
+    assert_eq!(check(BASE, &smaller, &flags), ["warning kops/group-shrunk"]);
 }

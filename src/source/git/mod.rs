@@ -205,6 +205,16 @@ impl Revision for Commit {
         Some(self.follow(path, self.entry(path).ok()??).ok()??.0)
     }
 
+    fn list_everything(&self, directory: &Path) -> Vec<PathBuf> {
+        let tree = self.tree(directory).unwrap_or_default();
+        let files = tree.iter().filter(|(_, entry)| matches!(entry.kind, EntryKind::File | EntryKind::Link));
+        files.map(|(name, _)| directory.join(name)).collect()
+    }
+
+    fn is_commit(&self) -> bool {
+        true
+    }
+
     fn is_root(&self, directory: &Path) -> bool {
         directory == self.root
     }

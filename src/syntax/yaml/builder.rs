@@ -106,7 +106,7 @@ impl<'a> Builder<'a> {
 
     fn add(&mut self, node: Node, anchor: usize, extent: Extent) -> Result<(), SyntaxError> {
         if extent.depth + self.open.len() > MAX_DEPTH {
-            return Err(SyntaxError::too_deep(node.span));
+            return Err(super::too_deep(node.span));
         }
         if let Some(parent) = self.open.last_mut() {
             parent.extent.nodes += extent.nodes;

@@ -9,7 +9,7 @@ use std::ops::Range;
 use compact_str::CompactString;
 use granit_parser::{ErrorKind, Event, Options, Parser, ScanError};
 
-use super::Node;
+use super::{Node, SyntaxError};
 use crate::source::{FileId, Span};
 use builder::Builder;
 pub use scalar::is_accidental_octal;
@@ -40,14 +40,6 @@ pub struct DuplicateKey {
     pub first: Span,
     pub second: Span,
     pub same_value: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct SyntaxError {
-    pub message: String,
-    pub span: Span,
-    /// The text may be valid, but is past one of iglint's limits.
-    pub is_limit: bool,
 }
 
 /// Parses `text[range]`, giving spans in the whole of `text`.
@@ -89,23 +81,13 @@ fn scan_error(error: &ScanError, file: FileId, text: &str, range: &Range<usize>)
     let start = text.floor_char_boundary(offset.min(written.saturating_sub(1)).max(range.start));
     let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
     match error.kind() {
-        ErrorKind::RecursionLimitExceeded => SyntaxError::too_deep(span),
+        ErrorKind::RecursionLimitExceeded => too_deep(span),
         _ => SyntaxError::new(error.info(), span),
     }
 }
 
-impl SyntaxError {
-    pub fn new(message: impl Into<String>, span: Span) -> Self {
-        Self { message: message.into(), span, is_limit: false }
-    }
-
-    fn limit(message: String, span: Span) -> Self {
-        Self { message, span, is_limit: true }
-    }
-
-    fn too_deep(span: Span) -> Self {
-        Self::limit(format!("nesting is deeper than the limit of {MAX_DEPTH} levels"), span)
-    }
+fn too_deep(span: Span) -> SyntaxError {
+    SyntaxError::limit(format!("nesting is deeper than the limit of {MAX_DEPTH} levels"), span)
 }
 
 #[cfg(test)]

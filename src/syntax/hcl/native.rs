@@ -1,0 +1,209 @@
+//! Lowers hcl-edit's tree. This is the only module that knows that crate.
+
+use std::sync::Arc;
+
+use hcl_edit::expr::{BinaryOperator, Expression, ObjectKey, TraversalOperator, UnaryOperator};
+use hcl_edit::structure::{self, Structure};
+use hcl_edit::template::{Directive, Element, Strip};
+use hcl_edit::{Span as Spanned, parser};
+
+use super::{Attribute, Block, Body, Expr, ExprKind, For, Step};
+use crate::source::{FileId, Span};
+use crate::syntax::SyntaxError;
+
+pub fn parse(file: FileId, text: &str) -> Result<Body, SyntaxError> {
+    match parser::parse_body(text) {
+        Ok(body) => Ok(Lowering { whole: Span::new(file, 0..text.len()), is_exact: true }.body(&body)),
+        Err(error) => {
+            let start = text.floor_char_boundary(error.location().offset().min(text.trim_end().len().saturating_sub(1)));
+            let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
+            let message = error.message();
+            // Terraform takes these; only this parser does not.
+            let is_limit = ["duplicate", "recursion", "nesting", "too many", "limit"].iter().any(|word| message.contains(word));
+            Err(SyntaxError { message: message.to_owned(), span, is_limit })
+        }
+    }
+}
+
+/// Text that has no place of its own in a file: every part of the result is at `span`.
+pub fn parse_expression(text: &str, span: Span) -> Option<Expr> {
+    Some(Lowering { whole: span, is_exact: false }.expression(&parser::parse_expr(text.trim()).ok()?))
+}
+
+/// As [`parse_expression`].
+pub fn parse_template(text: &str, span: Span) -> Option<Expr> {
+    let template = parser::parse_template(text).ok()?;
+    Some(Lowering { whole: span, is_exact: false }.template(template.iter(), span))
+}
+
+struct Lowering {
+    whole: Span,
+    is_exact: bool,
+}
+
+impl Lowering {
+    fn span(&self, of: &impl Spanned) -> Span {
+        of.span().filter(|_| self.is_exact).map_or(self.whole, |range| Span::new(self.whole.file, range))
+    }
+
+    fn body(&self, body: &structure::Body) -> Body {
+        let mut lowered = Body::default();
+        for structure in body {
+            match structure {
+                Structure::Attribute(attribute) => lowered.attributes.push(Attribute {
+                    name: attribute.key.as_str().into(),
+                    name_span: self.span(&attribute.key),
+                    value: self.expression(&attribute.value),
+                }),
+                Structure::Block(block) => lowered.blocks.push(Arc::new(Block {
+                    kind: block.ident.as_str().into(),
+                    labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
+                    span: block.labels.iter().fold(self.span(&block.ident), |span, label| span.to(self.span(label))),
+                    body: self.body(&block.body),
+                })),
+            }
+        }
+        lowered
+    }
+
+    fn expression(&self, expression: &Expression) -> Expr {
+        let span = self.span(expression);
+        let lower = |inner: &Expression| self.expression(inner);
+        let kind = match expression {
+            Expression::Null(_) => ExprKind::Null,
+            Expression::Bool(value) => ExprKind::Bool(*value.value()),
+            Expression::Number(number) => ExprKind::Number(number.as_f64().unwrap_or_default()),
+            Expression::String(text) => ExprKind::Str(text.as_str().into()),
+            Expression::Array(items) => ExprKind::List(items.iter().map(lower).collect()),
+            Expression::Object(object) => {
+                ExprKind::Object(object.iter().map(|(key, value)| (self.key(key), lower(value.expr()))).collect())
+            }
+            Expression::StringTemplate(template) => return self.template(template.iter(), span),
+            Expression::HeredocTemplate(heredoc) => return self.template(heredoc.template.iter(), span),
+            Expression::Parenthesis(inner) => return lower(inner.inner()),
+            Expression::Variable(name) => ExprKind::Reference(name.as_str().into(), Vec::new()),
+            Expression::Conditional(choice) => {
+                ExprKind::Conditional(Box::new([&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(lower)))
+            }
+            Expression::FuncCall(call) => ExprKind::Call {
+                name: call.name.namespace.iter().flat_map(|part| [part.as_str(), "::"]).chain([call.name.name.as_str()]).collect(),
+                arguments: call.args.iter().map(lower).collect(),
+                expands_last: call.args.expand_final(),
+            },
+            Expression::Traversal(traversal) => {
+                let steps = traversal.operators.iter().map(|operator| self.step(operator, span)).collect();
+                match &traversal.expr {
+                    Expression::Variable(name) => ExprKind::Reference(name.as_str().into(), steps),
+                    base => ExprKind::Traversal(Box::new(lower(base)), steps),
+                }
+            }
+            Expression::UnaryOp(operation) => {
+                let symbol = if *operation.operator == UnaryOperator::Not { "!" } else { "-" };
+                ExprKind::Operation(symbol, vec![lower(&operation.expr)])
+            }
+            Expression::BinaryOp(operation) => {
+                let operands = vec![lower(&operation.lhs_expr), lower(&operation.rhs_expr)];
+                ExprKind::Operation(BinaryOperator::as_str(&operation.operator), operands)
+            }
+            Expression::ForExpr(each) => ExprKind::For(Box::new(For {
+                key_name: each.intro.key_var.as_ref().map(|name| name.as_str().into()),
+                value_name: each.intro.value_var.as_str().into(),
+                collection: lower(&each.intro.collection_expr),
+                key: each.key_expr.as_ref().map(lower),
+                value: lower(&each.value_expr),
+                is_grouping: each.grouping,
+                condition: each.cond.as_ref().map(|condition| lower(&condition.expr)),
+            })),
+        };
+        // The parser gives no span to an operation that it regrouped by precedence.
+        let mut lowered = Expr { span, kind };
+        if let (None, [first, .., last]) = (expression.span(), lowered.children().as_slice()) {
+            lowered.span = first.span.to(last.span);
+        }
+        lowered
+    }
+
+    fn key(&self, key: &ObjectKey) -> Expr {
+        match key {
+            ObjectKey::Ident(name) => Expr { span: self.span(name), kind: ExprKind::Str(name.as_str().into()) },
+            ObjectKey::Expression(key) => self.expression(key),
+        }
+    }
+
+    fn step(&self, operator: &TraversalOperator, span: Span) -> Step {
+        match operator {
+            TraversalOperator::GetAttr(name) => Step::Attribute(name.as_str().into()),
+            TraversalOperator::Index(index) => Step::Index(self.expression(index)),
+            TraversalOperator::LegacyIndex(index) => Step::Index(Expr { span, kind: ExprKind::Number(*index.value() as f64) }),
+            TraversalOperator::AttrSplat(_) => Step::Splat { is_full: false },
+            TraversalOperator::FullSplat(_) => Step::Splat { is_full: true },
+        }
+    }
+
+    /// A template that is one interpolation gives that value itself, whatever its type.
+    fn template<'a>(&self, elements: impl Iterator<Item = &'a Element>, span: Span) -> Expr {
+        match elements.collect::<Vec<_>>().as_slice() {
+            [Element::Interpolation(only)] => self.expression(&only.expr),
+            elements => self.parts(elements.iter().copied(), (Strip::None, Strip::None), span),
+        }
+    }
+
+    /// `around` holds the markers of the directives before and after the elements.
+    fn parts<'a>(&self, elements: impl Iterator<Item = &'a Element>, around: (Strip, Strip), span: Span) -> Expr {
+        let elements: Vec<&Element> = elements.collect();
+        let part = |(index, element): (usize, &&Element)| match element {
+            Element::Literal(text) => {
+                let before = index.checked_sub(1).map_or(around.0, |previous| markers(elements[previous]).1);
+                let after = elements.get(index + 1).map_or(around.1, |next| markers(next).0);
+                let text = if before.strip_end() { text.trim_start() } else { text.as_str() };
+                Expr { span, kind: ExprKind::Str(if after.strip_start() { text.trim_end() } else { text }.into()) }
+            }
+            Element::Interpolation(interpolation) => self.expression(&interpolation.expr),
+            Element::Directive(directive) => Expr { span, kind: self.directive(directive, span) },
+        };
+        let mut parts: Vec<Expr> = elements.iter().enumerate().map(part).collect();
+        match (parts.as_slice(), elements.as_slice()) {
+            ([_], [Element::Literal(_)]) => parts.remove(0),
+            _ => Expr { span, kind: ExprKind::Template(parts) },
+        }
+    }
+
+    fn directive(&self, directive: &Directive, span: Span) -> ExprKind {
+        match directive {
+            Directive::If(choice) => {
+                let (end, otherwise) = (choice.endif_expr.strip, choice.else_expr.as_ref());
+                let middle = otherwise.map_or(end, |otherwise| otherwise.strip);
+                ExprKind::Conditional(Box::new([
+                    self.expression(&choice.if_expr.cond_expr),
+                    self.parts(choice.if_expr.template.iter(), (choice.if_expr.strip, middle), span),
+                    self.parts(otherwise.iter().flat_map(|otherwise| otherwise.template.iter()), (middle, end), span),
+                ]))
+            }
+            Directive::For(each) => {
+                let head = &each.for_expr;
+                let kind = ExprKind::For(Box::new(For {
+                    key_name: head.key_var.as_ref().map(|name| name.as_str().into()),
+                    value_name: head.value_var.as_str().into(),
+                    collection: self.expression(&head.collection_expr),
+                    key: None,
+                    value: self.parts(head.template.iter(), (head.strip, each.endfor_expr.strip), span),
+                    is_grouping: false,
+                    condition: None,
+                }));
+                ExprKind::Joined(Box::new(Expr { span, kind }))
+            }
+        }
+    }
+}
+
+/// The markers that face the text before an element, and the text after it.
+fn markers(element: &Element) -> (Strip, Strip) {
+    match element {
+        Element::Literal(_) => (Strip::None, Strip::None),
+        Element::Interpolation(interpolation) => (interpolation.strip, interpolation.strip),
+        Element::Directive(directive) => match &**directive {
+            Directive::If(choice) => (choice.if_expr.strip, choice.endif_expr.strip),
+            Directive::For(each) => (each.for_expr.strip, each.endfor_expr.strip),
+        },
+    }
+}

@@ -1,0 +1,88 @@
+//! Finds the root modules that concern node groups, from the text alone, so that the others are never parsed.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::files::{self, Files};
+use crate::source::paths;
+
+/// A module that holds none of these, and calls no local module that does, has no node groups.
+const SIGNS: &[&str] = &[
+    "\"aws_eks_node_group\"",
+    "\"aws_autoscaling_group\"",
+    "resource aws_eks_node_group",
+    "resource aws_autoscaling_group",
+    "spotinst_elastigroup_aws",
+    "terraform-aws-modules/eks/",
+    "terraform-aws-eks",
+    "eks-node-group/",
+    "node_groups",
+    "worker_groups",
+];
+
+#[derive(Default)]
+struct Outline {
+    has_sign: bool,
+    /// The directories of the local modules that it calls.
+    calls: Vec<PathBuf>,
+}
+
+/// The directories asked for that hold node groups, split into root modules and those that another calls.
+pub fn modules(files: &Files) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
+    let mut outlines: HashMap<PathBuf, Outline> = HashMap::new();
+    let mut waiting: Vec<PathBuf> = files.directories().map(Path::to_owned).collect();
+    while let Some(directory) = waiting.pop() {
+        if !outlines.contains_key(&directory) {
+            let found = outline(&directory, files);
+            waiting.extend(found.calls.iter().cloned());
+            outlines.insert(directory, found);
+        }
+    }
+    let below = |directory: &Path| {
+        let (mut reached, mut waiting) = (BTreeSet::new(), vec![directory]);
+        while let Some(next) = waiting.pop() {
+            let calls = outlines.get(next).into_iter().flat_map(|outline| &outline.calls);
+            waiting.extend(calls.map(PathBuf::as_path).filter(|&call| reached.insert(call)));
+        }
+        reached
+    };
+    let has_sign = |directory: &Path| outlines.get(directory).is_some_and(|outline| outline.has_sign);
+    let (mut relevant, mut called) = (BTreeSet::new(), BTreeSet::new());
+    for directory in files.directories() {
+        let children = below(directory);
+        if has_sign(directory) || children.iter().any(|child| has_sign(child)) {
+            relevant.insert(directory.to_owned());
+            // Modules that call each other in a ring are all taken as roots.
+            called.extend(children.into_iter().filter(|child| !below(child).contains(directory)).map(Path::to_owned));
+        }
+    }
+    (&relevant - &called, called)
+}
+
+fn outline(directory: &Path, files: &Files) -> Outline {
+    let mut outline = Outline::default();
+    let configuration = files.tracked(directory).into_iter().filter(|path| files::is_configuration(path));
+    for file in configuration.filter_map(|path| files.read(&path)) {
+        let text = &files.sources[file].text;
+        outline.has_sign |= SIGNS.iter().any(|sign| text.contains(sign));
+        outline.calls.extend(local_sources(text).map(|source| paths::normalise(&directory.join(source))));
+    }
+    if !outline.calls.is_empty() {
+        let boundary = files.boundary(directory);
+        outline.calls.retain(|call| files.is_inside(call, &boundary));
+    }
+    outline
+}
+
+fn local_sources(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices("source").filter_map(|(at, word)| {
+        let rest = text[at + word.len()..].trim_start_matches(['"', ' ', '\t']).strip_prefix(['=', ':'])?;
+        let source = rest.trim_start().strip_prefix('"')?.split('"').next()?;
+        let is_comment = || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with(['#', '/']));
+        (is_local_source(source) && !is_comment()).then_some(source)
+    })
+}
+
+pub fn is_local_source(source: &str) -> bool {
+    source.starts_with("./") || source.starts_with("../") || source == "." || source == ".."
+}

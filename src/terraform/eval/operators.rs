@@ -1,0 +1,82 @@
+//! Operators and conditionals.
+
+use super::Evaluator;
+use crate::source::Span;
+use crate::syntax::hcl::Expr;
+use crate::terraform::functions::{Evaluated, Failure};
+use crate::terraform::value::{Kind, Symbol, Value, Verdict, compare};
+
+impl Evaluator<'_> {
+    pub(super) fn operation(&self, operator: &str, operands: &[Expr], span: Span) -> Evaluated {
+        let results: Vec<Evaluated> = operands.iter().map(|operand| self.evaluate(operand)).collect();
+        if let "&&" | "||" = operator {
+            // One side can settle it, whatever becomes of the other.
+            let settles = operator == "||";
+            if results.iter().flatten().any(|value| value.as_bool() == Some(settles)) {
+                return Ok(Value::bool(settles, span).derived_from(results.into_iter().flatten().collect()));
+            }
+        }
+        let values: Vec<Value> = results.into_iter().collect::<Result<_, _>>()?;
+        let result = match (operator, values.as_slice()) {
+            ("==" | "!=", [a, b]) => equal(a, b).map(|is_equal| Value::bool(is_equal == (operator == "=="), span)),
+            _ if values.iter().any(|value| value.symbol().is_some()) => None,
+            _ => Some(apply(operator, &values, span).ok_or_else(|| Failure(format!("{operator} cannot take these")))?),
+        };
+        Ok(result.unwrap_or_else(|| Symbol::new(operator, values.clone()).at(span)).derived_from(values))
+    }
+
+    pub(super) fn conditional(&self, [condition, yes, no]: &[Expr; 3], span: Span) -> Evaluated {
+        let condition = self.evaluate(condition)?;
+        match condition.as_bool() {
+            Some(is_true) => Ok(self.evaluate(if is_true { yes } else { no })?.chosen_by(vec![condition])),
+            None if condition.symbol().is_some() => Ok(match (self.value(yes), self.value(no)) {
+                (yes, no) if yes.fingerprint() == no.fingerprint() => yes,
+                (yes, no) => {
+                    // A pending value in a branch that may not be taken proves nothing.
+                    let is_pending = condition.is_pending();
+                    Symbol::new("?:", vec![condition, yes, no]).pending(is_pending).at(span)
+                }
+            }),
+            None => Err(Failure("a condition must be true or false".into())),
+        }
+    }
+}
+
+/// Unlike a provider, `==` converts nothing. `None` when it depends on an unknown.
+fn equal(a: &Value, b: &Value) -> Option<bool> {
+    match (a.kind(), b.kind()) {
+        (Kind::Symbol(_), Kind::Null) | (Kind::Null, Kind::Symbol(_)) => {
+            (!a.is_pending() && !b.is_pending() && compare(a, b) == Verdict::Different).then_some(false)
+        }
+        (Kind::Symbol(_), _) | (_, Kind::Symbol(_)) => None,
+        (x, y) if std::mem::discriminant(x) != std::mem::discriminant(y) => Some(false),
+        _ if a.is_known() && b.is_known() => Some(a.fingerprint() == b.fingerprint()),
+        _ => (a.is_blank() != b.is_blank()).then_some(false),
+    }
+}
+
+fn apply(operator: &str, values: &[Value], span: Span) -> Option<Value> {
+    let boolean = |value| Some(Value::bool(value, span));
+    let number = |value: f64| value.is_finite().then(|| Value::number(value, span));
+    match (operator, values) {
+        ("!", [only]) => boolean(!only.as_bool()?),
+        ("-", [only]) => number(-only.as_number()?),
+        ("&&", [a, b]) => boolean(a.as_bool()? & b.as_bool()?),
+        ("||", [a, b]) => boolean(a.as_bool()? | b.as_bool()?),
+        (_, [a, b]) => {
+            let (a, b) = (a.as_number()?, b.as_number()?);
+            match operator {
+                "<" => boolean(a < b),
+                "<=" => boolean(a <= b),
+                ">" => boolean(a > b),
+                ">=" => boolean(a >= b),
+                "+" => number(a + b),
+                "-" => number(a - b),
+                "*" => number(a * b),
+                "/" => number(a / b),
+                _ => number(a % b),
+            }
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,140 @@
+//! The files of one revision, read and parsed on demand.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::source::{Encoding, Exclusions, FileId, Snapshot, Sources, Span};
+use crate::syntax::SyntaxError;
+use crate::syntax::hcl::{self, Body};
+
+pub type Parsed = Result<Arc<Body>, SyntaxError>;
+
+/// Shared by the revisions, which give an unchanged file the same id.
+#[derive(Default)]
+pub struct ParseCache(Mutex<HashMap<FileId, Parsed>>);
+
+pub struct Files<'a> {
+    pub sources: &'a Sources,
+    snapshot: &'a Snapshot<'a>,
+    /// The files as they are now. Those that git ignores, such as private tfvars, belong to both revisions.
+    current: &'a Snapshot<'a>,
+    by_path: Mutex<HashMap<PathBuf, Option<FileId>>>,
+    /// The claimed files of each directory that was asked for.
+    by_directory: HashMap<&'a Path, Vec<PathBuf>>,
+    cache: &'a ParseCache,
+}
+
+pub fn is_configuration(path: &Path) -> bool {
+    has_ending(path, &[".tf", ".tf.json"])
+}
+
+pub fn is_values(path: &Path) -> bool {
+    has_ending(path, &[".tfvars", ".tfvars.json"])
+}
+
+/// Terraform passes over editors' hidden files.
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let name = path.file_name().map(|name| name.as_encoded_bytes()).unwrap_or_default();
+    endings.iter().any(|ending| name.ends_with(ending.as_bytes())) && !name.starts_with(b".#")
+}
+
+impl<'a> Files<'a> {
+    pub fn new(snapshot: &'a Snapshot<'a>, current: &'a Snapshot<'a>, sources: &'a Sources, cache: &'a ParseCache) -> Self {
+        let own = snapshot.files.iter().map(|&id| (id, &sources[id]));
+        let (mut by_path, mut by_directory) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
+        for (id, file) in own.filter(|(_, file)| is_configuration(&file.path) || is_values(&file.path)) {
+            by_path.insert(file.path.clone(), Some(id));
+            by_directory.entry(file.directory()).or_default().push(file.path.clone());
+        }
+        Self { sources, snapshot, current, by_path: Mutex::new(by_path), by_directory, cache }
+    }
+
+    /// The directories of the Terraform files that were asked for.
+    pub fn directories(&self) -> impl Iterator<Item = &'a Path> {
+        self.by_directory.keys().copied()
+    }
+
+    /// The files that a walk finds in `directory`, sorted.
+    pub fn tracked(&self, directory: &Path) -> Vec<PathBuf> {
+        let mut paths = self.by_directory.get(directory).cloned().unwrap_or_default();
+        if !self.snapshot.covers(directory) {
+            paths.extend(self.snapshot.revision.list(directory).into_iter().filter(|e| !e.is_directory).map(|e| e.path));
+        }
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    /// The files that Terraform finds in `directory`, sorted.
+    pub fn list(&self, directory: &Path) -> Vec<PathBuf> {
+        let mut paths: Vec<PathBuf> = self.snapshot.revision.list_everything(directory);
+        paths.extend(self.by_directory.get(directory).into_iter().flatten().cloned());
+        paths.extend(self.ignored(directory));
+        paths.sort();
+        paths.dedup();
+        paths
+    }
+
+    pub fn subdirectories(&self, directory: &Path) -> Vec<PathBuf> {
+        let entries = self.snapshot.revision.list(directory).into_iter();
+        entries.filter(|entry| entry.is_directory).map(|entry| entry.path).collect()
+    }
+
+    fn ignored(&self, directory: &Path) -> Vec<PathBuf> {
+        if !self.snapshot.revision.is_commit() {
+            return Vec::new();
+        }
+        let walked = self.current.revision.list(directory);
+        let everything = self.current.revision.list_everything(directory).into_iter();
+        // A walk also passes over scripts, which a commit does hold.
+        let is_walked = |path: &PathBuf| walked.binary_search_by(|entry| entry.path.cmp(path)).is_ok();
+        everything.filter(|path| !is_walked(path) && !Exclusions::default().skips(path, false)).collect()
+    }
+
+    pub fn read(&self, path: &Path) -> Option<FileId> {
+        let mut by_path = self.by_path.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&known) = by_path.get(path) {
+            return known;
+        }
+        let is_ignored = || path.parent().is_some_and(|directory| self.ignored(directory).iter().any(|p| p == path));
+        let file = self.snapshot.context_file(path).or_else(|| self.current.context_file(path).filter(|_| is_ignored()));
+        *by_path.entry(path.to_owned()).or_insert(file.map(|file| self.sources.add(file)))
+    }
+
+    /// A file that the user named, or that `terraform init` wrote. If the base lacks it, today's stands in.
+    pub fn read_or_current(&self, path: &Path) -> Option<FileId> {
+        self.read(path).or_else(|| self.current.context_file(path).map(|file| self.sources.add(file)))
+    }
+
+    /// The directory that `file()` and local modules of the root module in `directory` may not leave.
+    pub fn boundary(&self, directory: &Path) -> PathBuf {
+        let repository = directory.ancestors().find(|above| self.current.revision.is_root(above));
+        let asked = self.current.roots.iter().map(PathBuf::as_path).chain([self.sources.working_directory()]);
+        let outermost = asked.filter(|root| directory.starts_with(root)).min_by_key(|root| root.as_os_str().len());
+        repository.or(outermost).unwrap_or(directory).to_owned()
+    }
+
+    /// Whether `path` stays inside `boundary` once links are followed.
+    pub fn is_inside(&self, path: &Path, boundary: &Path) -> bool {
+        path.starts_with(boundary) && self.current.revision.link_target(path).is_none_or(|real| real.starts_with(boundary))
+    }
+
+    pub fn parse(&self, file: FileId) -> Parsed {
+        let cache = || self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = cache().get(&file) {
+            return known.clone();
+        }
+        let source = &self.sources[file];
+        let parsed = match source.encoding {
+            Encoding::Utf16 { .. } => {
+                let start = Span::new(file, 0..source.text.ceil_char_boundary(1));
+                Err(SyntaxError::new("it is saved as UTF-16, not UTF-8", start))
+            }
+            _ if has_ending(&source.path, &[".tf.json"]) => hcl::parse_json(file, &source.text),
+            _ if has_ending(&source.path, &[".json"]) => hcl::parse_json_values(file, &source.text),
+            _ => hcl::parse(file, &source.text),
+        };
+        cache().entry(file).or_insert(parsed.map(Arc::new)).clone()
+    }
+}

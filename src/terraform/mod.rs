@@ -1,0 +1,101 @@
+//! Terraform: EKS node groups and Auto Scaling groups, from the source alone.
+//!
+//! iglint simulates a plan. The base revision of a root module is evaluated first and stands for the state; the
+//! current revision is then evaluated against it.
+
+mod address;
+mod discovery;
+mod effects;
+mod eks_module;
+mod eval;
+mod files;
+mod functions;
+mod limits;
+mod module;
+mod plan;
+mod planner;
+mod provider;
+mod resource;
+mod root;
+mod rules;
+mod value;
+
+use std::path::Path;
+
+use files::{Files, ParseCache};
+use plan::Plan;
+use rayon::prelude::*;
+use root::Root;
+
+use crate::lint::{Analysis, Dialect, Input, Page};
+use crate::source::{FileId, SourceFile, Sources, Span};
+
+/// Evaluation recurses through references, up to `limits::EVALUATION_DEPTH`. Untouched stack costs no memory.
+const STACK_BYTES: usize = 256 << 20;
+
+pub struct Terraform;
+
+impl Dialect for Terraform {
+    fn pages(&self) -> Vec<Page> {
+        rules::RULES.iter().map(|rule| rule.page).chain(effects::PAGES.iter().copied()).collect()
+    }
+
+    fn claims(&self, file: &SourceFile) -> bool {
+        files::is_configuration(&file.path) || files::is_values(&file.path)
+    }
+
+    fn analyse(&self, input: &Input) -> Analysis {
+        let cache = ParseCache::default();
+        let current = Files::new(input.current, input.current, input.sources, &cache);
+        let base = input.base.map(|base| Files::new(base, input.current, input.sources, &cache));
+        let (mut roots, called) = discovery::modules(&current);
+        let old_roots = base.as_ref().map(|base| discovery::modules(base).0).unwrap_or_default();
+        roots.extend(old_roots.difference(&called).cloned());
+        if roots.is_empty() {
+            return Analysis::default();
+        }
+        let analyse_all = || {
+            let analyses = roots.par_iter().map(|directory| analyse_root(directory, &current, base.as_ref(), input));
+            analyses.reduce(Analysis::default, Analysis::merge)
+        };
+        match rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build() {
+            Ok(pool) => pool.install(analyse_all),
+            Err(_) => analyse_all(),
+        }
+    }
+}
+
+fn analyse_root(directory: &Path, current: &Files, base: Option<&Files>, input: &Input) -> Analysis {
+    let sources = input.sources;
+    let evaluate = |files: &Files, past: Option<&Plan>| planner::plan(&Root::load(directory, files, input.config), files, past);
+    let before = base.map(|files| evaluate(files, None));
+    let after = evaluate(current, before.as_ref());
+    let (impacts, mut findings) =
+        before.as_ref().map(|before| effects::compare(before, &after, sources)).unwrap_or_default();
+    findings.extend(rules::check(&after, sources));
+    Analysis {
+        findings,
+        impacts,
+        comments: comments(&after.files, sources),
+        base_comments: before.map(|before| comments(&before.files, sources)).unwrap_or_default(),
+        unchecked: after.unchecked,
+        files: after.files,
+    }
+}
+
+/// The comments that mention iglint. A `#` inside a string on the same line is told by the quotes before it.
+fn comments(files: &[FileId], sources: &Sources) -> Vec<Span> {
+    let mut found = Vec::new();
+    for &id in files {
+        let file = &sources[id];
+        for (at, _) in file.text.match_indices("iglint:") {
+            let line = file.line_range(file.line_of(at as u32));
+            let before = file.text[line.start..at].trim_end();
+            let code = before.strip_suffix('#').or(before.strip_suffix("//"));
+            if let Some(code) = code.filter(|code| code.matches('"').count() % 2 == 0) {
+                found.push(Span::new(id, line.start + code.len()..line.end));
+            }
+        }
+    }
+    found
+}

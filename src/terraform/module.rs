@@ -1,0 +1,82 @@
+//! The blocks of one module: its files merged, and override files applied.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use compact_str::CompactString;
+
+use super::files::{self, Files};
+use crate::source::FileId;
+use crate::syntax::SyntaxError;
+use crate::syntax::hcl::{Attribute, Block, Body};
+
+#[derive(Default)]
+pub struct Module {
+    pub directory: PathBuf,
+    pub files: Vec<FileId>,
+    pub errors: Vec<SyntaxError>,
+    pub locals: BTreeMap<CompactString, Attribute>,
+    /// By the name that references use: `var.a`, `module.b`, `output.c`, `data.aws_ami.d`, `aws_iam_role.e`.
+    pub named: BTreeMap<String, Arc<Block>>,
+    /// `terraform`, `moved`, `removed` and `import`.
+    pub unnamed: Vec<Arc<Block>>,
+}
+
+impl Module {
+    pub fn load(directory: &Path, files: &Files) -> Self {
+        let mut module = Self { directory: directory.to_owned(), ..Self::default() };
+        let mut paths = files.list(directory);
+        paths.retain(|path| files::is_configuration(path));
+        paths.sort_by_key(|path| is_override(path));
+        for (path, file) in paths.iter().filter_map(|path| Some((path, files.read(path)?))) {
+            module.files.push(file);
+            match files.parse(file) {
+                Ok(body) => body.blocks.iter().for_each(|block| module.add(block, is_override(path))),
+                Err(error) => module.errors.push(error),
+            }
+        }
+        module
+    }
+
+    fn add(&mut self, block: &Arc<Block>, is_override: bool) {
+        let name = match (block.kind.as_str(), block.labels.as_slice()) {
+            ("locals", _) => {
+                return self.locals.extend(block.body.attributes.iter().map(|local| (local.name.clone(), local.clone())));
+            }
+            ("terraform" | "moved" | "removed" | "import", _) => return self.unnamed.push(block.clone()),
+            ("variable", [name]) => format!("var.{name}"),
+            (kind @ ("module" | "output"), [name]) => format!("{kind}.{name}"),
+            ("data", [kind, name]) => format!("data.{kind}.{name}"),
+            ("resource", [kind, name]) => format!("{kind}.{name}"),
+            _ => return,
+        };
+        match self.named.get_mut(&name).filter(|_| is_override) {
+            Some(original) => override_body(&mut Arc::make_mut(original).body, &block.body),
+            None => drop(self.named.insert(name, block.clone())),
+        }
+    }
+}
+
+fn is_override(path: &Path) -> bool {
+    path.ends_with("override.tf")
+        || path.ends_with("override.tf.json")
+        || files::has_ending(path, &["_override.tf", "_override.tf.json"])
+}
+
+/// Attributes replace attributes, and blocks replace all blocks of their kind. Only `lifecycle` is merged.
+fn override_body(body: &mut Body, with: &Body) {
+    let kind_of = |block: &Block| block.labels.first().filter(|_| block.kind == "dynamic").unwrap_or(&block.kind).clone();
+    let mut added = with.blocks.clone();
+    for lifecycle in added.iter_mut().filter(|block| block.kind == "lifecycle") {
+        if let Some(mut merged) = body.blocks_of("lifecycle").next().cloned() {
+            override_body(&mut Arc::make_mut(&mut merged).body, &lifecycle.body);
+            *lifecycle = merged;
+        }
+    }
+    let is_replaced = |name: &str| with.attribute(name).is_some() || added.iter().any(|block| kind_of(block) == name);
+    body.attributes.retain(|attribute| !is_replaced(&attribute.name));
+    body.blocks.retain(|block| !is_replaced(&kind_of(block)));
+    body.attributes.extend(with.attributes.iter().cloned());
+    body.blocks.extend(added);
+}

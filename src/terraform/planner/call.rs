@@ -1,0 +1,83 @@
+//! A call of a module that is modelled, as its model sees it.
+
+use std::rc::Rc;
+
+use super::{Planner, Scope};
+use crate::source::Span;
+use crate::syntax::hcl::Block;
+use crate::terraform::plan::BlindSpot;
+use crate::terraform::resource::{Declaration, Lifecycle, Resource};
+use crate::terraform::value::Value;
+
+/// Arguments of a `module` block that are not inputs.
+const META_ARGUMENTS: &[&str] = &["source", "version", "count", "for_each", "providers", "depends_on"];
+
+pub struct Call<'a> {
+    pub(super) planner: &'a Planner<'a>,
+    pub(super) block: &'a Block,
+    pub(super) scope: &'a Scope<'a>,
+    /// Such as `module.eks` or `module.cluster["a"].module.eks`.
+    pub address: String,
+}
+
+impl Call<'_> {
+    /// The block's header.
+    pub fn span(&self) -> Span {
+        self.block.span
+    }
+
+    /// An input or a meta-argument such as `source` or `version`, evaluated on first use; `None` when not written.
+    ///
+    /// Inputs may depend on the module's own outputs by way of other modules, so read only those that are needed.
+    pub fn input(&self, name: &str) -> Option<Value> {
+        let attribute = self.block.body.attribute(name)?;
+        Some(self.planner.memoised(format!("{}:{name}", self.address), attribute.name_span, || {
+            self.planner.attribute_value(attribute, self.scope)
+        }))
+    }
+
+    /// The names of the inputs that are written, with their places.
+    pub fn input_names(&self) -> impl Iterator<Item = (&str, Span)> {
+        let attributes = self.block.body.attributes.iter().map(|attribute| (attribute.name.as_str(), attribute.name_span));
+        attributes.filter(|(name, _)| !META_ARGUMENTS.contains(name))
+    }
+
+    /// The version that `terraform init` recorded for this call.
+    pub fn installed_version(&self) -> Option<&str> {
+        self.planner.root.installed_version(&self.address)
+    }
+
+    /// The place of a `depends_on` that names something.
+    pub fn depends_on(&self) -> Option<Span> {
+        self.block.body.attribute("depends_on").filter(|list| !list.value.items().is_empty()).map(|list| list.name_span)
+    }
+
+    /// A dependency of the call that has a pending change, which defers the module's data sources.
+    pub fn waits_for(&self) -> Option<Rc<Resource>> {
+        self.planner.changing_dependency(self.block, self.scope)
+    }
+
+    /// The resource at `path` below the call, such as `aws_eks_cluster.this[0]`. `declare` runs on first use.
+    ///
+    /// `None` when the resource is asked for while it is being declared.
+    pub fn resource(&self, path: &str, kind: &str, declare: impl FnOnce() -> Declared) -> Option<Rc<Resource>> {
+        let address = format!("{}.{path}", self.address);
+        self.planner.resource(&address, || {
+            let Declared { span, config, lifecycle, waits_for } = declare();
+            Declaration { address: address.clone(), kind: kind.into(), span, config, lifecycle, waits_for }
+        })
+    }
+
+    /// Says that the groups whose names start with `address` cannot be listed, since `value` is unknown.
+    pub fn cannot_list(&self, address: String, value: Value, reason: String) {
+        self.planner.add_blind_spot(BlindSpot { address, span: value.site.unwrap_or(self.span()), value, reason, has_groups: true });
+    }
+}
+
+/// See [`Declaration`].
+pub struct Declared {
+    pub span: Span,
+    pub config: Value,
+    pub lifecycle: Lifecycle,
+    pub waits_for: Option<Rc<Resource>>,
+}

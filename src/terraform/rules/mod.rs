@@ -1,0 +1,83 @@
+//! The Terraform rules. Each is a page in `rules/terraform`, a function, and a line in [`RULES`].
+
+mod syntax;
+
+/// What most rules need.
+mod prelude {
+    pub(super) use super::Context;
+    pub(super) use crate::lint::{Finding, Severity};
+    pub(super) use crate::terraform::plan::{Group, Plan};
+    pub(super) use crate::terraform::resource::{Action, Resource};
+    pub(super) use crate::terraform::value::Value;
+    pub(super) use crate::text::{self, code};
+}
+
+use prelude::*;
+
+use crate::lint::{Page, page};
+use crate::source::Sources;
+
+pub struct Rule {
+    pub page: Page,
+    check: Check,
+}
+
+/// What a rule is called for. A resource knows its own past and changes, so rules about edits are no other kind.
+enum Check {
+    /// Each node group, written out or made by the EKS module.
+    Group(fn(&Group, &Context, &mut Vec<Finding>)),
+    /// Each resource and data source.
+    Resource(fn(&Resource, &Context, &mut Vec<Finding>)),
+    /// Each root module.
+    Root(fn(&Context, &mut Vec<Finding>)),
+}
+
+pub struct Context<'a> {
+    pub plan: &'a Plan,
+    pub sources: &'a Sources,
+}
+
+macro_rules! rules {
+    ($($name:literal => $scope:ident($check:path),)*) => {
+        &[$(Rule { page: page!(concat!("terraform/", $name)), check: Check::$scope($check) },)*]
+    };
+}
+
+pub static RULES: &[Rule] = rules! {
+    "syntax" => Root(syntax::invalid),
+};
+
+pub fn check(plan: &Plan, sources: &Sources) -> Vec<Finding> {
+    let cx = Context { plan, sources };
+    let root = sources.display(&plan.directory);
+    let mut findings = Vec::new();
+    let mut run = |rule: &Rule, subject: Option<(&str, &Resource)>, check: &dyn Fn(&mut Vec<Finding>)| {
+        let mut found = Vec::new();
+        check(&mut found);
+        for mut finding in found {
+            finding.cluster.clone_from(&root);
+            if let Some((name, resource)) = subject {
+                finding.object = name.to_owned();
+                finding.field = resource.field().node().map(|node| node.path_to(finding.span)).unwrap_or_default();
+            }
+            findings.push(finding.of_rule(rule.page.id));
+        }
+    };
+    // With a file missing, a value may seem unset that is not.
+    for rule in RULES.iter().filter(|rule| plan.syntax_errors.is_empty() || rule.page.id.ends_with("/syntax")) {
+        match rule.check {
+            Check::Group(check) => {
+                for group in &plan.groups {
+                    run(rule, Some((&group.name, &group.resource)), &|out| check(group, &cx, out));
+                }
+            }
+            Check::Resource(check) => {
+                for resource in plan.resources.values() {
+                    run(rule, Some((&resource.address, resource)), &|out| check(resource, &cx, out));
+                }
+            }
+            Check::Root(check) => run(rule, None, &|out| check(&cx, out)),
+        }
+    }
+    findings
+}
