@@ -38,14 +38,7 @@ pub fn modules(files: &Files) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
             outlines.insert(directory, found);
         }
     }
-    let below = |directory: &Path| {
-        let (mut reached, mut waiting) = (BTreeSet::new(), vec![directory]);
-        while let Some(next) = waiting.pop() {
-            let calls = outlines.get(next).into_iter().flat_map(|outline| &outline.calls);
-            waiting.extend(calls.map(PathBuf::as_path).filter(|&call| reached.insert(call)));
-        }
-        reached
-    };
+    let below = |directory: &Path| reachable(directory, &outlines);
     let has_sign = |directory: &Path| outlines.get(directory).is_some_and(|outline| outline.has_sign);
     let (mut relevant, mut called) = (BTreeSet::new(), BTreeSet::new());
     for directory in files.directories() {
@@ -57,6 +50,16 @@ pub fn modules(files: &Files) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
         }
     }
     (&relevant - &called, called)
+}
+
+/// The modules that the one in `directory` calls, directly or not.
+fn reachable<'a>(directory: &Path, outlines: &'a HashMap<PathBuf, Outline>) -> BTreeSet<&'a Path> {
+    let (mut reached, mut waiting) = (BTreeSet::new(), Vec::from_iter(outlines.get(directory)));
+    while let Some(outline) = waiting.pop() {
+        let fresh = outline.calls.iter().filter(|call| reached.insert(call.as_path()));
+        waiting.extend(fresh.filter_map(|call| outlines.get(call)));
+    }
+    reached
 }
 
 fn outline(directory: &Path, files: &Files) -> Outline {

@@ -121,6 +121,7 @@ fn decode(field: Field, shape: &Shape, kops: Version) -> Option<Json> {
     Some(match (shape.value_type, &node.value) {
         (Type::Duration, Value::Str(text)) => number(units::duration_seconds(text)?),
         (Type::Quantity, _) => number(Quantity::of(node)?.amount),
+        (_, Value::Unknown) => return None,
         (_, Value::Null) => Json::Null,
         (_, Value::Bool(value)) => Json::Bool(*value),
         (_, Value::Int(value)) => Json::from(*value),

@@ -159,7 +159,8 @@ impl Planner<'_> {
     }
 
     fn output(&self, instance: &Rc<Instance>, block: &Block) -> Option<Value> {
-        let scope = self.scope(instance, &Repetition::SINGLE);
+        let single = Repetition::SINGLE;
+        let scope = self.scope(instance, &single);
         let is_sensitive = block.body.attribute("sensitive").is_some_and(|a| matches!(a.value.kind, ExprKind::Bool(true)));
         Some(self.attribute_value(block.body.attribute("value")?, &scope).sensitive_if(is_sensitive))
     }
