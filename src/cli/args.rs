@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
+use super::variables::VariableArgs;
 use crate::config::{FailOn, Format, KopsTarget, KopsVersion};
 use crate::impact::Effect;
 use crate::report::DiffFormat;
@@ -119,4 +120,7 @@ pub struct InputArgs {
     /// Such as +Spotinst,-Terraform-0.12 [default: $KOPS_FEATURE_FLAGS]
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "kOps")]
     pub kops_feature_flags: Option<String>,
+
+    #[command(flatten)]
+    pub variables: VariableArgs,
 }

@@ -6,6 +6,7 @@ mod catalogue;
 mod check;
 mod diff;
 mod output;
+mod variables;
 mod workspace;
 
 use std::process::ExitCode;

@@ -5,6 +5,7 @@ use std::{env, io};
 
 use super::args::InputArgs;
 use super::base::{self, Base, Revisions};
+use super::variables;
 use crate::config::{self, BaseSetting, Config, Settings};
 use crate::error::Fatal;
 use crate::lint::Input;
@@ -26,11 +27,13 @@ impl<'a> Workspace<'a> {
             kops_version: args.kops_version,
             kops_target: args.kops_target,
             kops_feature_flags: args.kops_feature_flags.clone(),
+            terraform_variables: args.variables.resolve(sources)?,
             ..flags
         });
         if let Ok(flags) = env::var("KOPS_FEATURE_FLAGS") {
             config.set_default_feature_flags(flags);
         }
+        config.terraform_environment = variables::from_environment();
         config.accept.clone_from(&args.accept);
         let base = match (&args.base, &config.base) {
             _ if args.no_base => Base::Nothing,
@@ -82,6 +85,13 @@ pub fn existing(path: &Path, sources: &Sources) -> Result<PathBuf, Fatal> {
         Ok(_) => Ok(absolute(path, sources)),
         Err(error) => Err(cannot_read(path, &error)),
     }
+}
+
+pub fn existing_file(path: &Path, sources: &Sources) -> Result<PathBuf, Fatal> {
+    if path.is_dir() {
+        return Err(Fatal::new(format!("`{}` is a directory, and a file is needed", path.display())));
+    }
+    existing(path, sources)
 }
 
 fn cannot_read(path: &Path, error: &io::Error) -> Fatal {

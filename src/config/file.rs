@@ -5,16 +5,17 @@ use std::path::Path;
 use clap::ValueEnum;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{BaseSetting, Config, Override, Settings, check_rule_prefix};
+use super::{BaseSetting, Config, Override, Settings, TerraformVariable, check_rule_prefix};
 use crate::error::Fatal;
-use crate::source::{Exclusions, FileId, Sources, Span};
+use crate::source::{Exclusions, FileId, Sources, Span, paths};
 use crate::syntax::{Field, Value, yaml};
 use crate::text::{self, code};
 
 pub const FILE_NAME: &str = ".iglint.yaml";
 
 const TOP_KEYS: &[&str] = &["exclude", "fail-on", "format", "base", "only-new", "overrides"];
-const PER_PATH_KEYS: &[&str] = &["select", "ignore", "severity", "kops-version", "kops-target", "kops-feature-flags"];
+const PER_PATH_KEYS: &[&str] =
+    &["select", "ignore", "severity", "kops-version", "kops-target", "kops-feature-flags", "var-file", "var"];
 
 pub fn read(file: FileId, sources: &Sources) -> Result<Config, Fatal> {
     let source = &sources[file];
@@ -55,6 +56,7 @@ impl<'a> Reader<'a> {
             base: optional(root.get("base"), |field| self.base(field))?,
             only_new: optional(root.get("only-new"), boolean)?.unwrap_or(false),
             accept: Vec::new(),
+            terraform_environment: Vec::new(),
             settings: self.settings(root)?,
             overrides: overrides.items().map(|item| self.override_(item)).collect::<Result<_, _>>()?,
             flags: Settings::default(),
@@ -96,7 +98,22 @@ impl<'a> Reader<'a> {
             kops_feature_flags: optional(map.get("kops-feature-flags"), |field| {
                 Ok(self.words(field)?.iter().map(|&(flag, _)| flag).collect::<Vec<_>>().join(","))
             })?,
+            terraform_variables: self.variables(map.get("var-file"), map.get("var"))?,
         })
+    }
+
+    fn variables(&self, files: Field<'a>, values: Field<'a>) -> Result<Vec<TerraformVariable>, Fatal> {
+        check_map(values)?;
+        let files = self.words(files)?.into_iter().map(|(name, span)| {
+            let path = paths::normalise(&self.directory.join(name));
+            let missing = || Fatal::new(format!("there is no file {}", code(name))).at(span);
+            path.is_file().then_some(TerraformVariable::File(path)).ok_or_else(missing)
+        });
+        let values = values.entries().map(|entry| {
+            let text = self.word(entry).map_err(|fatal| fatal.help("quote a list or a map, or use `var-file`"))?;
+            Ok(TerraformVariable::Inline { name: entry.key().to_owned(), text: text.to_owned() })
+        });
+        files.chain(values).collect()
     }
 
     /// A scalar as it is written, so that `1.30` keeps its zero.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 pub use file::{FILE_NAME, read};
 use ignore::gitignore::Gitignore;
-pub use settings::{FailOn, Format, KopsTarget, KopsVersion, Settings, check_rule_prefix};
+pub use settings::{FailOn, Format, KopsTarget, KopsVersion, Settings, TerraformVariable, check_rule_prefix};
 
 use crate::source::Exclusions;
 
@@ -21,6 +21,8 @@ pub struct Config {
     pub only_new: bool,
     /// From `--accept`. A file cannot hold these, since they would hide every later replacement too.
     pub accept: Vec<String>,
+    /// From `TF_VAR_*`, without the prefix. Every other source of a variable beats these.
+    pub terraform_environment: Vec<(String, String)>,
     /// The top level of the file with the flags on top: what applies where no override does.
     settings: Settings,
     overrides: Vec<Override>,

@@ -1,5 +1,6 @@
 //! The settings that may differ from one path to the next, and the values that flags and the file share.
 
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::ValueEnum;
@@ -18,6 +19,17 @@ pub struct Settings {
     pub kops_version: Option<KopsVersion>,
     pub kops_target: Option<KopsTarget>,
     pub kops_feature_flags: Option<String>,
+    /// Later entries win.
+    pub terraform_variables: Vec<TerraformVariable>,
+}
+
+/// A source of values for a root module's input variables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TerraformVariable {
+    /// The text is a string or an expression, as the variable's type decides.
+    Inline { name: String, text: String },
+    /// An absolute, normalised path.
+    File(PathBuf),
 }
 
 impl Settings {
@@ -37,6 +49,8 @@ impl Settings {
         self.kops_version = other.kops_version.or(self.kops_version);
         self.kops_target = other.kops_target.or(self.kops_target);
         self.kops_feature_flags = other.kops_feature_flags.clone().or(self.kops_feature_flags.take());
+        self.terraform_variables.retain(|variable| !other.terraform_variables.contains(variable));
+        self.terraform_variables.extend_from_slice(&other.terraform_variables);
     }
 
     /// The longer of a matching `select` and `ignore` decides, and `ignore` wins a tie.
