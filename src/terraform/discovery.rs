@@ -81,7 +81,8 @@ fn local_sources(text: &str) -> impl Iterator<Item = &str> {
     text.match_indices("source").filter_map(|(at, word)| {
         let rest = text[at + word.len()..].trim_start_matches(['"', ' ', '\t']).strip_prefix(['=', ':'])?;
         let source = rest.trim_start().strip_prefix('"')?.split('"').next()?;
-        let is_comment = || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with(['#', '/']));
+        let is_comment =
+            || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with(['#', '/']));
         (is_local_source(source) && !is_comment()).then_some(source)
     })
 }

@@ -40,7 +40,12 @@ pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
 }
 
 impl<'a> Files<'a> {
-    pub fn new(snapshot: &'a Snapshot<'a>, current: &'a Snapshot<'a>, sources: &'a Sources, cache: &'a ParseCache) -> Self {
+    pub fn new(
+        snapshot: &'a Snapshot<'a>,
+        current: &'a Snapshot<'a>,
+        sources: &'a Sources,
+        cache: &'a ParseCache,
+    ) -> Self {
         let own = snapshot.files.iter().map(|&id| (id, &sources[id]));
         let (mut by_path, mut by_directory) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (id, file) in own.filter(|(_, file)| is_configuration(&file.path) || is_values(&file.path)) {
@@ -59,7 +64,8 @@ impl<'a> Files<'a> {
     pub fn tracked(&self, directory: &Path) -> Vec<PathBuf> {
         let mut paths = self.by_directory.get(directory).cloned().unwrap_or_default();
         if !self.snapshot.covers(directory) {
-            paths.extend(self.snapshot.revision.list(directory).into_iter().filter(|e| !e.is_directory).map(|e| e.path));
+            paths
+                .extend(self.snapshot.revision.list(directory).into_iter().filter(|e| !e.is_directory).map(|e| e.path));
         }
         paths.sort();
         paths.dedup();
@@ -98,7 +104,8 @@ impl<'a> Files<'a> {
             return known;
         }
         let is_ignored = || path.parent().is_some_and(|directory| self.ignored(directory).iter().any(|p| p == path));
-        let file = self.snapshot.context_file(path).or_else(|| self.current.context_file(path).filter(|_| is_ignored()));
+        let file =
+            self.snapshot.context_file(path).or_else(|| self.current.context_file(path).filter(|_| is_ignored()));
         *by_path.entry(path.to_owned()).or_insert(file.map(|file| self.sources.add(file)))
     }
 
@@ -117,7 +124,8 @@ impl<'a> Files<'a> {
 
     /// Whether `path` stays inside `boundary` once links are followed.
     pub fn is_inside(&self, path: &Path, boundary: &Path) -> bool {
-        path.starts_with(boundary) && self.current.revision.link_target(path).is_none_or(|real| real.starts_with(boundary))
+        path.starts_with(boundary)
+            && self.current.revision.link_target(path).is_none_or(|real| real.starts_with(boundary))
     }
 
     pub fn parse(&self, file: FileId) -> Parsed {

@@ -67,7 +67,8 @@ impl Dialect for Terraform {
 
 fn analyse_root(directory: &Path, current: &Files, base: Option<&Files>, input: &Input) -> Analysis {
     let sources = input.sources;
-    let evaluate = |files: &Files, past: Option<&Plan>| planner::plan(&Root::load(directory, files, input.config), files, past);
+    let evaluate =
+        |files: &Files, past: Option<&Plan>| planner::plan(&Root::load(directory, files, input.config), files, past);
     let before = base.map(|files| evaluate(files, None));
     let after = evaluate(current, before.as_ref());
     let (impacts, mut findings) =

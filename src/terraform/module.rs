@@ -42,7 +42,9 @@ impl Module {
     fn add(&mut self, block: &Arc<Block>, is_override: bool) {
         let name = match (block.kind.as_str(), block.labels.as_slice()) {
             ("locals", _) => {
-                return self.locals.extend(block.body.attributes.iter().map(|local| (local.name.clone(), local.clone())));
+                return self
+                    .locals
+                    .extend(block.body.attributes.iter().map(|local| (local.name.clone(), local.clone())));
             }
             ("terraform" | "moved" | "removed" | "import", _) => return self.unnamed.push(block.clone()),
             ("variable", [name]) => format!("var.{name}"),
@@ -66,7 +68,8 @@ fn is_override(path: &Path) -> bool {
 
 /// Attributes replace attributes, and blocks replace all blocks of their kind. Only `lifecycle` is merged.
 fn override_body(body: &mut Body, with: &Body) {
-    let kind_of = |block: &Block| block.labels.first().filter(|_| block.kind == "dynamic").unwrap_or(&block.kind).clone();
+    let kind_of =
+        |block: &Block| block.labels.first().filter(|_| block.kind == "dynamic").unwrap_or(&block.kind).clone();
     let mut added = with.blocks.clone();
     for lifecycle in added.iter_mut().filter(|block| block.kind == "lifecycle") {
         if let Some(mut merged) = body.blocks_of("lifecycle").next().cloned() {

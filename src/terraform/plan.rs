@@ -65,7 +65,8 @@ impl BlindSpot {
     /// For a block whose `count` or `for_each` is `unresolved`.
     pub fn of_instances(address: String, span: Span, unresolved: &Value, has_groups: bool) -> Self {
         let cause = unresolved.first_symbol().map_or("a value of the wrong type", |symbol| &symbol.name);
-        let reason = format!("the instances of {address} depend on {cause}; a variable can be set with --var or --var-file");
+        let reason =
+            format!("the instances of {address} depend on {cause}; a variable can be set with --var or --var-file");
         Self { address, span, value: unresolved.clone(), reason, has_groups }
     }
 }

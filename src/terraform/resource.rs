@@ -37,7 +37,8 @@ pub struct Lifecycle {
 
 impl Lifecycle {
     pub fn ignores(&self, path: &str) -> bool {
-        let covers = |ignored: &String| path.strip_prefix(ignored).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let covers =
+            |ignored: &String| path.strip_prefix(ignored).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
         self.ignore_changes.iter().any(|ignored| ignored == "all" || covers(ignored))
     }
 }

@@ -40,14 +40,19 @@ impl Root {
         let from_environment = config.terraform_environment.iter();
         root.variables.extend(from_environment.map(|(name, text)| (name.into(), Given::Text(text.clone()))));
         let listed = files.list(directory);
-        let standard = listed.iter().filter(|path| path.ends_with("terraform.tfvars") || path.ends_with("terraform.tfvars.json"));
+        let standard =
+            listed.iter().filter(|path| path.ends_with("terraform.tfvars") || path.ends_with("terraform.tfvars.json"));
         let automatic = listed.iter().filter(|path| files::has_ending(path, &[".auto.tfvars", ".auto.tfvars.json"]));
         standard.chain(automatic).filter_map(|path| files.read(path)).for_each(|file| root.add_values(file, files));
         let first_file = listed.iter().find(|path| files::is_configuration(path)).map_or(directory, PathBuf::as_path);
         for variable in &config.settings_for(first_file).terraform_variables {
             match variable {
-                TerraformVariable::Inline { name, text } => drop(root.variables.insert(name.into(), Given::Text(text.clone()))),
-                TerraformVariable::File(path) => files.read_or_current(path).into_iter().for_each(|f| root.add_values(f, files)),
+                TerraformVariable::Inline { name, text } => {
+                    drop(root.variables.insert(name.into(), Given::Text(text.clone())))
+                }
+                TerraformVariable::File(path) => {
+                    files.read_or_current(path).into_iter().for_each(|f| root.add_values(f, files))
+                }
             }
         }
         root.locked_providers = locked_providers(directory, files).unwrap_or_default();
@@ -58,7 +63,9 @@ impl Root {
     fn add_values(&mut self, file: FileId, files: &Files) {
         self.value_files.push(file);
         match files.parse(file) {
-            Ok(body) => self.variables.extend(body.attributes.iter().map(|a| (a.name.clone(), Given::Written(a.clone())))),
+            Ok(body) => {
+                self.variables.extend(body.attributes.iter().map(|a| (a.name.clone(), Given::Written(a.clone()))))
+            }
             Err(_) if files.sources[file].text.contains('\0') => {
                 self.variables.clear();
                 self.opaque_values = Some(file);

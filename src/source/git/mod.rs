@@ -113,12 +113,15 @@ impl Commit {
         let ids: Vec<ObjectId> = changed.iter().map(|&(_, id, _)| id).collect();
         let blobs = lock(&self.store).blobs(&ids)?;
         for ((path, _, now), bytes) in changed.into_iter().zip(blobs) {
-            let Some(file) = bytes.map(|bytes| self.source_file(path, bytes)) else { continue };
-            if now.is_some() && FILTERED.iter().any(|mark| file.text.starts_with(mark)) {
-                let reason = format!("it is not compared with {}, where a git filter has rewritten it", self.name);
-                unreadable.push(Unchecked { path: path.clone(), reason });
+            let file = bytes.map(|bytes| self.source_file(path, bytes));
+            let Some(file) = file.filter(|file| !FILTERED.iter().any(|mark| file.text.starts_with(mark))) else {
+                let reason =
+                    format!("it is not compared with {}, where it is missing or a git filter rewrote it", self.name);
+                unreadable.extend(now.map(|_| Unchecked { path: path.clone(), reason }));
                 kept.extend(now);
-            } else if let Some(same) = now.filter(|&now| sources[now].text == file.text) {
+                continue;
+            };
+            if let Some(same) = now.filter(|&now| sources[now].text == file.text) {
                 kept.push(same);
             } else if claim(&file) {
                 kept.push(sources.add(file));

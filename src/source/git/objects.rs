@@ -93,15 +93,16 @@ impl Store {
     }
 
     pub fn trees(&mut self, ids: &[ObjectId]) -> io::Result<Vec<Vec<(OsString, TreeEntry)>>> {
-        self.objects(ids)?.into_iter().map(parse_tree).collect()
+        let missing = || io::Error::other("a directory is missing from this clone");
+        self.objects(ids)?.into_iter().map(|object| parse_tree(object.ok_or_else(missing)?)).collect()
     }
 
-    /// `None` for a file that is too large.
+    /// `None` for a file that is too large, or that this clone lacks.
     pub fn blobs(&mut self, ids: &[ObjectId]) -> io::Result<Vec<Option<Vec<u8>>>> {
-        Ok(self.objects(ids)?.into_iter().map(|object| object.content).collect())
+        Ok(self.objects(ids)?.into_iter().map(|object| object?.content).collect())
     }
 
-    fn objects(&mut self, ids: &[ObjectId]) -> io::Result<Vec<Object>> {
+    fn objects(&mut self, ids: &[ObjectId]) -> io::Result<Vec<Option<Object>>> {
         let mut lines = String::new();
         for id in ids {
             for byte in &id.bytes[..id.length.into()] {
@@ -109,8 +110,7 @@ impl Store {
             }
             lines.push('\n');
         }
-        let objects = self.request(&lines, ids.len())?.into_iter();
-        objects.map(|object| object.ok_or_else(|| io::Error::other("an object is missing from this clone"))).collect()
+        self.request(&lines, ids.len())
     }
 
     fn request(&mut self, lines: &str, count: usize) -> io::Result<Vec<Option<Object>>> {

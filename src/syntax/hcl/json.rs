@@ -42,7 +42,9 @@ fn tree(file: FileId, text: &str) -> Result<Node, SyntaxError> {
     match (serde_json::from_str::<serde::de::IgnoredAny>(text), stream.error) {
         (Err(error), found) => Err(SyntaxError::new(error.to_string(), found.map_or(start, |found| found.span))),
         (Ok(_), Some(error)) => Err(SyntaxError { is_limit: true, ..error }),
-        (Ok(_), None) => stream.documents.pop().map(|document| document.root).ok_or(SyntaxError::new("it is empty", start)),
+        (Ok(_), None) => {
+            stream.documents.pop().map(|document| document.root).ok_or(SyntaxError::new("it is empty", start))
+        }
     }
 }
 
@@ -75,7 +77,14 @@ fn blocks(node: &Node, kind: &str, missing: usize, labels: &[CompactString], spa
         items.iter().for_each(|item| blocks(item, kind, missing, labels, span, out));
     } else if missing > 0 {
         for entry in node.entries().iter().filter(|entry| entry.key != "//") {
-            blocks(&entry.value, kind, missing - 1, &[labels, std::slice::from_ref(&entry.key)].concat(), entry.key_span, out);
+            blocks(
+                &entry.value,
+                kind,
+                missing - 1,
+                &[labels, std::slice::from_ref(&entry.key)].concat(),
+                entry.key_span,
+                out,
+            );
         }
     } else {
         let nested = match kind {
@@ -100,7 +109,8 @@ fn expression(node: &Node, strings: Strings) -> Expr {
         Value::Str(text) => return string(text, node.span, strings),
         Value::List(items) => ExprKind::List(items.iter().map(|item| expression(item, strings)).collect()),
         Value::Map(entries) => {
-            let lower = |entry: &Entry| (string(&entry.key, entry.key_span, strings), expression(&entry.value, strings));
+            let lower =
+                |entry: &Entry| (string(&entry.key, entry.key_span, strings), expression(&entry.value, strings));
             ExprKind::Object(entries.iter().map(lower).collect())
         }
     };

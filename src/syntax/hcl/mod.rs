@@ -70,7 +70,11 @@ pub enum ExprKind {
     Reference(CompactString, Vec<Step>),
     Traversal(Box<Expr>, Vec<Step>),
     /// With `expands_last`, the last argument is followed by `...`.
-    Call { name: CompactString, arguments: Vec<Expr>, expands_last: bool },
+    Call {
+        name: CompactString,
+        arguments: Vec<Expr>,
+        expands_last: bool,
+    },
     /// `!` or `-` with one operand, or an operator such as `&&` with two.
     Operation(&'static str, Vec<Expr>),
     /// The condition, then the two results.
@@ -83,7 +87,9 @@ pub enum Step {
     Attribute(CompactString),
     Index(Expr),
     /// `[*]` applies all the steps after it to each element; the older `.*` only the attributes.
-    Splat { is_full: bool },
+    Splat {
+        is_full: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -124,7 +130,9 @@ impl Expr {
             ExprKind::Reference(_, steps) => indexes(steps).collect(),
             ExprKind::Traversal(base, steps) => [&**base].into_iter().chain(indexes(steps)).collect(),
             ExprKind::Conditional(parts) => parts.iter().collect(),
-            ExprKind::For(each) => [&each.collection, &each.value].into_iter().chain(&each.key).chain(&each.condition).collect(),
+            ExprKind::For(each) => {
+                [&each.collection, &each.value].into_iter().chain(&each.key).chain(&each.condition).collect()
+            }
         }
     }
 

@@ -1,5 +1,6 @@
 //! Lowers hcl-edit's tree. This is the only module that knows that crate.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use hcl_edit::expr::{BinaryOperator, Expression, ObjectKey, TraversalOperator, UnaryOperator};
@@ -11,39 +12,65 @@ use super::{Attribute, Block, Body, Expr, ExprKind, For, Step};
 use crate::source::{FileId, Span};
 use crate::syntax::SyntaxError;
 
+/// How many repeated object keys in one file are put up with.
+const MOST_REPEATED_KEYS: usize = 50;
+
 pub fn parse(file: FileId, text: &str) -> Result<Body, SyntaxError> {
-    match parser::parse_body(text) {
-        Ok(body) => Ok(Lowering { whole: Span::new(file, 0..text.len()), is_exact: true }.body(&body)),
-        Err(error) => {
-            let start = text.floor_char_boundary(error.location().offset().min(text.trim_end().len().saturating_sub(1)));
-            let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
-            let message = error.message();
-            // Terraform takes these; only this parser does not.
-            let is_limit = ["duplicate", "recursion", "nesting", "too many", "limit"].iter().any(|word| message.contains(word));
-            Err(SyntaxError { message: message.to_owned(), span, is_limit })
+    let (mut input, mut disguised) = (Cow::Borrowed(text), Vec::new());
+    loop {
+        let error = match parser::parse_body(&input) {
+            Ok(body) => {
+                let whole = Span::new(file, 0..text.len());
+                return Ok(Lowering { whole, original: Some(text), disguised }.body(&body));
+            }
+            Err(error) => error,
+        };
+        let start = text.floor_char_boundary(error.location().offset().min(text.trim_end().len().saturating_sub(1)));
+        // Terraform lets the last of two equal keys win, and this parser refuses them, so one letter is changed.
+        let is_repeat = error.message().contains("redefined object key");
+        let letter = start + usize::from(text[start..].starts_with('"'));
+        if is_repeat
+            && disguised.len() < MOST_REPEATED_KEYS
+            && text[letter..].starts_with(|c: char| c.is_ascii_alphanumeric())
+        {
+            let disguise = char::from(b'A' + (disguised.len() % 26) as u8);
+            input.to_mut().replace_range(letter..=letter, disguise.encode_utf8(&mut [0; 4]));
+            disguised.push(start);
+            continue;
         }
+        let is_limit = is_repeat
+            || ["recursion", "nesting", "too many", "limit"].iter().any(|word| error.message().contains(word));
+        let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
+        return Err(SyntaxError { message: error.message().to_owned(), span, is_limit });
     }
 }
 
 /// Text that has no place of its own in a file: every part of the result is at `span`.
 pub fn parse_expression(text: &str, span: Span) -> Option<Expr> {
-    Some(Lowering { whole: span, is_exact: false }.expression(&parser::parse_expr(text.trim()).ok()?))
+    Some(Lowering::at(span).expression(&parser::parse_expr(text.trim()).ok()?))
 }
 
 /// As [`parse_expression`].
 pub fn parse_template(text: &str, span: Span) -> Option<Expr> {
     let template = parser::parse_template(text).ok()?;
-    Some(Lowering { whole: span, is_exact: false }.template(template.iter(), span))
+    Some(Lowering::at(span).template(template.iter(), span))
 }
 
-struct Lowering {
+struct Lowering<'t> {
     whole: Span,
-    is_exact: bool,
+    /// The file's text, when the parser's offsets are offsets in it.
+    original: Option<&'t str>,
+    /// Where the keys start whose spelling was changed for the parser.
+    disguised: Vec<usize>,
 }
 
-impl Lowering {
+impl Lowering<'_> {
+    fn at(span: Span) -> Self {
+        Self { whole: span, original: None, disguised: Vec::new() }
+    }
+
     fn span(&self, of: &impl Spanned) -> Span {
-        of.span().filter(|_| self.is_exact).map_or(self.whole, |range| Span::new(self.whole.file, range))
+        of.span().filter(|_| self.original.is_some()).map_or(self.whole, |range| Span::new(self.whole.file, range))
     }
 
     fn body(&self, body: &structure::Body) -> Body {
@@ -86,7 +113,13 @@ impl Lowering {
                 ExprKind::Conditional(Box::new([&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(lower)))
             }
             Expression::FuncCall(call) => ExprKind::Call {
-                name: call.name.namespace.iter().flat_map(|part| [part.as_str(), "::"]).chain([call.name.name.as_str()]).collect(),
+                name: call
+                    .name
+                    .namespace
+                    .iter()
+                    .flat_map(|part| [part.as_str(), "::"])
+                    .chain([call.name.name.as_str()])
+                    .collect(),
                 arguments: call.args.iter().map(lower).collect(),
                 expands_last: call.args.expand_final(),
             },
@@ -124,6 +157,10 @@ impl Lowering {
     }
 
     fn key(&self, key: &ObjectKey) -> Expr {
+        let span = self.span(key);
+        if let Some(original) = self.original.filter(|_| self.disguised.contains(&span.range().start)) {
+            return Expr { span, kind: ExprKind::Str(original[span.range()].trim_matches('"').into()) };
+        }
         match key {
             ObjectKey::Ident(name) => Expr { span: self.span(name), kind: ExprKind::Str(name.as_str().into()) },
             ObjectKey::Expression(key) => self.expression(key),
@@ -134,7 +171,9 @@ impl Lowering {
         match operator {
             TraversalOperator::GetAttr(name) => Step::Attribute(name.as_str().into()),
             TraversalOperator::Index(index) => Step::Index(self.expression(index)),
-            TraversalOperator::LegacyIndex(index) => Step::Index(Expr { span, kind: ExprKind::Number(*index.value() as f64) }),
+            TraversalOperator::LegacyIndex(index) => {
+                Step::Index(Expr { span, kind: ExprKind::Number(*index.value() as f64) })
+            }
             TraversalOperator::AttrSplat(_) => Step::Splat { is_full: false },
             TraversalOperator::FullSplat(_) => Step::Splat { is_full: true },
         }

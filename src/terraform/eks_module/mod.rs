@@ -1,7 +1,7 @@
 //! terraform-aws-modules/eks/aws and its node-group submodules, modelled rather than read.
 
-use super::planner::Call;
 use super::plan::Group;
+use super::planner::Call;
 use super::value::Value;
 
 /// What rules need to know of a group that the module makes.

@@ -97,7 +97,9 @@ impl Evaluator<'_> {
 
     fn evaluate_with(&self, names: &[(&str, Value)], expr: &Expr) -> Evaluated {
         match names.split_first() {
-            Some(_) if names.len() > crate::terraform::limits::EVALUATION_DEPTH => Err(Failure("too many variables".into())),
+            Some(_) if names.len() > crate::terraform::limits::EVALUATION_DEPTH => {
+                Err(Failure("too many variables".into()))
+            }
             Some(((name, value), rest)) => self.with(name, value.clone(), |inner| inner.evaluate_with(rest, expr)),
             None => self.evaluate(expr),
         }
@@ -109,7 +111,10 @@ impl Evaluator<'_> {
         let found = self.environment.list_files(path, depth)?;
         self.budget.spend(found.len() as u64).ok()?;
         let is_match = |file: &&PathBuf| matcher.matched(file, false).is_ignore();
-        Some(Value::set(found.iter().filter(is_match).map(|file| Value::string(&paths::with_slashes(file), span)), span))
+        Some(Value::set(
+            found.iter().filter(is_match).map(|file| Value::string(&paths::with_slashes(file), span)),
+            span,
+        ))
     }
 }
 

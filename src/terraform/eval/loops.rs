@@ -46,10 +46,14 @@ impl Evaluator<'_> {
         let mut turns = Vec::new();
         for (key, value) in elements(&collection).ok_or_else(|| Failure("`for` needs a collection".into()))? {
             let key_name = each.key_name.as_deref().unwrap_or_default();
-            turns.extend(self.with(key_name, key, |outer| outer.with(&each.value_name, value, |inner| inner.turn(each)))?);
+            turns.extend(
+                self.with(key_name, key, |outer| outer.with(&each.value_name, value, |inner| inner.turn(each)))?,
+            );
         }
         let is_unknown = |part: &Option<Value>| part.as_ref().is_some_and(|part| part.symbol().is_some());
-        if collection.symbol().is_some() || turns.iter().any(|turn| is_unknown(&turn.condition) || is_unknown(&turn.key)) {
+        if collection.symbol().is_some()
+            || turns.iter().any(|turn| is_unknown(&turn.condition) || is_unknown(&turn.key))
+        {
             let parts = turns.into_iter().flat_map(|turn| [turn.condition, turn.key, Some(turn.value)]).flatten();
             let inputs = Some(collection).filter(|collection| collection.symbol().is_some()).into_iter().chain(parts);
             return Ok(Symbol::new("for", inputs.collect()).at(span));

@@ -119,7 +119,9 @@ impl<'a> Evaluator<'a> {
         self.budget.depth.set(self.budget.depth.get() + 1);
         let result = self.evaluate_kind(expr);
         self.budget.depth.set(self.budget.depth.get() - 1);
-        result.and_then(|value| if value.is_oversized() { Err(self.budget.exceed("the size of a value")) } else { Ok(value) })
+        result.and_then(
+            |value| if value.is_oversized() { Err(self.budget.exceed("the size of a value")) } else { Ok(value) },
+        )
     }
 
     fn evaluate_kind(&self, expr: &Expr) -> Evaluated {

@@ -50,6 +50,7 @@ fn evaluates_the_language() {
     for (source, expected) in [
         ("1 + 2 * 3 - 4 / 2", "5"),
         ("!true || 1 < 2 && 1 != \"1\"", "true"),
+        ("{a = 1, a = 2, \"b\" = 3, \"b\" = 4}", r#"{"a":2,"b":4}"#),
         ("false && var.x", "false"),
         ("var.x ? 1 : 1", "1"),
         ("[for i, v in [\"a\", \"b\"] : \"${i}${v}\" if v != \"a\"]", r#"["1b"]"#),

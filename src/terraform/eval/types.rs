@@ -15,7 +15,9 @@ pub fn convert(value: Value, to: &Expr, evaluator: &Evaluator) -> Value {
             "bool" => value.as_bool().map(|boolean| Value::bool(boolean, span)),
             _ => None,
         },
-        (ExprKind::Call { name, arguments, .. }, _) => arguments.first().and_then(|of| collection(&value, name, of, evaluator)),
+        (ExprKind::Call { name, arguments, .. }, _) => {
+            arguments.first().and_then(|of| collection(&value, name, of, evaluator))
+        }
         _ => None,
     };
     converted.map_or(value.clone(), |converted| value.converted(converted))
@@ -50,5 +52,7 @@ fn object(whole: &Value, given: &Map, attributes: &[(Expr, Expr)], evaluator: &E
 
 /// Whether `-var` takes its text as it is, rather than as an expression.
 pub fn is_primitive(declared: Option<&Expr>) -> bool {
-    declared.is_none_or(|to| matches!(&to.kind, ExprKind::Reference(name, _) if ["string", "number", "bool"].contains(&name.as_str())))
+    declared.is_none_or(
+        |to| matches!(&to.kind, ExprKind::Reference(name, _) if ["string", "number", "bool"].contains(&name.as_str())),
+    )
 }

@@ -14,4 +14,6 @@ pub type Evaluated = Result<Value, Failure>;
 pub fn call(name: &str, arguments: Vec<Value>, span: Span) -> Evaluated {
     Ok(super::value::Symbol::new(name, arguments).at(span))
 }
-pub fn known_key(_: &super::value::Symbol, _: &str) -> Option<Value> { None }
+pub fn known_key(_: &super::value::Symbol, _: &str) -> Option<Value> {
+    None
+}

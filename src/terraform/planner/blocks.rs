@@ -74,7 +74,8 @@ impl Planner<'_> {
         let value = self.memoised(format!("{}{name}:instances", instance.prefix), span, || {
             self.attribute_value(attribute, &self.scope(instance, &Repetition::SINGLE))
         });
-        let counted = |suffix, index| Repetition { suffix, binding: Some(("count", Value::map([("index", index)], span))) };
+        let counted =
+            |suffix, index| Repetition { suffix, binding: Some(("count", Value::map([("index", index)], span))) };
         let keyed = |suffix, (key, value)| Repetition {
             suffix,
             binding: Some(("each", Value::map([("key", key), ("value", value)], span))),
@@ -84,7 +85,9 @@ impl Planner<'_> {
                 self.budget.exceed("the instances of one block");
                 Some(Vec::new())
             }
-            (true, Some(count)) => Some((0..count).map(|i| counted(format!("[{i}]"), Value::number(i as f64, span))).collect()),
+            (true, Some(count)) => {
+                Some((0..count).map(|i| counted(format!("[{i}]"), Value::number(i as f64, span))).collect())
+            }
             (true, None) => None,
             (false, _) => eval::elements(&value).and_then(|pairs| {
                 pairs.into_iter().map(|pair| Some(keyed(hcl::quoted_key(&pair.0.text()?), pair))).collect()
@@ -119,11 +122,13 @@ impl Planner<'_> {
         let ExprKind::Reference(kind, steps) = &reference.kind else { return None };
         let Some(Step::Attribute(label)) = steps.first().filter(|_| self.history.has_base()) else { return None };
         let name = format!("{kind}.{label}");
-        let block = instance.module.named.get(&name).filter(|block| block.kind == "resource" || block.kind == "module")?;
+        let block =
+            instance.module.named.get(&name).filter(|block| block.kind == "resource" || block.kind == "module")?;
         self.expand_block(instance, &name, block);
         let (prefix, plan) = (format!("{}{name}", instance.prefix), self.plan.borrow());
         let candidates = plan.resources.range(prefix.clone()..).take_while(|(address, _)| address.starts_with(&prefix));
-        let mut members = candidates.filter(|(address, _)| address::is_within(address, &prefix)).map(|(_, member)| member);
+        let mut members =
+            candidates.filter(|(address, _)| address::is_within(address, &prefix)).map(|(_, member)| member);
         members.find(|member| member.action != Action::Keep).cloned()
     }
 }
@@ -136,7 +141,8 @@ pub fn body_value(body: &Body, span: Span, evaluator: &Evaluator, is_top: bool) 
     let mut nested: BTreeMap<&CompactString, (Span, Vec<Value>, Vec<Value>)> = BTreeMap::new();
     for block in body.blocks.iter().filter(|block| !(is_top && META_BLOCKS.contains(&block.kind.as_str()))) {
         let label = block.labels.first().filter(|_| block.kind == "dynamic");
-        let (_, values, collections) = nested.entry(label.unwrap_or(&block.kind)).or_insert((block.span, vec![], vec![]));
+        let (_, values, collections) =
+            nested.entry(label.unwrap_or(&block.kind)).or_insert((block.span, vec![], vec![]));
         match label {
             Some(label) => collections.extend(dynamic_blocks(block, label, evaluator, values)),
             None => values.push(body_value(&block.body, block.span, evaluator, false)),

@@ -38,7 +38,8 @@ impl Call<'_> {
 
     /// The names of the inputs that are written, with their places.
     pub fn input_names(&self) -> impl Iterator<Item = (&str, Span)> {
-        let attributes = self.block.body.attributes.iter().map(|attribute| (attribute.name.as_str(), attribute.name_span));
+        let attributes =
+            self.block.body.attributes.iter().map(|attribute| (attribute.name.as_str(), attribute.name_span));
         attributes.filter(|(name, _)| !META_ARGUMENTS.contains(name))
     }
 
@@ -70,7 +71,13 @@ impl Call<'_> {
 
     /// Says that the groups whose names start with `address` cannot be listed, since `value` is unknown.
     pub fn cannot_list(&self, address: String, value: Value, reason: String) {
-        self.planner.add_blind_spot(BlindSpot { address, span: value.site.unwrap_or(self.span()), value, reason, has_groups: true });
+        self.planner.add_blind_spot(BlindSpot {
+            address,
+            span: value.site.unwrap_or(self.span()),
+            value,
+            reason,
+            has_groups: true,
+        });
     }
 }
 

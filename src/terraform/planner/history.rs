@@ -42,18 +42,24 @@ impl<'a> History<'a> {
         let mut candidates = vec![address.to_owned()];
         for position in 0..MOST_CANDIDATES {
             let Some(candidate) = candidates.get(position).cloned() else { break };
-            if let Some(resource) = base.resources.get(&candidate).filter(|_| position > 0 || !self.was_moved_away(address)) {
+            if let Some(resource) =
+                base.resources.get(&candidate).filter(|_| position > 0 || !self.was_moved_away(address))
+            {
                 return Past::Present(resource.clone());
             }
             let moves = self.moves.borrow();
             let moved = moves.iter().filter(|(_, to)| address::is_within(&candidate, to));
             let earlier = moved.map(|(from, to)| format!("{from}{}", &candidate[to.len()..]));
-            let fresh: Vec<String> = earlier.chain(without_or_with_count(&candidate)).filter(|c| !candidates.contains(c)).collect();
+            let fresh: Vec<String> =
+                earlier.chain(without_or_with_count(&candidate)).filter(|c| !candidates.contains(c)).collect();
             candidates.extend(fresh);
         }
         let is_hidden = !base.syntax_errors.is_empty()
             || address.contains(ANY_KEY)
-            || base.blind_spots.iter().any(|spot| spot.address.is_empty() || address::is_within(address, &spot.address));
+            || base
+                .blind_spots
+                .iter()
+                .any(|spot| spot.address.is_empty() || address::is_within(address, &spot.address));
         let is_imported = self.imports.borrow().contains(&address::without_keys(address));
         if is_hidden || is_imported { Past::Assumed } else { Past::Absent }
     }

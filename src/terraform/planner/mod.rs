@@ -47,7 +47,11 @@ pub fn plan(root: &Root, files: &Files, base: Option<&Plan>) -> Plan {
         root,
         budget: Budget::default(),
         history: History::new(base),
-        plan: RefCell::new(Plan { directory: root.directory.clone(), files: root.value_files.clone(), ..Plan::default() }),
+        plan: RefCell::new(Plan {
+            directory: root.directory.clone(),
+            files: root.value_files.clone(),
+            ..Plan::default()
+        }),
         values: RefCell::default(),
         declaring: RefCell::default(),
         modules: RefCell::default(),

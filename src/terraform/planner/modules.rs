@@ -72,14 +72,21 @@ impl Planner<'_> {
     }
 
     /// `None` unless the call is of a local module that can be read.
-    fn local_instance(&self, parent: &Rc<Instance>, name: &str, block: &Arc<Block>, repetition: &Repetition) -> Option<Rc<Instance>> {
+    fn local_instance(
+        &self,
+        parent: &Rc<Instance>,
+        name: &str,
+        block: &Arc<Block>,
+        repetition: &Repetition,
+    ) -> Option<Rc<Instance>> {
         let source = block.body.literal("source").filter(|source| discovery::is_local_source(source))?;
         let prefix = repetition.address(parent, name) + ".";
         if let Some(known) = self.instances.borrow().get(&prefix) {
             return Some(known.clone());
         }
         let directory = paths::normalise(&parent.module.directory.join(source));
-        let around: Vec<_> = std::iter::successors(Some(parent), |inner| Some(&inner.caller.as_ref()?.instance)).collect();
+        let around: Vec<_> =
+            std::iter::successors(Some(parent), |inner| Some(&inner.caller.as_ref()?.instance)).collect();
         let is_ring = around.iter().any(|outer| outer.module.directory == directory);
         let is_allowed = !is_ring && around.len() < limits::MODULE_DEPTH && self.budget.spend(100).is_ok();
         let is_known = self.modules.borrow().contains_key(&directory);
@@ -88,7 +95,8 @@ impl Planner<'_> {
         }
         let caller = Caller { instance: parent.clone(), block: block.clone(), repetition: repetition.clone() };
         let instance = self.instantiate(&directory, prefix.clone(), Some(caller));
-        (!instance.module.files.is_empty()).then(|| self.instances.borrow_mut().entry(prefix).or_insert(instance).clone())
+        (!instance.module.files.is_empty())
+            .then(|| self.instances.borrow_mut().entry(prefix).or_insert(instance).clone())
     }
 
     fn instantiate(&self, directory: &Path, prefix: String, caller: Option<Caller>) -> Rc<Instance> {
@@ -112,7 +120,13 @@ impl Planner<'_> {
     }
 
     /// What `module.NAME` yields. Only the output that `steps` go on to is evaluated, as others may depend on it.
-    pub(super) fn module_value(&self, instance: &Rc<Instance>, label: &str, steps: &[Step], span: Span) -> Option<Value> {
+    pub(super) fn module_value(
+        &self,
+        instance: &Rc<Instance>,
+        label: &str,
+        steps: &[Step],
+        span: Span,
+    ) -> Option<Value> {
         let name = format!("module.{label}");
         let block = instance.module.named.get(&name)?;
         let is_repeated = block.body.attribute("count").or(block.body.attribute("for_each")).is_some();
@@ -120,10 +134,11 @@ impl Planner<'_> {
             Some(Step::Attribute(output)) => Some(output.as_str()),
             _ => None,
         };
-        let mut value = self.memoised(format!("{}{name}>{}", instance.prefix, wanted.unwrap_or_default()), span, || {
-            let outputs = |repetition: &Repetition| self.outputs(instance, &name, block, repetition, wanted, span);
-            self.repetitions(instance, &name, block).gather(block, span, outputs)
-        });
+        let mut value =
+            self.memoised(format!("{}{name}>{}", instance.prefix, wanted.unwrap_or_default()), span, || {
+                let outputs = |repetition: &Repetition| self.outputs(instance, &name, block, repetition, wanted, span);
+                self.repetitions(instance, &name, block).gather(block, span, outputs)
+            });
         value.span = span;
         Some(value)
     }
@@ -138,7 +153,8 @@ impl Planner<'_> {
         span: Span,
     ) -> Value {
         if let Some(child) = self.local_instance(instance, name, block, repetition) {
-            let declared = child.module.named.iter().filter_map(|(name, block)| Some((name.strip_prefix("output.")?, block)));
+            let declared =
+                child.module.named.iter().filter_map(|(name, block)| Some((name.strip_prefix("output.")?, block)));
             let chosen = declared.filter(|(name, _)| wanted.is_none_or(|wanted| wanted == *name));
             return Value::map(chosen.filter_map(|(name, block)| Some((name, self.output(&child, block)?))), span);
         }
@@ -152,7 +168,8 @@ impl Planner<'_> {
         };
         let Some(output) = wanted else { return opaque(&call, &call.address, matters) };
         let value = match eks_module::is_source(source) {
-            true => eks_module::output(&call, output).unwrap_or_else(|| opaque(&call, &format!("{}.{output}", call.address), |_| false)),
+            true => eks_module::output(&call, output)
+                .unwrap_or_else(|| opaque(&call, &format!("{}.{output}", call.address), |_| false)),
             false => opaque(&call, &format!("{}.{output}", call.address), matters),
         };
         Value::map([(output, value)], span)
@@ -161,7 +178,8 @@ impl Planner<'_> {
     fn output(&self, instance: &Rc<Instance>, block: &Block) -> Option<Value> {
         let single = Repetition::SINGLE;
         let scope = self.scope(instance, &single);
-        let is_sensitive = block.body.attribute("sensitive").is_some_and(|a| matches!(a.value.kind, ExprKind::Bool(true)));
+        let is_sensitive =
+            block.body.attribute("sensitive").is_some_and(|a| matches!(a.value.kind, ExprKind::Bool(true)));
         Some(self.attribute_value(block.body.attribute("value")?, &scope).sensitive_if(is_sensitive))
     }
 }

@@ -60,12 +60,14 @@ impl Scope<'_> {
         let reference = format!("var.{name}");
         let block = self.instance.module.named.get(&reference)?;
         Some(self.planner.memoised(format!("{}{reference}", self.instance.prefix), block.span, || {
-            let setting = |name| block.body.attribute(name).map(|attribute| self.planner.attribute_value(attribute, self));
+            let setting =
+                |name| block.body.attribute(name).map(|attribute| self.planner.attribute_value(attribute, self));
             let is = |name, wanted| setting(name).and_then(|value| value.as_bool()) == Some(wanted);
             let given = self.given(name, block).filter(|value| !(value.is_null() && is("nullable", false)));
             let is_hidden = self.instance.caller.is_none() && self.planner.root.opaque_values.is_some();
             let value = given.or_else(|| setting("default").filter(|_| !is_hidden));
-            let mut value = value.unwrap_or_else(|| Symbol::new(&reference, Vec::new()).at(block.span));
+            let mut value =
+                value.unwrap_or_else(|| Symbol::new(&reference, Vec::from_iter(setting("default"))).at(block.span));
             if let Some(declared) = block.body.attribute("type") {
                 value = types::convert(value, &declared.value, &self.evaluator());
             }
@@ -75,7 +77,9 @@ impl Scope<'_> {
 
     fn given(&self, name: &str, declaration: &Block) -> Option<Value> {
         if let Some(Caller { instance, block, repetition }) = &self.instance.caller {
-            return Some(self.planner.attribute_value(block.body.attribute(name)?, &self.planner.scope(instance, repetition)));
+            return Some(
+                self.planner.attribute_value(block.body.attribute(name)?, &self.planner.scope(instance, repetition)),
+            );
         }
         Some(match self.planner.root.variables.get(name)? {
             Given::Written(attribute) => self.planner.attribute_value(attribute, self),
@@ -108,7 +112,9 @@ impl Environment for Scope<'_> {
             _ => "",
         };
         let Self { planner, instance, .. } = *self;
-        let path = |directory: &Path| Value::string(&paths::with_slashes(&paths::relative(directory, &planner.root.directory)), span);
+        let path = |directory: &Path| {
+            Value::string(&paths::with_slashes(&paths::relative(directory, &planner.root.directory)), span)
+        };
         let (value, taken) = match (name, word(0)) {
             ("each" | "count", _) => (self.repetition.binding(name), 0),
             ("var", variable) => (self.variable(variable), 1),

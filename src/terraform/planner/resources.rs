@@ -30,7 +30,11 @@ impl Planner<'_> {
                     return Symbol::new(&address, Vec::new()).at(block.span);
                 };
                 if is_group {
-                    self.plan.borrow_mut().groups.push(Group { name: address, resource: resource.clone(), module: None });
+                    self.plan.borrow_mut().groups.push(Group {
+                        name: address,
+                        resource: resource.clone(),
+                        module: None,
+                    });
                 }
                 Value::new(Kind::Resource(resource), block.span)
             })
@@ -67,11 +71,15 @@ impl Planner<'_> {
         let list = |name| body.attribute(name).map(|list| &list.value);
         let ignored = list("ignore_changes").into_iter().flat_map(|value| value.items().iter().chain([value]));
         Lifecycle {
-            create_before_destroy: body.attribute("create_before_destroy").filter(|a| is_on(&a.value)).map(|a| a.name_span),
+            create_before_destroy: body
+                .attribute("create_before_destroy")
+                .filter(|a| is_on(&a.value))
+                .map(|a| a.name_span),
             ignore_changes: ignored.filter_map(Expr::as_address).map(|path| ignored_path(&path)).collect(),
-            triggered_by: list("replace_triggered_by").into_iter().flat_map(Expr::items).find_map(|entry| {
-                Some((entry.span, self.trigger(entry, scope)?))
-            }),
+            triggered_by: list("replace_triggered_by")
+                .into_iter()
+                .flat_map(Expr::items)
+                .find_map(|entry| Some((entry.span, self.trigger(entry, scope)?))),
         }
     }
 
@@ -81,7 +89,8 @@ impl Planner<'_> {
         let taken = if matches!(steps.get(1), Some(Step::Index(_))) { 2 } else { 1 };
         let target = Expr { span: entry.span, kind: ExprKind::Reference(kind.clone(), steps.get(..taken)?.to_vec()) };
         let target = scope.evaluator().value(&target);
-        let instances = target.items().map(<[_]>::to_vec).or_else(|| Some(target.entries()?.values().cloned().collect()));
+        let instances =
+            target.items().map(<[_]>::to_vec).or_else(|| Some(target.entries()?.values().cloned().collect()));
         instances.unwrap_or_else(|| vec![target]).iter().find_map(|instance| {
             let Kind::Resource(resource) = instance.kind() else { return None };
             let fires = match steps.get(taken) {

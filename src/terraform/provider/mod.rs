@@ -9,7 +9,13 @@ use crate::source::Span;
 /// The attributes of `config` that differ from those of the resource in the base.
 pub fn changes(previous: &Resource, config: &Value, _lifecycle: &Lifecycle) -> Vec<Change> {
     let verdict = compare(&previous.config, config);
-    let change = Change { path: String::new(), before: previous.config.clone(), after: config.clone(), action: Action::Update, verdict };
+    let change = Change {
+        path: String::new(),
+        before: previous.config.clone(),
+        after: config.clone(),
+        action: Action::Update,
+        verdict,
+    };
     if verdict == Verdict::Same { Vec::new() } else { vec![change] }
 }
 

@@ -25,7 +25,11 @@ pub fn compare(before: &Value, after: &Value) -> Verdict {
         (Kind::Map(old), Kind::Map(new)) => {
             let null = Value::null(after.span);
             let of_key = |key| compare(old.get(key).unwrap_or(&null), new.get(key).unwrap_or(&null));
-            old.keys().chain(new.keys().filter(|key| !old.contains_key(*key))).map(of_key).max().unwrap_or(Verdict::Same)
+            old.keys()
+                .chain(new.keys().filter(|key| !old.contains_key(*key)))
+                .map(of_key)
+                .max()
+                .unwrap_or(Verdict::Same)
         }
         (Kind::Symbol(old), Kind::Symbol(new))
             if old.is_injective && old.operation == new.operation && old.inputs.len() == new.inputs.len() =>
@@ -34,7 +38,9 @@ pub fn compare(before: &Value, after: &Value) -> Verdict {
             // An unsure input could make up for a different one.
             if verdicts.contains(&Verdict::Unsure) { Verdict::Unsure } else { Verdict::Different }
         }
-        (Kind::Symbol(_), Kind::Null) | (Kind::Null, Kind::Symbol(_)) if is_never_null(before) || is_never_null(after) => {
+        (Kind::Symbol(_), Kind::Null) | (Kind::Null, Kind::Symbol(_))
+            if is_never_null(before) || is_never_null(after) =>
+        {
             Verdict::Different
         }
         (Kind::Symbol(_) | Kind::Resource(_), _) | (_, Kind::Symbol(_) | Kind::Resource(_)) => Verdict::Unsure,

@@ -124,7 +124,7 @@ impl Value {
         match &kind {
             Kind::Null => {}
             Kind::Bool(value) => value.to_compact_string().as_str().hash(&mut hasher),
-            Kind::Number(value) => value.to_compact_string().as_str().hash(&mut hasher),
+            Kind::Number(value) => value.to_string().as_str().hash(&mut hasher),
             Kind::Str(text) => text.hash(&mut hasher),
             Kind::List(items) | Kind::Set(items) => {
                 b'['.hash(&mut hasher);
@@ -148,7 +148,18 @@ impl Value {
             Kind::Symbol(_) | Kind::Resource(_) => is_known = false,
             _ => {}
         }
-        Self { kind, span, site: None, is_sensitive, is_marked: false, trace: None, fingerprint: hasher.finish(), weight, depth, is_known }
+        Self {
+            kind,
+            span,
+            site: None,
+            is_sensitive,
+            is_marked: false,
+            trace: None,
+            fingerprint: hasher.finish(),
+            weight,
+            depth,
+            is_known,
+        }
     }
 
     pub fn null(span: Span) -> Self {
@@ -307,7 +318,9 @@ impl Value {
     pub fn source(&self) -> Option<&Rc<Resource>> {
         self.reference().map(|(resource, _)| resource).or_else(|| {
             let inputs = &self.trace.as_ref()?.inputs;
-            inputs.iter().find_map(|input| if let Kind::Resource(resource) = &input.kind { Some(resource) } else { None })
+            inputs
+                .iter()
+                .find_map(|input| if let Kind::Resource(resource) = &input.kind { Some(resource) } else { None })
         })
     }
 
@@ -319,7 +332,7 @@ impl Value {
     pub fn text(&self) -> Option<CompactString> {
         match &self.kind {
             Kind::Str(text) => Some(CompactString::new(text)),
-            Kind::Number(number) => Some(number.to_compact_string()),
+            Kind::Number(number) => Some(number.to_string().into()),
             Kind::Bool(value) => Some(value.to_compact_string()),
             _ => None,
         }
@@ -367,7 +380,8 @@ impl Value {
             Kind::Resource(resource) => Some(resource.attribute(key, self.span).chosen_by(vec![self.clone()])),
             Kind::Symbol(symbol) => {
                 let operation = Symbol::new(&format!(".{key}"), vec![self.clone()]);
-                let name = if symbol.name.len() < 80 { format!("{}.{key}", symbol.name) } else { symbol.name.to_string() };
+                let name =
+                    if symbol.name.len() < 80 { format!("{}.{key}", symbol.name) } else { symbol.name.to_string() };
                 Some(operation.named(&name).at(self.span))
             }
             _ => None,
