@@ -1,0 +1,51 @@
+use crate::terraform::eval::testing::evaluate;
+
+#[test]
+fn keeps_what_does_not_depend_on_an_unknown() {
+    for (source, expected) in [
+        ("lookup({a = 1, b = var.x}, \"a\", var.y)", "1"),
+        ("lookup(merge(var.x, {a = 1}, null, {b = 2}), \"a\", 0)", "1"),
+        ("merge(merge(var.x, {a = 1}), {b = 2}).a", "1"),
+        ("merge({a = var.x}, {b = 2})", r#"{"a":"?","b":2}"#),
+        ("concat([var.x], [1])", r#"["?",1]"#),
+        ("length([var.x, 1])", "2"),
+        ("keys({a = var.x})", r#"["a"]"#),
+        ("element([var.x, 1], 1)", "1"),
+        ("flatten([[{a = var.x}], [\"a${var.y}\"]])", r#"[{"a":"?"},"?"]"#),
+        ("coalesce(null, 1, var.x)", "1"),
+        ("compact([\"\", \"a${var.x}\"])", r#"["?"]"#),
+        ("contains([var.x, 1], 1)", "true"),
+        ("anytrue([var.x, true])", "true"),
+        ("zipmap([\"a\"], [var.x])", r#"{"a":"?"}"#),
+        ("map(\"a\", list(1, var.x))", r#"{"a":[1,"?"]}"#),
+    ] {
+        assert_eq!(evaluate(source).as_deref(), Ok(expected), "{source}");
+    }
+}
+
+#[test]
+fn neither_guesses_nor_builds_huge_values() {
+    for source in [
+        "lookup(merge({a = 1}, var.x), \"a\", 0)",
+        "lookup(var.x, \"a\", 0)",
+        "coalesce(var.x, 1)",
+        "flatten([var.x, [1]])",
+        "compact([var.x])",
+        "contains([var.x], 1)",
+        "index([var.x, 1], 1)",
+        "length(toset([var.x, 1]))",
+        "alltrue([var.x, true])",
+        "format(\"%s-%03d\", var.x, var.y)",
+        "jsonencode({a = var.x})",
+        "sha256(\"a\")",
+        "timestamp()",
+        "setproduct(range(1000), range(1000), range(1000))",
+        "format(\"%999999999999s\", 1)",
+        "indent(1e15, \"a\\nb\")",
+        "replace(indent(99999, \"\\n\"), \" \", indent(99999, \"\\n\"))",
+        "replace(indent(99999, \"\\n\"), \"/ /\", indent(99999, \"\\n\"))",
+        "join(indent(99999, \"\\n\"), range(1000))",
+    ] {
+        assert_eq!(evaluate(source).as_deref(), Ok("\"?\""), "{source}");
+    }
+}
