@@ -1,6 +1,16 @@
 //! The Terraform rules. Each is a page in `rules/terraform`, a function, and a line in [`RULES`].
 
+mod image;
+mod machines;
+mod mixed_instances;
+mod read;
+mod replacement;
+mod sizes;
+mod spotinst;
 mod syntax;
+mod template;
+mod template_version;
+mod versions;
 
 /// What most rules need.
 mod prelude {
@@ -11,6 +21,8 @@ mod prelude {
     pub(super) use crate::terraform::value::Value;
     pub(super) use crate::text::{self, code};
 }
+
+use std::collections::HashSet;
 
 use prelude::*;
 
@@ -45,6 +57,35 @@ macro_rules! rules {
 
 pub static RULES: &[Rule] = rules! {
     "syntax" => Root(syntax::invalid),
+    "fixed-name" => Group(replacement::fixed_name),
+    "launch-configuration-not-replaceable" => Group(replacement::launch_configuration),
+    "unknown-instance-type" => Resource(machines::unknown_type),
+    "architecture-mismatch" => Group(machines::architecture),
+    "volume-limits" => Resource(machines::volumes),
+    "reserved-label" => Group(machines::reserved_label),
+    "ssh-open" => Group(machines::open_ssh),
+    "setting-beside-template" => Group(template::setting_beside_template),
+    "instance-types-beside-template" => Group(template::types_beside_template),
+    "template-setting-forbidden" => Group(template::forbidden_setting),
+    "security-groups-beside-interfaces" => Resource(template::security_groups_twice),
+    "template-version-stuck" => Group(template_version::stuck),
+    "template-version-alias" => Group(template_version::alias),
+    "custom-image-conflict" => Group(image::custom_image_conflict),
+    "custom-image-without-bootstrap" => Group(image::no_bootstrap),
+    "user-data-not-base64" => Resource(image::user_data_not_base64),
+    "user-data-not-mime" => Group(image::user_data_not_mime),
+    "image-not-pinned" => Group(image::floating),
+    "size-order" => Group(sizes::order),
+    "minimum-above-desired" => Group(sizes::minimum_above_desired),
+    "desired-size-fights-autoscaler" => Group(sizes::fights_autoscaler),
+    "version-unquoted" => Resource(versions::unquoted),
+    "amazon-linux-2-unavailable" => Group(versions::amazon_linux_2),
+    "version-mismatch" => Group(versions::mismatch),
+    "version-jump" => Resource(versions::cluster_jump),
+    "version-downgrade" => Group(versions::downgrade),
+    "requirements-with-prioritized" => Group(mixed_instances::prioritized),
+    "mixed-instances-conflict" => Group(mixed_instances::conflict),
+    "spotinst-arguments-missing" => Resource(spotinst::missing_arguments),
 };
 
 pub fn check(plan: &Plan, sources: &Sources) -> Vec<Finding> {
@@ -79,5 +120,10 @@ pub fn check(plan: &Plan, sources: &Sources) -> Vec<Finding> {
             Check::Root(check) => run(rule, None, &|out| check(&cx, out)),
         }
     }
+    // The instances of one block, and the groups that share a template, repeat each other's faults.
+    let mut seen = HashSet::new();
+    findings.retain(|finding| {
+        seen.insert((finding.rule.clone(), finding.severity as u8, finding.span, finding.message.clone()))
+    });
     findings
 }
