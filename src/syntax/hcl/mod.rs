@@ -1,6 +1,7 @@
 //! HCL, in its native and its JSON syntax, lowered to one tree of blocks and expressions with byte spans.
 
 mod json;
+mod layout;
 mod native;
 
 use std::sync::Arc;

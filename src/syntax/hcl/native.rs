@@ -1,4 +1,4 @@
-//! Lowers hcl-edit's tree. This is the only module that knows that crate.
+//! Lowers hcl-edit's tree. Nothing outside this folder knows that crate.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -8,6 +8,7 @@ use hcl_edit::structure::{self, Structure};
 use hcl_edit::template::{Directive, Element, Strip};
 use hcl_edit::{Span as Spanned, parser};
 
+use super::layout::Layout;
 use super::{Attribute, Block, Body, Expr, ExprKind, For, Step};
 use crate::source::{FileId, Span};
 use crate::syntax::SyntaxError;
@@ -53,7 +54,7 @@ pub fn parse_expression(text: &str, span: Span) -> Option<Expr> {
 /// As [`parse_expression`].
 pub fn parse_template(text: &str, span: Span) -> Option<Expr> {
     let template = parser::parse_template(text).ok()?;
-    Some(Lowering::at(span).template(template.iter(), span))
+    Some(Lowering::at(span).template(template.iter(), Layout::FILE, span))
 }
 
 struct Lowering<'t> {
@@ -105,8 +106,10 @@ impl Lowering<'_> {
             Expression::Object(object) => {
                 ExprKind::Object(object.iter().map(|(key, value)| (self.key(key), lower(value.expr()))).collect())
             }
-            Expression::StringTemplate(template) => return self.template(template.iter(), span),
-            Expression::HeredocTemplate(heredoc) => return self.template(heredoc.template.iter(), span),
+            Expression::StringTemplate(template) => return self.template(template.iter(), Layout::QUOTED, span),
+            Expression::HeredocTemplate(heredoc) => {
+                return self.template(heredoc.template.iter(), Layout::of(heredoc), span);
+            }
             Expression::Parenthesis(inner) => return lower(inner.inner()),
             Expression::Variable(name) => ExprKind::Reference(name.as_str().into(), Vec::new()),
             Expression::Conditional(choice) => {
@@ -163,6 +166,9 @@ impl Lowering<'_> {
         }
         match key {
             ObjectKey::Ident(name) => Expr { span: self.span(name), kind: ExprKind::Str(name.as_str().into()) },
+            ObjectKey::Expression(Expression::Null(word)) => {
+                Expr { span: self.span(word), kind: ExprKind::Str("null".into()) }
+            }
             ObjectKey::Expression(key) => self.expression(key),
         }
     }
@@ -180,25 +186,33 @@ impl Lowering<'_> {
     }
 
     /// A template that is one interpolation gives that value itself, whatever its type.
-    fn template<'a>(&self, elements: impl Iterator<Item = &'a Element>, span: Span) -> Expr {
+    fn template<'a>(&self, elements: impl Iterator<Item = &'a Element>, layout: Layout, span: Span) -> Expr {
         match elements.collect::<Vec<_>>().as_slice() {
             [Element::Interpolation(only)] => self.expression(&only.expr),
-            elements => self.parts(elements.iter().copied(), (Strip::None, Strip::None), span),
+            elements => self.parts(elements.iter().copied(), (Strip::None, Strip::None), layout, span),
         }
     }
 
     /// `around` holds the markers of the directives before and after the elements.
-    fn parts<'a>(&self, elements: impl Iterator<Item = &'a Element>, around: (Strip, Strip), span: Span) -> Expr {
+    fn parts<'a>(
+        &self,
+        elements: impl Iterator<Item = &'a Element>,
+        around: (Strip, Strip),
+        layout: Layout,
+        span: Span,
+    ) -> Expr {
         let elements: Vec<&Element> = elements.collect();
         let part = |(index, element): (usize, &&Element)| match element {
             Element::Literal(text) => {
                 let before = index.checked_sub(1).map_or(around.0, |previous| markers(elements[previous]).1);
                 let after = elements.get(index + 1).map_or(around.1, |next| markers(next).0);
-                let text = if before.strip_end() { text.trim_start() } else { text.as_str() };
-                Expr { span, kind: ExprKind::Str(if after.strip_start() { text.trim_end() } else { text }.into()) }
+                let text = layout.literal(text, index == 0, before.strip_end(), after.strip_start());
+                Expr { span, kind: ExprKind::Str(text.into()) }
             }
             Element::Interpolation(interpolation) => self.expression(&interpolation.expr),
-            Element::Directive(directive) => Expr { span, kind: self.directive(directive, span) },
+            Element::Directive(directive) => {
+                Expr { span, kind: self.directive(directive, layout.inside_directive(), span) }
+            }
         };
         let mut parts: Vec<Expr> = elements.iter().enumerate().map(part).collect();
         match (parts.as_slice(), elements.as_slice()) {
@@ -207,15 +221,20 @@ impl Lowering<'_> {
         }
     }
 
-    fn directive(&self, directive: &Directive, span: Span) -> ExprKind {
+    fn directive(&self, directive: &Directive, layout: Layout, span: Span) -> ExprKind {
         match directive {
             Directive::If(choice) => {
                 let (end, otherwise) = (choice.endif_expr.strip, choice.else_expr.as_ref());
                 let middle = otherwise.map_or(end, |otherwise| otherwise.strip);
                 ExprKind::Conditional(Box::new([
                     self.expression(&choice.if_expr.cond_expr),
-                    self.parts(choice.if_expr.template.iter(), (choice.if_expr.strip, middle), span),
-                    self.parts(otherwise.iter().flat_map(|otherwise| otherwise.template.iter()), (middle, end), span),
+                    self.parts(choice.if_expr.template.iter(), (choice.if_expr.strip, middle), layout, span),
+                    self.parts(
+                        otherwise.iter().flat_map(|otherwise| otherwise.template.iter()),
+                        (middle, end),
+                        layout,
+                        span,
+                    ),
                 ]))
             }
             Directive::For(each) => {
@@ -225,7 +244,7 @@ impl Lowering<'_> {
                     value_name: head.value_var.as_str().into(),
                     collection: self.expression(&head.collection_expr),
                     key: None,
-                    value: self.parts(head.template.iter(), (head.strip, each.endfor_expr.strip), span),
+                    value: self.parts(head.template.iter(), (head.strip, each.endfor_expr.strip), layout, span),
                     is_grouping: false,
                     condition: None,
                 }));
@@ -236,7 +255,7 @@ impl Lowering<'_> {
 }
 
 /// The markers that face the text before an element, and the text after it.
-fn markers(element: &Element) -> (Strip, Strip) {
+pub fn markers(element: &Element) -> (Strip, Strip) {
     match element {
         Element::Literal(_) => (Strip::None, Strip::None),
         Element::Interpolation(interpolation) => (interpolation.strip, interpolation.strip),

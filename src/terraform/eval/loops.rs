@@ -79,6 +79,9 @@ impl Evaluator<'_> {
         let condition = each.condition.as_ref().map(|condition| self.evaluate(condition)).transpose()?;
         let is_certain = match condition.as_ref().map(Value::as_bool) {
             Some(Some(false)) => return Ok(None),
+            Some(None) if condition.as_ref().is_some_and(Value::is_known) => {
+                return Err(Failure("a condition must be true or false".into()));
+            }
             Some(None) => false,
             _ => true,
         };

@@ -2,8 +2,8 @@
 
 use super::Evaluator;
 use crate::source::Span;
-use crate::syntax::hcl::Expr;
-use crate::terraform::functions::{Evaluated, Failure};
+use crate::syntax::hcl::{Expr, ExprKind};
+use crate::terraform::functions::{Evaluated, Failure, stringify};
 use crate::terraform::value::{Kind, Symbol, Value, Verdict, compare};
 
 impl Evaluator<'_> {
@@ -28,7 +28,13 @@ impl Evaluator<'_> {
     pub(super) fn conditional(&self, [condition, yes, no]: &[Expr; 3], span: Span) -> Evaluated {
         let condition = self.evaluate(condition)?;
         match condition.as_bool() {
-            Some(is_true) => Ok(self.evaluate(if is_true { yes } else { no })?.chosen_by(vec![condition])),
+            Some(is_true) => {
+                let (taken, other) = if is_true { (yes, no) } else { (no, yes) };
+                let value = self.evaluate(taken)?;
+                // Both branches have one type.
+                let is_text = matches!(other.kind, ExprKind::Str(_) | ExprKind::Template(_));
+                Ok(if is_text { stringify(value) } else { value }.chosen_by(vec![condition]))
+            }
             None if condition.symbol().is_some() => Ok(match (self.value(yes), self.value(no)) {
                 (yes, no) if yes.fingerprint() == no.fingerprint() => yes,
                 (yes, no) => {
@@ -50,14 +56,23 @@ fn equal(a: &Value, b: &Value) -> Option<bool> {
         }
         (Kind::Symbol(_), _) | (_, Kind::Symbol(_)) => None,
         (x, y) if std::mem::discriminant(x) != std::mem::discriminant(y) => Some(false),
-        _ if a.is_known() && b.is_known() => Some(a.fingerprint() == b.fingerprint()),
+        _ if a.is_known() && b.is_known() => Some(a.is_identical(b)),
         _ => (a.is_blank() != b.is_blank()).then_some(false),
     }
 }
 
+/// Terraform's numbers are far more precise than ours, so `50 * 1.1` must be 55 and not a little more.
+fn without_noise(number: f64) -> f64 {
+    if number.fract() == 0.0 {
+        return number;
+    }
+    let short = format!("{number:.11e}").parse().unwrap_or(number);
+    if (short - number).abs() <= number.abs() * 4.0 * f64::EPSILON { short } else { number }
+}
+
 fn apply(operator: &str, values: &[Value], span: Span) -> Option<Value> {
     let boolean = |value| Some(Value::bool(value, span));
-    let number = |value: f64| value.is_finite().then(|| Value::number(value, span));
+    let number = |value: f64| value.is_finite().then(|| Value::number(without_noise(value), span));
     match (operator, values) {
         ("!", [only]) => boolean(!only.as_bool()?),
         ("-", [only]) => number(-only.as_number()?),
@@ -74,6 +89,7 @@ fn apply(operator: &str, values: &[Value], span: Span) -> Option<Value> {
                 "-" => number(a - b),
                 "*" => number(a * b),
                 "/" => number(a / b),
+                _ if b == 0.0 => number(a),
                 _ => number(a % b),
             }
         }

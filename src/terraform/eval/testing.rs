@@ -63,5 +63,5 @@ fn evaluates_the_language() {
     ] {
         assert_eq!(evaluate(source).as_deref(), Ok(expected), "{source}");
     }
-    assert!(evaluate("1 % 0").is_err());
+    assert!(evaluate("1 + null").is_err());
 }

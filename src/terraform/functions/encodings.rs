@@ -81,7 +81,7 @@ pub fn yamldecode(call: &Call) -> Outcome {
     let text = call.text(0)?;
     let stream = yaml::parse(call.span.file, &text, 0..text.len());
     match (stream.error, stream.documents.as_slice()) {
-        (None, [only]) => call.computed(from_yaml(&only.root, call.span, &mut 0)?),
+        (None, [only]) => call.computed(from_yaml(&only.root, &text, call.span, &mut 0)?),
         // Versions differ on what an empty text gives.
         (None, []) => Err(Stop::Unknown),
         (Some(error), _) if error.is_limit => Err(Stop::Unknown),
@@ -90,27 +90,33 @@ pub fn yamldecode(call: &Call) -> Outcome {
 }
 
 /// `size` counts what has been built, which aliases can make far more than the text.
-fn from_yaml(node: &Node, span: Span, size: &mut usize) -> Outcome {
+fn from_yaml(node: &Node, source: &str, span: Span, size: &mut usize) -> Outcome {
     *size += 1 + node.as_str().map_or(0, |text| text.len() / 16);
     check_size(*size)?;
     Ok(match &node.value {
         syntax::Value::Null => Value::null(span),
         syntax::Value::Bool(value) => Value::bool(*value, span),
-        syntax::Value::Int(number) => Value::number(*number as f64, span),
+        // Here a leading zero does not make a number octal.
+        syntax::Value::Int(number) => {
+            let decimal = source.get(node.span.range()).and_then(|digits| digits.parse().ok());
+            Value::number(decimal.unwrap_or(*number) as f64, span)
+        }
         syntax::Value::Float(number) if number.is_finite() => Value::number(*number, span),
         syntax::Value::Str(text) => Value::string(text, span),
-        syntax::Value::List(items) => {
-            Value::list(items.iter().map(|item| from_yaml(item, span, size)).collect::<Outcome<Vec<_>>>()?, span)
-        }
+        syntax::Value::List(items) => Value::list(
+            items.iter().map(|item| from_yaml(item, source, span, size)).collect::<Outcome<Vec<_>>>()?,
+            span,
+        ),
         syntax::Value::Map(entries) => {
-            let pairs = entries.iter().map(|entry| Ok((entry.key.clone(), from_yaml(&entry.value, span, size)?)));
+            let pairs =
+                entries.iter().map(|entry| Ok((entry.key.clone(), from_yaml(&entry.value, source, span, size)?)));
             Value::map(pairs.collect::<Outcome<Vec<_>>>()?, span)
         }
         syntax::Value::Float(_) | syntax::Value::Unknown => return Err(Stop::Unknown),
     })
 }
 
-/// The same document as Terraform's, but a long or multi-line string stays on one quoted line.
+/// The same document as Terraform's, but a long or multi-line string stays on one quoted line and no `...` ends it.
 pub fn yamlencode(call: &Call) -> Outcome {
     let mut text = String::new();
     write_yaml(call.argument(0)?, 0, &mut text)?;

@@ -62,15 +62,11 @@ pub fn flatten(call: &Call) -> Outcome {
     while let Some(item) = waiting.pop() {
         match item.items() {
             Some(_) => waiting.extend(items(&item)?),
-            None if item.symbol().is_some_and(may_be_list) => return Err(Stop::Unknown),
+            None if item.symbol().is_some_and(|symbol| !is_certainly_text(symbol)) => return Err(Stop::Unknown),
             None => flat.push(item),
         }
     }
     Ok(call.list(flat.into_iter().rev()))
-}
-
-fn may_be_list(symbol: &Symbol) -> bool {
-    !is_certainly_text(symbol)
 }
 
 /// Whether the symbol is a string that is not empty.
@@ -103,7 +99,7 @@ pub fn coalesce(call: &Call) -> Outcome {
 }
 
 pub fn coalescelist(call: &Call) -> Outcome {
-    first_that(call, call.arguments, |list| Ok(!list.is_null() && !elements(list)?.is_empty()))
+    first_that(call, call.arguments, |list| Ok(!elements(list)?.is_empty()))
 }
 
 fn first_that(call: &Call, candidates: &[Value], is_taken: fn(&Value) -> Outcome<bool>) -> Outcome {

@@ -16,6 +16,7 @@ mod strings;
 mod tests;
 
 use arguments::{Call, Outcome, Stop};
+pub use conversions::stringify;
 pub use maps::known_key;
 
 use super::value::{Symbol, Value};

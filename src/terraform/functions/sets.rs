@@ -1,20 +1,15 @@
 //! Functions that compare elements with each other.
 
 use std::collections::HashSet;
-use std::mem::discriminant;
 
 use super::arguments::{Call, Outcome, Stop, check_known, check_size, elements, items, total_weight};
 use super::conversions::unify;
 use super::lists::chain;
 use crate::terraform::value::{Kind, Value};
 
-fn is_same(a: &Value, b: &Value) -> bool {
-    a.fingerprint() == b.fingerprint() && discriminant(a.kind()) == discriminant(b.kind())
-}
-
 pub fn contains(call: &Call) -> Outcome {
     let (items, wanted) = (elements(call.argument(0)?)?, call.argument(1)?);
-    let is_found = items.iter().any(|item| is_same(item, wanted));
+    let is_found = items.iter().any(|item| item.is_identical(wanted));
     if !is_found && !items.is_empty() {
         check_known(call.arguments)?;
     }
@@ -24,7 +19,7 @@ pub fn contains(call: &Call) -> Outcome {
 pub fn index(call: &Call) -> Outcome {
     let wanted = call.argument(1)?;
     for (index, item) in elements(call.argument(0)?)?.iter().enumerate() {
-        if is_same(item, wanted) {
+        if item.is_identical(wanted) {
             return call.computed_number(index as f64);
         }
         check_known([item, wanted])?;

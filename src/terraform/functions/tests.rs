@@ -1,6 +1,19 @@
 use crate::terraform::eval::testing::evaluate;
 
 #[test]
+fn agrees_with_terraform() {
+    let json = |text: &str| serde_json::from_str::<serde_json::Value>(text).ok();
+    let rows = include_str!("recorded.tsv").lines().filter(|line| !line.starts_with('#'));
+    let disagreement = |row: &str| {
+        let (source, expected) = row.split_once('\t').expect("a row has two columns");
+        let actual = evaluate(&source.replace('⏎', "\n")).unwrap_or_else(|_| "error".into());
+        (json(&actual) != json(expected)).then(|| format!("{source} gives {actual}, not {expected}"))
+    };
+    let disagreements: Vec<String> = rows.filter_map(disagreement).collect();
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}
+
+#[test]
 fn keeps_what_does_not_depend_on_an_unknown() {
     for (source, expected) in [
         ("lookup({a = 1, b = var.x}, \"a\", var.y)", "1"),

@@ -3,8 +3,9 @@
 mod blame;
 mod compare;
 mod lower;
+mod order;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
@@ -186,11 +187,9 @@ impl Value {
     /// Ordered as Terraform iterates a set: numbers by size, strings by their bytes.
     pub fn set(items: impl IntoIterator<Item = Value>, span: Span) -> Self {
         let mut items: Vec<Value> = items.into_iter().collect();
-        let number = |item: &Value| if let Kind::Number(number) = item.kind { number } else { f64::INFINITY };
-        items.sort_by(|a, b| {
-            number(a).total_cmp(&number(b)).then((a.as_str(), a.fingerprint).cmp(&(b.as_str(), b.fingerprint)))
-        });
-        items.dedup_by_key(|item| item.fingerprint);
+        items.sort_by(Value::order);
+        let mut seen = HashSet::new();
+        items.retain(|item| seen.insert(item.fingerprint));
         Self::new(Kind::Set(items.into()), span)
     }
 
@@ -355,6 +354,7 @@ impl Value {
     pub fn as_bool(&self) -> Option<bool> {
         match &self.kind {
             Kind::Bool(value) => Some(*value),
+            Kind::Str(text) if matches!(&**text, "0" | "1") => Some(&**text == "1"),
             Kind::Str(text) => text.parse().ok(),
             _ => None,
         }
