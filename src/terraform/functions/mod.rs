@@ -23,7 +23,8 @@ use super::value::{Symbol, Value};
 use crate::source::Span;
 
 /// Terraform would stop with an error here. `try` and `can` catch it.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
 pub struct Failure(pub String);
 
 pub type Evaluated = Result<Value, Failure>;
