@@ -1,12 +1,91 @@
 //! What the difference between two plans does to each group.
 
-use super::plan::Plan;
-use crate::impact::Impact;
-use crate::lint::Finding;
+mod causes;
+mod group;
+mod renames;
+mod trail;
+mod unseen;
+
+use std::collections::HashSet;
+
+pub use group::impact_of;
+
+use super::address;
+use super::plan::{Group, Plan};
+use super::resource::Action;
+use crate::impact::{self, Cause, Effect, Impact};
+use crate::lint::{Finding, Page, page};
 use crate::source::Sources;
 
+const REPLACED: Page = page!("terraform/group-replaced");
+const ROLL: Page = page!("terraform/nodes-roll");
+const REMOVED: Page = page!("terraform/group-removed");
+const UNKNOWN: Page = page!("terraform/effect-unknown");
+const RENAMED: Page = page!("terraform/renamed-without-moved");
+
+pub static PAGES: &[Page] = &[REPLACED, ROLL, REMOVED, UNKNOWN, RENAMED];
+
+/// The field of a cause that concerns a group as a whole.
+const WHOLE_GROUP: &str = "address";
+
 /// `after` was evaluated against `before`. Either is empty when the root module is new or gone.
-pub fn compare(_before: &Plan, _after: &Plan, _sources: &Sources) -> (Vec<Impact>, Vec<Finding>) {
-    (Vec::new(), Vec::new())
+pub fn compare(before: &Plan, after: &Plan, sources: &Sources) -> (Vec<Impact>, Vec<Finding>) {
+    let root = sources.display(&after.directory);
+    if let Some(impacts) = unseen::unreadable(before, after, &root, sources) {
+        let findings = findings(&impacts, sources);
+        return (impacts, findings);
+    }
+    let mut impacts = Vec::new();
+    for group in &after.groups {
+        let is_unmatched = group.resource.previous.is_none();
+        impacts.push(match unseen::hiding(group, before, after).filter(|_| is_unmatched) {
+            Some(cause) => group::with_causes(group, vec![cause], &root),
+            None => impact_of(group, &root, sources),
+        });
+    }
+    let mut destroyed = Vec::new();
+    for group in departed(before, after) {
+        let doubt = unseen::hiding(group, after, before);
+        if doubt.is_none() {
+            destroyed.push(group);
+        }
+        impacts.push(doubt.map_or_else(|| removal_of(group, &root), |cause| group::with_causes(group, vec![cause], &root)));
+    }
+    impacts.retain(|impact| impact.effect != Effect::None);
+    impacts.extend(unseen::changed_blind_spots(before, after, &impacts, &root, sources));
+
+    let created = after.groups.iter().filter(|group| group.resource.action == Action::Create).collect();
+    let mut found = renames::findings(&destroyed, created, before, after, &root);
+    let renamed: HashSet<_> = found.iter().flat_map(|finding| &finding.groups).collect();
+    let is_renamed = |impact: &&Impact| impact.effect == Effect::Destroy && renamed.contains(&impact.id);
+    let others: Vec<Impact> = impacts.iter().filter(|impact| !is_renamed(impact)).cloned().collect();
+    found.extend(findings(&others, sources));
+    (impacts, found)
 }
-pub static PAGES: &[crate::lint::Page] = &[];
+
+/// The impact of destroying `group`. `root` is the root module's directory, as it is shown.
+pub fn removal_of(group: &Group, root: &str) -> Impact {
+    let cause = Cause::new(Effect::Destroy, WHOLE_GROUP, group.resource.span).because("the group is no longer defined");
+    group::with_causes(group, vec![cause], root)
+}
+
+/// One finding per edited place, however many attributes and groups it reaches.
+pub fn findings(impacts: &[Impact], sources: &Sources) -> Vec<Finding> {
+    let mut impacts = impacts.to_vec();
+    for impact in &mut impacts {
+        let mut places = HashSet::new();
+        impact.causes.retain(|cause| places.insert((cause.span, cause.effect)));
+    }
+    let rules = [(Effect::Replace, REPLACED), (Effect::Roll, ROLL), (Effect::Destroy, REMOVED), (Effect::Unknown, UNKNOWN)];
+    impact::findings(&impacts, &rules, sources)
+}
+
+/// The groups of the base that nothing succeeds, apart from those that a `removed` block leaves running.
+fn departed<'a>(before: &'a Plan, after: &Plan) -> Vec<&'a Group> {
+    let kept: HashSet<&str> = after.resources.values().filter_map(|new| Some(&*new.previous.as_ref()?.address)).collect();
+    let is_forgotten = |group: &Group| {
+        let block = address::without_keys(&group.resource.address);
+        after.forgotten.iter().any(|forgotten| address::is_within(&block, forgotten))
+    };
+    before.groups.iter().filter(|group| !kept.contains(&*group.resource.address) && !is_forgotten(group)).collect()
+}

@@ -1,29 +1,26 @@
 //! What the AWS and random providers make of a configuration: which changes count, and what references yield.
 
+mod attributes;
+mod defaults;
+mod difference;
+mod schema;
+
 use std::rc::Rc;
 
-use super::resource::{Action, Change, Lifecycle, Resource};
-use super::value::{Symbol, Value, Verdict, compare};
-use crate::source::Span;
+pub use attributes::{attribute, moves_version};
+pub use difference::changes;
+pub use schema::{Consequence, consequence};
 
-/// The attributes of `config` that differ from those of the resource in the base.
-pub fn changes(previous: &Resource, config: &Value, _lifecycle: &Lifecycle) -> Vec<Change> {
-    let verdict = compare(&previous.config, config);
-    let change = Change {
-        path: String::new(),
-        before: previous.config.clone(),
-        after: config.clone(),
-        action: Action::Update,
-        verdict,
-    };
-    if verdict == Verdict::Same { Vec::new() } else { vec![change] }
-}
+use super::resource::Resource;
+use super::value::Value;
 
-/// A configured value, or a symbol for a computed one.
-pub fn attribute(resource: &Rc<Resource>, name: &str, span: Span) -> Value {
-    resource.config.attribute(name).filter(|value| !value.is_null()).unwrap_or_else(|| {
-        let mut symbol = Symbol::new(name, vec![Value::string(&resource.identity, span)]);
-        symbol.attribute_of = Some((resource.clone(), name.into()));
-        symbol.named(&format!("{}.{name}", resource.address)).pending(resource.action >= Action::Replace).at(span)
-    })
+pub const LAUNCH_TEMPLATE: &str = "aws_launch_template";
+
+/// The attributes by which a block can name a launch template, in pairs.
+const TEMPLATE_KEYS: [[&str; 2]; 2] = [["id", "name"], ["launch_template_id", "launch_template_name"]];
+
+/// The launch template of this configuration that `block` names.
+pub fn template_in(block: &Value) -> Option<Rc<Resource>> {
+    let named = |key: &&str| block.get(key)?.source().filter(|source| source.kind == LAUNCH_TEMPLATE).cloned();
+    TEMPLATE_KEYS.as_flattened().iter().find_map(named)
 }
