@@ -4,6 +4,7 @@
 //! current revision is then evaluated against it.
 
 mod address;
+mod constraint;
 mod discovery;
 mod effects;
 mod eks_module;

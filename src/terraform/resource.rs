@@ -99,8 +99,8 @@ impl Resource {
         Self::planned_by(None, declaration, past)
     }
 
-    /// `release` is the newest release of the AWS provider that the configuration allows, if it sets a limit.
-    pub fn planned_by(release: Option<Version>, declaration: Declaration, past: Past) -> Self {
+    /// `ceiling` is the first release of the AWS provider that the configuration rules out.
+    pub fn planned_by(ceiling: Option<Version>, declaration: Declaration, past: Past) -> Self {
         let Declaration { address, kind, span, config, lifecycle, waits_for } = declaration;
         let (previous, mut action) = match past {
             Past::Assumed => (None, Action::Keep),
@@ -108,7 +108,8 @@ impl Resource {
             Past::Absent => (None, Action::Create),
             Past::Present(previous) => (Some(previous), Action::Keep),
         };
-        let changes = previous.as_ref().map(|old| provider::changes(old, &config, &lifecycle, release)).unwrap_or_default();
+        let changes =
+            previous.as_ref().map(|old| provider::changes(old, &config, &lifecycle, ceiling)).unwrap_or_default();
         let certain = changes.iter().filter(|change| change.verdict == Verdict::Different);
         if !kind.starts_with("data.") {
             action = certain.map(|change| change.action).fold(action, Action::max);

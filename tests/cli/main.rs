@@ -18,3 +18,4 @@ mod output;
 mod pages;
 mod samples;
 mod support;
+mod terraform_effects;

@@ -39,7 +39,8 @@ fn effect_of(group: &Group, change: &Change) -> (Effect, Option<&'static str>) {
     let refresh = resource.get("instance_refresh").filter(|block| !block.is_blank());
     let triggers = refresh.as_ref().and_then(|block| block.get("triggers"));
     let names_it = |name: &str| change.path.split('.').next() == Some(name);
-    let is_trigger = triggers.iter().flat_map(|list| list.items().unwrap_or_default()).any(|t| t.as_str().is_some_and(names_it));
+    let is_trigger =
+        triggers.iter().flat_map(|list| list.items().unwrap_or_default()).any(|t| t.as_str().is_some_and(names_it));
     match provider::consequence(&resource.kind, &change.path) {
         _ if change.action == Action::Replace => (Effect::Replace, None),
         _ if follows_relabelled_template(change) => {
@@ -50,7 +51,9 @@ fn effect_of(group: &Group, change: &Change) -> (Effect, Option<&'static str>) {
         }
         Consequence::Roll => (Effect::Roll, None),
         Consequence::Refresh => match refresh {
-            Some(block) if block.symbol().is_some() => (Effect::Unknown, Some("`instance_refresh` may or may not be set")),
+            Some(block) if block.symbol().is_some() => {
+                (Effect::Unknown, Some("`instance_refresh` may or may not be set"))
+            }
             Some(_) => (Effect::Roll, Some("`instance_refresh` then replaces the instances")),
             None => (Effect::InPlace, Some("only instances launched later get this")),
         },

@@ -11,13 +11,16 @@ use crate::text;
 /// What the plan does to a group that it keeps or creates. `root` is the root module's directory, as it is shown.
 pub fn impact_of(group: &Group, root: &str, sources: &Sources) -> Impact {
     let mut causes = match group.resource.action {
-        Action::Create => vec![Cause::new(Effect::Create, WHOLE_GROUP, group.resource.span).because("the group is new")],
+        Action::Create => {
+            vec![Cause::new(Effect::Create, WHOLE_GROUP, group.resource.span).because("the group is new")]
+        }
         _ => causes::of(group, sources),
     };
     if group.name.contains(ANY_KEY) {
         for cause in causes.iter_mut().filter(|cause| cause.effect >= Effect::Roll) {
             let verb = if cause.effect == Effect::Roll { "rolls" } else { "re-creates" };
-            cause.reason = Some(format!("this {verb} each instance that it reaches, but the instances cannot be listed"));
+            cause.reason =
+                Some(format!("this {verb} each instance that it reaches, but the instances cannot be listed"));
             cause.effect = Effect::Unknown;
         }
     }

@@ -49,7 +49,9 @@ pub fn compare(before: &Plan, after: &Plan, sources: &Sources) -> (Vec<Impact>, 
         if doubt.is_none() {
             destroyed.push(group);
         }
-        impacts.push(doubt.map_or_else(|| removal_of(group, &root), |cause| group::with_causes(group, vec![cause], &root)));
+        impacts.push(
+            doubt.map_or_else(|| removal_of(group, &root), |cause| group::with_causes(group, vec![cause], &root)),
+        );
     }
     impacts.retain(|impact| impact.effect != Effect::None);
     impacts.extend(unseen::changed_blind_spots(before, after, &impacts, &root, sources));
@@ -76,13 +78,15 @@ pub fn findings(impacts: &[Impact], sources: &Sources) -> Vec<Finding> {
         let mut places = HashSet::new();
         impact.causes.retain(|cause| places.insert((cause.span, cause.effect)));
     }
-    let rules = [(Effect::Replace, REPLACED), (Effect::Roll, ROLL), (Effect::Destroy, REMOVED), (Effect::Unknown, UNKNOWN)];
+    let rules =
+        [(Effect::Replace, REPLACED), (Effect::Roll, ROLL), (Effect::Destroy, REMOVED), (Effect::Unknown, UNKNOWN)];
     impact::findings(&impacts, &rules, sources)
 }
 
 /// The groups of the base that nothing succeeds, apart from those that a `removed` block leaves running.
 fn departed<'a>(before: &'a Plan, after: &Plan) -> Vec<&'a Group> {
-    let kept: HashSet<&str> = after.resources.values().filter_map(|new| Some(&*new.previous.as_ref()?.address)).collect();
+    let kept: HashSet<&str> =
+        after.resources.values().filter_map(|new| Some(&*new.previous.as_ref()?.address)).collect();
     let is_forgotten = |group: &Group| {
         let block = address::without_keys(&group.resource.address);
         after.forgotten.iter().any(|forgotten| address::is_within(&block, forgotten))

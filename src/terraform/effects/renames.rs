@@ -3,11 +3,11 @@
 use super::RENAMED;
 use super::group::{id_of, name_attribute};
 use crate::lint::Finding;
+use crate::terraform::address;
 use crate::terraform::plan::{Group, Plan};
 use crate::terraform::provider::{self, Consequence};
 use crate::terraform::resource::Change;
 use crate::terraform::value::Verdict;
-use crate::terraform::address;
 use crate::text::code;
 
 /// Inputs of the EKS module before 18.0.0, each with the one that took its place.
@@ -33,23 +33,35 @@ enum Likeness {
 }
 
 /// One finding per missing `moved` block. Its `groups` are the destroyed groups that it explains.
-pub fn findings(destroyed: &[&Group], mut created: Vec<&Group>, before: &Plan, after: &Plan, root: &str) -> Vec<Finding> {
+pub fn findings(
+    destroyed: &[&Group],
+    mut created: Vec<&Group>,
+    before: &Plan,
+    after: &Plan,
+    root: &str,
+) -> Vec<Finding> {
     if destroyed.len().saturating_mul(created.len()) > MOST_PAIRS {
         return Vec::new();
     }
-    let pairs = destroyed.iter().flat_map(|&old| created.iter().filter_map(move |&new| Some((likeness(old, new)?, old, new))));
+    let pairs =
+        destroyed.iter().flat_map(|&old| created.iter().filter_map(move |&new| Some((likeness(old, new)?, old, new))));
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort_by_cached_key(|&(likeness, old, new)| (std::cmp::Reverse(likeness), differences(old, new).len()));
     let mut findings: Vec<Finding> = Vec::new();
     for (_, old, new) in pairs {
         let id = id_of(old, root);
         let is_free = |finding: &Finding| !finding.groups.contains(&id);
-        let Some(position) = created.iter().position(|group| group.name == new.name).filter(|_| findings.iter().all(is_free))
+        let Some(position) =
+            created.iter().position(|group| group.name == new.name).filter(|_| findings.iter().all(is_free))
         else {
             continue;
         };
         created.swap_remove(position);
-        let help = if crosses_module_18(old, new) { ACROSS_MODULE_18.to_owned() } else { moved_block(old, new, before, after) };
+        let help = if crosses_module_18(old, new) {
+            ACROSS_MODULE_18.to_owned()
+        } else {
+            moved_block(old, new, before, after)
+        };
         match findings.iter_mut().find(|found| found.span == new.resource.span && found.help.as_ref() == Some(&help)) {
             Some(shared) => {
                 shared.notes.push(format!("{} likewise becomes {}", code(&old.name), code(&new.name)));
@@ -90,7 +102,8 @@ fn likeness(old: &Group, new: &Group) -> Option<Likeness> {
     let is_about_machines = |change: &Change| {
         !change.path.starts_with(name) && provider::consequence(&new.resource.kind, &change.path) > Consequence::Update
     };
-    let [old_template, new_template] = [old, new].map(|group| provider::template_in(&group.resource.get("launch_template")?));
+    let [old_template, new_template] =
+        [old, new].map(|group| provider::template_in(&group.resource.get("launch_template")?));
     let [old_machine, new_machine] = [old_template, new_template]
         .map(|template| template.and_then(|template| template.get("instance_type")?.text()));
     (old_machine == new_machine && !differences.iter().any(is_about_machines)).then_some(Likeness::Machines)

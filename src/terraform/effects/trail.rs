@@ -6,6 +6,7 @@ use crate::impact::{Cause, Effect, Shown};
 use crate::lint::Label;
 use crate::source::{Sources, Span};
 use crate::syntax::Field;
+use crate::terraform::address;
 use crate::terraform::provider::{self, Consequence};
 use crate::terraform::resource::{Action, Change, Resource};
 use crate::terraform::value::{Value, Verdict, blame};
@@ -35,7 +36,16 @@ pub struct Trail<'a> {
 
 impl<'a> Trail<'a> {
     fn new(start: Span, sources: &'a Sources) -> Self {
-        Self { sources, start, values: None, edit: None, site: start, steps: Vec::new(), reason: None, is_hidden: false }
+        Self {
+            sources,
+            start,
+            values: None,
+            edit: None,
+            site: start,
+            steps: Vec::new(),
+            reason: None,
+            is_hidden: false,
+        }
     }
 
     pub fn from_change(change: &Change, sources: &'a Sources) -> Self {
@@ -78,7 +88,10 @@ impl<'a> Trail<'a> {
     fn follow(&mut self, change: &Change) -> Option<Rc<Resource>> {
         let is_edited = |old: &Value, new: &Value| self.sources.text(old.span) != self.sources.text(new.span);
         let found = blame(&change.before, &change.after, &is_edited);
-        let is_rewired = is_edited(&found.before, &found.after);
+        // A value read from a resource is written elsewhere while it is known, which is no edit of the reference.
+        let [old_source, new_source] =
+            [&found.before, &found.after].map(|value| Some(value.source()?.identity.clone()));
+        let is_rewired = is_edited(&found.before, &found.after) && (old_source.is_none() || old_source != new_source);
         let values = [&change.before, &change.after, &found.before, &found.after];
         self.is_hidden |= is_script(&change.path) || values.iter().any(|value| shown(value) == Shown::Hidden);
         self.site = found.after.site.or(change.after.site).unwrap_or(self.site);
@@ -129,7 +142,7 @@ fn fate(resource: &Resource, change: &Change) -> &'static str {
 
 /// Without modules and keys, so that the groups of one block share a finding.
 fn short_name(resource: &Resource) -> String {
-    let block = crate::terraform::address::without_keys(&resource.address);
+    let block = address::without_keys(&resource.address);
     code(&format!("{}.{}", resource.kind, block.rsplit('.').next().unwrap_or_default()))
 }
 

@@ -18,8 +18,10 @@ pub fn unreadable(before: &Plan, after: &Plan, root: &str, sources: &Sources) ->
     let name = sources.display(&sources[fault.file].path);
     let cause = Cause::new(Effect::Unknown, WHOLE_GROUP, fault).because(format!("{name} does not parse{revision}"));
     let old = before.groups.iter().filter(|old| after.groups.iter().all(|new| new.name != old.name));
-    let mut impacts: Vec<_> = after.groups.iter().chain(old).map(|g| group::with_causes(g, vec![cause.clone()], root)).collect();
-    let may_have_groups = ["node_group", "worker_groups", AUTO_SCALING_GROUP].iter().any(|sign| sources[fault.file].text.contains(sign));
+    let mut impacts: Vec<_> =
+        after.groups.iter().chain(old).map(|g| group::with_causes(g, vec![cause.clone()], root)).collect();
+    let may_have_groups =
+        ["node_group", "worker_groups", AUTO_SCALING_GROUP].iter().any(|sign| sources[fault.file].text.contains(sign));
     if impacts.is_empty() && may_have_groups {
         impacts.push(unlisted(name, cause, root));
     }
@@ -34,7 +36,13 @@ pub fn hiding(group: &Group, other: &Plan, own: &Plan) -> Option<Cause> {
 }
 
 /// The blocks and calls whose groups cannot be listed and which the edit touches, unless `known` says so already.
-pub fn changed_blind_spots(before: &Plan, after: &Plan, known: &[Impact], root: &str, sources: &Sources) -> Vec<Impact> {
+pub fn changed_blind_spots(
+    before: &Plan,
+    after: &Plan,
+    known: &[Impact],
+    root: &str,
+    sources: &Sources,
+) -> Vec<Impact> {
     fn twin<'a>(spot: &BlindSpot, plan: &'a Plan) -> Option<&'a BlindSpot> {
         plan.blind_spots.iter().find(|other| other.address == spot.address)
     }
@@ -50,9 +58,14 @@ pub fn changed_blind_spots(before: &Plan, after: &Plan, known: &[Impact], root: 
         Some((new, cause))
     });
     let gone = before.blind_spots.iter().filter(|old| twin(old, after).is_none()).map(|old| (old, cause_of(old)));
-    let is_told = |spot: &BlindSpot| known.iter().any(|impact| impact.effect == Effect::Unknown && is_within(&impact.id.name, spot));
+    let is_told = |spot: &BlindSpot| {
+        known.iter().any(|impact| impact.effect == Effect::Unknown && is_within(&impact.id.name, spot))
+    };
     let news = changed.chain(gone).filter(|(spot, _)| spot.has_groups && !is_told(spot));
-    news.map(|(spot, cause)| unlisted(if spot.address.is_empty() { root } else { &spot.address }.to_owned(), cause, root)).collect()
+    news.map(|(spot, cause)| {
+        unlisted(if spot.address.is_empty() { root } else { &spot.address }.to_owned(), cause, root)
+    })
+    .collect()
 }
 
 fn is_within(name: &str, spot: &BlindSpot) -> bool {
@@ -64,5 +77,8 @@ fn cause_of(spot: &BlindSpot) -> Cause {
 }
 
 fn unlisted(name: String, cause: Cause, root: &str) -> Impact {
-    group::applied_in(root, Impact::new("terraform", GroupId { cluster: root.to_owned(), name }, cause.span, vec![cause]))
+    group::applied_in(
+        root,
+        Impact::new("terraform", GroupId { cluster: root.to_owned(), name }, cause.span, vec![cause]),
+    )
 }

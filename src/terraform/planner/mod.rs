@@ -18,6 +18,7 @@ pub use call::{Call, Declared};
 use history::History;
 use names::{Instance, Scope};
 
+use super::constraint;
 use super::eval::Budget;
 use super::files::Files;
 use super::module::Module;
@@ -27,6 +28,7 @@ use super::root::Root;
 use super::value::{Symbol, Value};
 use crate::source::{Span, Unchecked};
 use crate::syntax::SyntaxError;
+use crate::version::Version;
 
 pub struct Planner<'a> {
     files: &'a Files<'a>,
@@ -118,10 +120,16 @@ impl Planner<'_> {
             return None;
         }
         self.declaring.borrow_mut().push(address.to_owned());
-        let resource = Rc::new(Resource::new(declare(), self.history.past(address)));
+        let resource = Rc::new(Resource::planned_by(self.aws_ceiling(), declare(), self.history.past(address)));
         self.declaring.borrow_mut().pop();
         self.plan.borrow_mut().resources.insert(address.to_owned(), resource.clone());
         Some(resource)
+    }
+
+    /// The first release of the AWS provider that the lock file, or else the constraint, rules out.
+    fn aws_ceiling(&self) -> Option<Version> {
+        let locked = self.root.locked_providers.iter().find(|(name, _)| name == "aws").map(|(_, version)| version);
+        constraint::ceiling(locked.or(self.plan.borrow().providers.get("aws"))?)
     }
 
     fn add_blind_spot(&self, spot: BlindSpot) {

@@ -40,7 +40,8 @@ pub fn attribute(resource: &Rc<Resource>, name: &str, span: Span) -> Value {
     if let Some([.., argument]) = echoed.filter(|_| !symbol.is_pending) {
         return attribute(resource, argument, span);
     }
-    let mut symbol = if symbol.name.is_empty() { symbol.named(&format!("{}.{name}", resource.address)) } else { symbol };
+    let mut symbol =
+        if symbol.name.is_empty() { symbol.named(&format!("{}.{name}", resource.address)) } else { symbol };
     symbol.attribute_of = Some((resource.clone(), name.into()));
     symbol.at(span)
 }

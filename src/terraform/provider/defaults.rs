@@ -63,13 +63,15 @@ pub fn compare_with_live(previous: &Resource, path: &str, attribute: Attribute, 
 /// Writing out the generated name changes nothing, but only the state tells whether this is it.
 fn generated_name(previous: &Resource, path: &str, written: &Value) -> Verdict {
     let prefix = previous.get(&format!("{path}_prefix")).map_or(Some("terraform-".into()), |prefix| prefix.text());
-    let is_other = |(name, prefix): (&str, &str)| name.strip_prefix(prefix).is_none_or(|rest| rest.len() != GENERATED_LENGTH);
+    let is_other =
+        |(name, prefix): (&str, &str)| name.strip_prefix(prefix).is_none_or(|rest| rest.len() != GENERATED_LENGTH);
     if written.as_str().zip(prefix.as_deref()).is_some_and(is_other) { Verdict::Different } else { Verdict::Unsure }
 }
 
 /// The default follows the Kubernetes version at creation, which was at most today's.
 fn image_type(group: &Resource, written: &Value) -> Verdict {
-    let version = group.get("version").or_else(|| cluster_version(group)).and_then(|version| Version::parse(&version.text()?));
+    let version =
+        group.get("version").or_else(|| cluster_version(group)).and_then(|version| Version::parse(&version.text()?));
     let is_old = version.is_some_and(|version| version.series() < FIRST_WITH_AL2023);
     match (written.as_str(), is_old) {
         (Some("AL2_x86_64"), true) | (Some("AL2023_x86_64_STANDARD"), false) => Verdict::Same,

@@ -9,12 +9,12 @@ use crate::terraform::resource::{Action, Change, Lifecycle, Resource};
 use crate::terraform::value::{Kind, Value, Verdict, compare};
 use crate::version::Version;
 
-/// `release` is the newest release of the AWS provider that the configuration allows, if it sets a limit.
-pub fn changes(previous: &Resource, config: &Value, lifecycle: &Lifecycle, release: Option<Version>) -> Vec<Change> {
+/// `ceiling` is the first release of the AWS provider that the configuration rules out.
+pub fn changes(previous: &Resource, config: &Value, lifecycle: &Lifecycle, ceiling: Option<Version>) -> Vec<Change> {
     if previous.config.fingerprint() == config.fingerprint() {
         return Vec::new();
     }
-    let mut walk = Walk { previous, schema: Schema::of(&previous.kind), lifecycle, release, found: Vec::new() };
+    let mut walk = Walk { previous, schema: Schema::of(&previous.kind), lifecycle, ceiling, found: Vec::new() };
     walk.block("", &previous.config, config);
     walk.found
 }
@@ -23,14 +23,17 @@ struct Walk<'a> {
     previous: &'a Resource,
     schema: Schema,
     lifecycle: &'a Lifecycle,
-    release: Option<Version>,
+    ceiling: Option<Version>,
     found: Vec<Change>,
 }
 
 impl Walk<'_> {
     fn block(&mut self, path: &str, before: &Value, after: &Value) {
-        let mut keys: BTreeSet<&str> =
-            [before, after].into_iter().filter_map(Value::entries).flat_map(|map| map.keys().map(|key| &**key)).collect();
+        let mut keys: BTreeSet<&str> = [before, after]
+            .into_iter()
+            .filter_map(Value::entries)
+            .flat_map(|map| map.keys().map(|key| &**key))
+            .collect();
         if let Some([old, new]) = swapped_template_keys(before, after).filter(|_| path.contains("launch_template")) {
             keys.retain(|key| ![old, new].contains(key));
             let verdict = match template_in(before).zip(template_in(after)) {
@@ -58,16 +61,20 @@ impl Walk<'_> {
             return;
         }
         let is_open = |value: &Value| value.is_blank() && attribute.is("open");
-        let opened = |value: &Value| single_block(value, attribute).or_else(|| is_open(value).then(|| Value::null(value.span)));
+        let opened =
+            |value: &Value| single_block(value, attribute).or_else(|| is_open(value).then(|| Value::null(value.span)));
         match (opened(&before), opened(&after)) {
             (Some(old), Some(new)) => return self.block(path, &old, &new),
             // A managed group cannot gain a template, so it is the template's identity that counts.
-            (None, Some(new)) if before.is_blank() && path == "launch_template" && self.previous.kind == MANAGED_GROUP => {
+            (None, Some(new))
+                if before.is_blank() && path == "launch_template" && self.previous.kind == MANAGED_GROUP =>
+            {
                 return self.block(path, &Value::null(before.span), &new);
             }
             _ => {}
         }
-        let verdict = before.is_null().then(|| defaults::compare_with_live(self.previous, path, attribute, &after)).flatten();
+        let verdict =
+            before.is_null().then(|| defaults::compare_with_live(self.previous, path, attribute, &after)).flatten();
         let verdict = verdict.unwrap_or_else(|| compare(&self.canonical(path, &before), &self.canonical(path, &after)));
         self.record(path, before, after, verdict);
     }
@@ -78,8 +85,9 @@ impl Walk<'_> {
             return;
         }
         // A dynamic block over an unknown collection may name any template.
-        let may_swap_template = path == "launch_template" && self.previous.kind == MANAGED_GROUP && after.symbol().is_some();
-        let replaces = (attribute.replaces(self.release) && !(attribute.is("once") && before.is_blank()))
+        let may_swap_template =
+            path == "launch_template" && self.previous.kind == MANAGED_GROUP && after.symbol().is_some();
+        let replaces = (attribute.replaces(self.ceiling) && !(attribute.is("once") && before.is_blank()))
             || (attribute.is("permanent") && after.is_blank())
             || may_swap_template;
         let verdict = if may_swap_template { Verdict::Unsure } else { verdict };
@@ -94,11 +102,15 @@ impl Walk<'_> {
             return Value::null(value.span);
         }
         let block = |item: &Value| match item.entries() {
-            Some(map) => Value::map(map.iter().map(|(key, v)| (key.clone(), self.canonical(&join(path, key), v))), item.span),
+            Some(map) => {
+                Value::map(map.iter().map(|(key, v)| (key.clone(), self.canonical(&join(path, key), v))), item.span)
+            }
             None => item.clone(),
         };
         match value.kind() {
-            Kind::List(items) | Kind::Set(items) if attribute.is("set") => Value::set(items.iter().map(block), value.span),
+            Kind::List(items) | Kind::Set(items) if attribute.is("set") => {
+                Value::set(items.iter().map(block), value.span)
+            }
             Kind::List(items) | Kind::Set(items) => Value::list(items.iter().map(block), value.span),
             Kind::Map(_) if attribute.is("block") => Value::list([block(value)], value.span),
             // In a map, unlike a block, an empty string is a value.

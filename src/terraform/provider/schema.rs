@@ -38,9 +38,9 @@ impl Attribute {
         self.shape.split(',').any(|word| word == shape)
     }
 
-    /// With no `release`, a recent provider is assumed.
-    pub fn replaces(&self, release: Option<Version>) -> bool {
-        let is_older = release.zip(Version::parse(self.since)).is_some_and(|(release, since)| release < since);
+    /// A recent provider is assumed unless `ceiling` rules it out.
+    pub fn replaces(&self, ceiling: Option<Version>) -> bool {
+        let is_older = ceiling.zip(Version::parse(self.since)).is_some_and(|(ceiling, since)| ceiling <= since);
         (self.consequence == Consequence::Replace) != is_older
     }
 }

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::read;
+use crate::terraform::constraint::ceiling;
 use crate::version::Version;
 
 const ALWAYS: [&str; 5] = ["name", "product", "orientation", "fallback_to_ondemand", "security_groups"];
@@ -14,7 +15,7 @@ pub fn missing_arguments(resource: &Resource, cx: &Context, out: &mut Vec<Findin
         return;
     }
     let is_before =
-        |release| cx.plan.providers.get("spotinst").is_some_and(|constraint| stays_below(constraint, release));
+        |release| cx.plan.providers.get("spotinst").and_then(|text| ceiling(text)).is_some_and(|limit| limit <= release);
     let required = (ALWAYS.into_iter())
         .chain(TYPES.into_iter().filter(|_| is_before(TYPES_OPTIONAL)))
         .chain(is_before(DESCRIPTION_OPTIONAL).then_some("description"));
@@ -32,34 +33,5 @@ pub fn missing_arguments(resource: &Resource, cx: &Context, out: &mut Vec<Findin
                 .note("providers before 1.132.0 refuse it, and later ones give it nothing to launch")
                 .help("set `instance_types_ondemand` and `instance_types_spot`, or add `resource_requirements`"),
         );
-    }
-}
-
-/// Whether a version constraint admits only releases before `release`, which starts a minor series.
-fn stays_below(constraint: &str, release: Version) -> bool {
-    constraint.split(',').any(|part| {
-        let number = part.trim_start_matches(['<', '>', '=', '~', '!', ' ']);
-        let Some(bound) = Version::parse(number) else { return false };
-        match part[..part.len() - number.len()].trim() {
-            "" | "=" | "<=" => bound < release,
-            "<" => bound <= release,
-            "~>" => bound < release && number.matches('.').count() == 2,
-            _ => false,
-        }
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_an_upper_bound_rules_out_a_release() {
-        for constraint in ["1.23.0", "= 1.131.0", "~> 1.23.0", ">= 1.0, < 1.132"] {
-            assert!(stays_below(constraint, TYPES_OPTIONAL), "{constraint}");
-        }
-        for constraint in ["", "1.132.0", "~> 1.23", ">= 1.23.0", "!= 1.2.0"] {
-            assert!(!stays_below(constraint, TYPES_OPTIONAL), "{constraint}");
-        }
     }
 }

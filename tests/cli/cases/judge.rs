@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Deserialize;
 
 use super::case::Case;
-use super::report::{Severity, check, diff};
+use super::report::{GroupEffect, Severity, check, diff};
 
 /// A miss says what went wrong.
 pub type Verdict = Result<(), String>;
@@ -72,6 +72,33 @@ pub fn effects(case: &Case<RecordedEffects>) -> Verdict {
     let found: BTreeMap<_, _> = groups.into_iter().map(|group| (group.name, group.effect)).collect();
     let mut expected = case.expected.effects.clone();
     expected.retain(|_, effect| effect != "none");
+    if found == expected { Ok(()) } else { Err(format!("{found:?}, expected {expected:?}")) }
+}
+
+#[derive(Deserialize)]
+pub struct RecordedPlan {
+    groups: Vec<PlannedGroup>,
+    /// Set where the apply would not do what the plan says.
+    pub caveat: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct PlannedGroup {
+    name: String,
+    effect: String,
+    causes: BTreeSet<String>,
+}
+
+/// Every group has the effect that Terraform planned, through the same attributes.
+pub fn plan(case: &Case<RecordedPlan>) -> Verdict {
+    let fields = |group: &GroupEffect| {
+        let causes = group.causes.iter().map(|cause| cause.field.clone());
+        causes.filter(|_| !["create", "destroy"].contains(&&*group.effect)).collect::<BTreeSet<_>>()
+    };
+    let groups = diff(&case.project(), &[])?.groups;
+    let found: BTreeMap<_, _> = groups.iter().map(|group| (&group.name, (&group.effect, fields(group)))).collect();
+    let changed = case.expected.groups.iter().filter(|group| group.effect != "none");
+    let expected: BTreeMap<_, _> = changed.map(|group| (&group.name, (&group.effect, group.causes.clone()))).collect();
     if found == expected { Ok(()) } else { Err(format!("{found:?}, expected {expected:?}")) }
 }
 

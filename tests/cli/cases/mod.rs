@@ -32,6 +32,13 @@ fn kops_effects() {
     run(kops_edits(|edit| edit["effects"].is_object()), judge::effects, &["156"]);
 }
 
+#[test]
+fn terraform() {
+    let mut cases = folders::<judge::RecordedPlan>("terraform", "expected.json");
+    cases.retain(|case| case.expected.caveat.is_none());
+    run(cases, judge::plan, &[]);
+}
+
 /// Every case must pass, except the `pending` ones, which must fail so that the list only shrinks.
 fn run<E: Sync>(cases: Vec<Case<E>>, judge: fn(&Case<E>) -> Verdict, pending: &[&str]) {
     assert!(!cases.is_empty(), "the set has no cases");

@@ -85,6 +85,12 @@ pub struct Diff {
 pub struct GroupEffect {
     pub name: String,
     pub effect: String,
+    pub causes: Vec<Cause>,
+}
+
+#[derive(Deserialize)]
+pub struct Cause {
+    pub field: String,
 }
 
 /// Compares `after/` with `before/`.
