@@ -43,6 +43,7 @@ static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops, &terraform::Terraform];
 pub fn check_text(files: &[(&str, &str)]) -> Vec<Diagnostic> {
     let sources = source::Sources::new(Path::new("/"));
     let current = source::Snapshot::in_memory(&sources, files, lint::is_claimed);
-    let input = lint::Input { sources: &sources, config: &config::Config::default(), current: &current, base: None };
+    let config = config::Config::default();
+    let input = lint::Input { sources: &sources, config: &config, current: &current, base: None, plan: None };
     lint::run(&input).findings.iter().map(|finding| Diagnostic::new(finding, &sources)).collect()
 }

@@ -121,6 +121,10 @@ pub struct InputArgs {
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "kOps")]
     pub kops_feature_flags: Option<String>,
 
+    /// Take the effects from this output of `terraform show -json PLANFILE`
+    #[arg(long, value_name = "FILE", help_heading = "Terraform")]
+    pub plan: Option<PathBuf>,
+
     #[command(flatten)]
     pub variables: VariableArgs,
 }

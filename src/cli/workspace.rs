@@ -1,7 +1,7 @@
 //! Turns the input flags into a config and the files to read.
 
 use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::{env, fs, io};
 
 use super::args::InputArgs;
 use super::base::{self, Base, Revisions};
@@ -10,11 +10,13 @@ use crate::config::{self, BaseSetting, Config, Settings};
 use crate::error::Fatal;
 use crate::lint::Input;
 use crate::source::{Disk, Revision, Sources, Stdin, paths};
+use crate::terraform::PlanFile;
 use crate::text::code;
 
 pub struct Workspace<'a> {
     pub config: Config,
     revisions: Revisions,
+    plan: Option<PlanFile>,
     sources: &'a Sources,
 }
 
@@ -43,18 +45,23 @@ impl<'a> Workspace<'a> {
             (None, None) if stdin.is_some() && args.stdin_filename.is_none() => Base::Nothing,
             (None, None) => Base::Default,
         };
+        let plan = args.plan.as_deref().map(|path| read_plan(path, sources)).transpose()?;
         let disk = Disk { exclusions: config.exclusions.clone(), stdin, ..Disk::default() };
         let revisions = base::read(base, disk, roots, sources)?;
-        Ok(Self { config, revisions, sources })
+        Ok(Self { config, revisions, plan, sources })
     }
 
     pub fn input(&self) -> Input<'_> {
         let Revisions { current, base } = &self.revisions;
-        Input { sources: self.sources, config: &self.config, current, base: base.as_ref().ok() }
+        let (base, plan) = (base.as_ref().ok(), self.plan.as_ref());
+        Input { sources: self.sources, config: &self.config, current, base, plan }
     }
 
-    /// Fails, with the reason, when there is nothing to compare with.
+    /// Fails, with the reason, when there is nothing to compare with and no plan either.
     pub fn with_base(self) -> Result<Self, Fatal> {
+        if self.plan.is_some() {
+            return Ok(self);
+        }
         let Revisions { current, base } = self.revisions;
         Ok(Self { revisions: Revisions { current, base: Ok(base?) }, ..self })
     }
@@ -78,6 +85,15 @@ fn roots(args: &InputArgs, sources: &Sources) -> Result<(Vec<PathBuf>, Option<St
         return Err(fatal.help("add `-` to the paths"));
     }
     Ok((roots, stdin))
+}
+
+fn read_plan(path: &Path, sources: &Sources) -> Result<PlanFile, Fatal> {
+    let name = existing_file(path, sources)?;
+    let bytes = fs::read(path).map_err(|error| cannot_read(path, &error))?;
+    PlanFile::parse(name, bytes).map_err(|reason| {
+        Fatal::new(format!("`{}` cannot be read as a plan: {reason}", path.display()))
+            .help("make one with:\nterraform plan -out=tfplan && terraform show -json tfplan > plan.json")
+    })
 }
 
 pub fn existing(path: &Path, sources: &Sources) -> Result<PathBuf, Fatal> {

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::accept::Acceptance;
 use super::{Finding, Page, Severity, baseline, suppress};
 use crate::config::Config;
 use crate::impact::{GroupId, Impact};
 use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
+use crate::terraform::PlanFile;
 
 /// A family of files, such as kOps manifests.
 pub trait Dialect: Sync {
@@ -24,6 +26,8 @@ pub struct Input<'a> {
     pub config: &'a Config,
     pub current: &'a Snapshot<'a>,
     pub base: Option<&'a Snapshot<'a>>,
+    /// From `--plan`.
+    pub plan: Option<&'a PlanFile>,
 }
 
 /// What a dialect found. It may include files read only for context; the run drops those.
@@ -81,7 +85,8 @@ pub fn run(input: &Input) -> Outcome {
         analyses.fold(Analysis::default(), Analysis::merge);
 
     let listed: HashSet<FileId> = current.files.iter().copied().collect();
-    let is_asked = |file: FileId| listed.contains(&file) || current.covers(&sources[file].path);
+    let covers = |path: &Path| current.covers(path) || input.plan.is_some_and(|plan| plan.path == path);
+    let is_asked = |file: FileId| listed.contains(&file) || covers(&sources[file].path);
     let mut counted = HashSet::new();
     files.retain(|&file| is_asked(file) && counted.insert(file));
     findings.retain(|finding| is_asked(finding.span.file));
@@ -91,7 +96,7 @@ pub fn run(input: &Input) -> Outcome {
     acceptance.apply(&mut findings);
     let accepted = impacts.iter().filter(|i| acceptance.covers(&i.id, i.span)).map(|i| i.id.clone()).collect();
     comments.retain(|comment| is_asked(comment.file));
-    unchecked.retain(|item| current.covers(&item.path));
+    unchecked.retain(|item| covers(&item.path));
     unchecked
         .extend([Some(current), input.base].into_iter().flatten().flat_map(|side| side.unreadable.iter().cloned()));
     unchecked.sort();
@@ -102,7 +107,7 @@ pub fn run(input: &Input) -> Outcome {
     findings.retain_mut(|finding| apply_settings(input, finding));
     sort_and_dedup(&mut findings, sources);
     if let Some(base) = input.base.filter(|_| input.config.only_new && !findings.is_empty()) {
-        baseline::hide_known(&mut findings, &run(&Input { current: base, base: None, ..*input }).findings, sources);
+        baseline::hide_known(&mut findings, &run(&Input { current: base, base: None, plan: None, ..*input }).findings, sources);
     }
     Outcome { findings, unchecked, files: files.len(), ignored, impacts, accepted }
 }

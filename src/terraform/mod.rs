@@ -14,6 +14,7 @@ mod functions;
 mod limits;
 mod module;
 mod plan;
+mod plan_file;
 mod planner;
 mod provider;
 mod resource;
@@ -21,10 +22,12 @@ mod root;
 mod rules;
 mod value;
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use files::{Files, ParseCache};
 use plan::Plan;
+pub use plan_file::PlanFile;
 use rayon::prelude::*;
 use root::Root;
 
@@ -52,10 +55,13 @@ impl Dialect for Terraform {
         let (mut roots, called) = discovery::modules(&current);
         let old_roots = base.as_ref().map(|base| discovery::modules(base).0).unwrap_or_default();
         roots.extend(old_roots.difference(&called).cloned());
-        if roots.is_empty() {
+        if roots.is_empty() && input.plan.is_none() {
             return Analysis::default();
         }
         let analyse_all = || {
+            if let Some(file) = input.plan {
+                return analyse_with_plan(file, &roots, &current, base.as_ref(), input);
+            }
             let analyses = roots.par_iter().map(|directory| analyse_root(directory, &current, base.as_ref(), input));
             analyses.reduce(Analysis::default, Analysis::merge)
         };
@@ -83,6 +89,30 @@ fn analyse_root(directory: &Path, current: &Files, base: Option<&Files>, input: 
         unchecked: after.unchecked,
         files: after.files,
     }
+}
+
+/// The source is checked as it stands, and the effects are those of the saved plan.
+fn analyse_with_plan(
+    file: &PlanFile,
+    roots: &BTreeSet<PathBuf>,
+    current: &Files,
+    base: Option<&Files>,
+    input: &Input,
+) -> Analysis {
+    let evaluate = |directory: &PathBuf| planner::plan(&Root::load(directory, current, input.config), current, None);
+    let plans: Vec<Plan> = roots.iter().map(evaluate).collect();
+    let mut analysis = plan_file::analyse(file, &plans, input);
+    for plan in plans {
+        analysis.findings.extend(rules::check(&plan, input.sources));
+        analysis.comments.extend(comments(&plan.files, input.sources));
+        // Without a base, no accept comment is known to be new.
+        let old_self = |&id: &FileId| base.map_or(Some(id), |base| base.read(&input.sources[id].path));
+        let old_files: Vec<FileId> = plan.files.iter().filter_map(old_self).collect();
+        analysis.base_comments.extend(comments(&old_files, input.sources));
+        analysis.unchecked.extend(plan.unchecked);
+        analysis.files.extend(plan.files);
+    }
+    analysis
 }
 
 /// The comments that mention iglint. A `#` inside a string on the same line is told by the quotes before it.

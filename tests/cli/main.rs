@@ -19,3 +19,5 @@ mod pages;
 mod samples;
 mod support;
 mod terraform_effects;
+mod terraform_plan;
+mod terraform_reading;

@@ -8,7 +8,8 @@ mod unseen;
 
 use std::collections::HashSet;
 
-pub use group::impact_of;
+use group::impact_of;
+pub use group::with_causes;
 
 use super::address;
 use super::plan::{Group, Plan};
@@ -26,7 +27,7 @@ const RENAMED: Page = page!("terraform/renamed-without-moved");
 pub static PAGES: &[Page] = &[REPLACED, ROLL, REMOVED, UNKNOWN, RENAMED];
 
 /// The field of a cause that concerns a group as a whole.
-const WHOLE_GROUP: &str = "address";
+pub const WHOLE_GROUP: &str = "address";
 
 /// `after` was evaluated against `before`. Either is empty when the root module is new or gone.
 pub fn compare(before: &Plan, after: &Plan, sources: &Sources) -> (Vec<Impact>, Vec<Finding>) {
@@ -55,24 +56,36 @@ pub fn compare(before: &Plan, after: &Plan, sources: &Sources) -> (Vec<Impact>, 
     }
     impacts.retain(|impact| impact.effect != Effect::None);
     impacts.extend(unseen::changed_blind_spots(before, after, &impacts, &root, sources));
+    let findings = report(&impacts, &destroyed, before, after, &root, sources);
+    (impacts, findings)
+}
 
+/// The findings for `impacts`, in which a rename takes the place of the removal that it explains.
+pub fn report(
+    impacts: &[Impact],
+    destroyed: &[&Group],
+    before: &Plan,
+    after: &Plan,
+    root: &str,
+    sources: &Sources,
+) -> Vec<Finding> {
     let created = after.groups.iter().filter(|group| group.resource.action == Action::Create).collect();
-    let mut found = renames::findings(&destroyed, created, before, after, &root);
+    let mut found = renames::findings(destroyed, created, before, after, root);
     let renamed: HashSet<_> = found.iter().flat_map(|finding| &finding.groups).collect();
     let is_renamed = |impact: &&Impact| impact.effect == Effect::Destroy && renamed.contains(&impact.id);
     let others: Vec<Impact> = impacts.iter().filter(|impact| !is_renamed(impact)).cloned().collect();
     found.extend(findings(&others, sources));
-    (impacts, found)
+    found
 }
 
 /// The impact of destroying `group`. `root` is the root module's directory, as it is shown.
-pub fn removal_of(group: &Group, root: &str) -> Impact {
+fn removal_of(group: &Group, root: &str) -> Impact {
     let cause = Cause::new(Effect::Destroy, WHOLE_GROUP, group.resource.span).because("the group is no longer defined");
     group::with_causes(group, vec![cause], root)
 }
 
 /// One finding per edited place, however many attributes and groups it reaches.
-pub fn findings(impacts: &[Impact], sources: &Sources) -> Vec<Finding> {
+fn findings(impacts: &[Impact], sources: &Sources) -> Vec<Finding> {
     let mut impacts = impacts.to_vec();
     for impact in &mut impacts {
         let mut places = HashSet::new();
