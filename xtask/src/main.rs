@@ -1,5 +1,6 @@
 //! Regenerates the tables in `rules/data` from their upstream sources.
 
+mod eks_module;
 mod git;
 mod instance_types;
 mod kops_fields;
@@ -14,6 +15,11 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Generator {
+    /// The releases of the Terraform EKS module, and the keys that they read
+    EksModule {
+        /// A clone of terraform-aws-modules/terraform-aws-eks with its tags; it may be bare
+        clone: PathBuf,
+    },
     /// EC2 instance types and their facts
     InstanceTypes {
         /// An unpacked wheel of moto
@@ -31,6 +37,7 @@ enum Generator {
 fn main() -> Result<()> {
     let data_dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("../rules/data");
     let tables = match Generator::parse() {
+        Generator::EksModule { clone } => eks_module::generate(&clone)?,
         Generator::InstanceTypes { moto, botocore } => vec![instance_types::generate(&moto, &botocore)?],
         Generator::KopsFields { clone } => kops_fields::generate(&clone)?,
     };

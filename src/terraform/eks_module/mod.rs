@@ -1,26 +1,152 @@
 //! terraform-aws-modules/eks/aws and its node-group submodules, modelled rather than read.
+//!
+//! The model declares the resources that a release would, so an upgrade's effect follows from comparing its two ends.
+
+mod cluster;
+mod config;
+mod keys;
+mod model;
+mod node_groups;
+mod release;
+mod settings;
+mod submodules;
+mod tables;
+mod template;
+mod upgrade;
+mod user_data;
+mod worker_groups;
+
+use std::rc::Rc;
+
+pub use keys::{Fate, WrittenKey};
+use model::Model;
+use release::Source;
+pub use release::{Certainty, Release};
+use settings::Settings;
+use submodules::Submodule;
+use tables::{Kind, ReleaseChange};
+pub use user_data::Format;
 
 use super::plan::Group;
 use super::planner::Call;
+use super::resource::Resource;
 use super::value::Value;
+use crate::source::Span;
+use crate::syntax::hcl;
 
 /// What rules need to know of a group that the module makes.
-pub struct ModuleGroup {}
+pub struct ModuleGroup {
+    /// The address of the call.
+    pub call: String,
+    pub release: Release,
+    /// Those of the group and of its defaults map.
+    pub keys: Vec<WrittenKey>,
+    /// What makes the group follow the newest image that AWS publishes.
+    pub newest_image: Option<Span>,
+    changes: Vec<ReleaseChange>,
+}
 
 /// What rules need to know of one call.
-pub struct ModuleUse {}
+pub struct ModuleUse {
+    pub address: String,
+    pub release: Release,
+    pub depends_on: Option<Span>,
+}
+
+/// A group, once its resources are declared.
+struct Built {
+    resource: Rc<Resource>,
+    /// `None` when that is unknown.
+    uses_own_template: Option<bool>,
+    newest_image: Option<Span>,
+}
 
 /// Whether `source` names the module, or one of the submodules that are modelled.
 pub fn is_source(source: &str) -> bool {
-    source == "terraform-aws-modules/eks/aws"
+    Source::parse(source).is_some()
 }
 
 /// Declares every resource that is modelled, and returns the groups.
-pub fn expand(_call: &Call) -> (Vec<Group>, Option<ModuleUse>) {
-    (Vec::new(), None)
+pub fn expand(call: &Call) -> (Vec<Group>, Option<ModuleUse>) {
+    let model = match Model::of(call) {
+        Ok(model) => model,
+        Err(reason) => {
+            let names = call.input_names().map(|(name, _)| name).chain(["source", "version"]);
+            let inputs = Value::map(names.filter_map(|name| Some((name, call.input(name)?))), call.span());
+            call.cannot_list(call.address.clone(), inputs, reason);
+            return (Vec::new(), None);
+        }
+    };
+    if ["create", "create_eks"].iter().any(|switch| model.input(switch).as_bool() == Some(false)) {
+        return (Vec::new(), None);
+    }
+    let groups = match model.part {
+        Kind::Cluster => {
+            model.cluster();
+            model.node_security_group();
+            if model.is_in("..18.0") {
+                model.worker_role("arn");
+            }
+            let kinds = if model.is_in("..18.0") { Kind::BEFORE_18 } else { Kind::FROM_18 };
+            kinds.iter().flat_map(|&kind| groups_in(&model, kind)).collect()
+        }
+        Kind::Node => groups_in(&model, Kind::Node),
+        _ => declare(&direct(&model), call.address.clone(), "").into_iter().collect(),
+    };
+    (groups, Some(ModuleUse { address: call.address.clone(), release: model.release, depends_on: call.depends_on() }))
 }
 
 /// `None` for an output that is not modelled. This declares only the resources that the output needs.
-pub fn output(_call: &Call, _name: &str) -> Option<Value> {
-    None
+pub fn output(call: &Call, name: &str) -> Option<Value> {
+    let model = Model::of(call).ok()?;
+    match (model.part, name) {
+        (Kind::Cluster, _) => model.output(name),
+        (Kind::Managed | Kind::SelfManaged, "iam_role_arn") => Some(Submodule { group: &direct(&model), parent: String::new() }.role_arn()),
+        _ => None,
+    }
+}
+
+/// The one group of a submodule that is called by itself.
+fn direct<'a>(model: &'a Model<'a>) -> Settings<'a> {
+    Settings { model, kind: model.part, key: model.text(""), entry: None }
+}
+
+fn groups_in(model: &Model, kind: Kind) -> Vec<Group> {
+    let Some(all) = model.call.input(kind.input()) else { return Vec::new() };
+    let address = format!("{}.{}", model.call.address, kind.input());
+    if let Some(symbol) = all.symbol() {
+        let reason = format!("{address} depends on {}; a variable can be set with --var or --var-file", symbol.name);
+        model.call.cannot_list(address, all, reason);
+        return Vec::new();
+    }
+    let listed = all.items().into_iter().flatten().enumerate().map(|(position, entry)| (position.to_string(), entry));
+    let keyed = all.entries().into_iter().flatten().map(|(key, entry)| (key.to_string(), entry));
+    let group = |(key, entry): (String, &Value)| {
+        let suffix = if matches!(kind, Kind::Config | Kind::Template) { format!("[{key}]") } else { hcl::quoted_key(&key) };
+        let key = Value::string(&key, entry.site.unwrap_or(entry.span));
+        declare(&Settings { model, kind, key, entry: Some(all.part(entry)) }, format!("{address}{suffix}"), &suffix)
+    };
+    listed.chain(keyed).filter_map(group).collect()
+}
+
+/// `suffix` is the group's key as in an address.
+fn declare(group: &Settings, name: String, suffix: &str) -> Option<Group> {
+    let built = match group.kind {
+        _ if group.own("create").and_then(|create| create.as_bool()) == Some(false) => None,
+        Kind::Node => node_groups::declare(group, suffix),
+        Kind::Config | Kind::Template => worker_groups::declare(group, suffix),
+        _ => {
+            let label = group.kind.input().trim_end_matches('s');
+            let parent = if group.is_direct() { String::new() } else { format!("module.{label}{suffix}.") };
+            Submodule { group, parent }.declare()
+        }
+    }?;
+    let module = ModuleGroup {
+        call: group.model.call.address.clone(),
+        release: group.model.release.clone(),
+        keys: keys::written(group, &built),
+        newest_image: built.newest_image,
+        changes: upgrade::relevant_changes(group),
+    };
+    Some(Group { name, resource: built.resource, module: Some(module) })
 }
