@@ -40,7 +40,11 @@ pub fn generate(clone: &Path) -> Result<Vec<Table>> {
     let rows = ranges.into_iter().map(|((input, key), ranges)| vec![input, key, ranges.trim().to_owned()]).collect();
     Ok(vec![
         Table { file_name: "eks-module-releases.tsv", header: format!("{SOURCE}\nrelease"), rows: names },
-        Table { file_name: "eks-module-keys.tsv", header: format!("{SOURCE}\ninput, key, releases that read it"), rows },
+        Table {
+            file_name: "eks-module-keys.tsv",
+            header: format!("{SOURCE}\ninput, key, releases that read it"),
+            rows,
+        },
     ])
 }
 

@@ -11,9 +11,9 @@ use std::collections::HashSet;
 use group::impact_of;
 pub use group::with_causes;
 
-use super::address;
 use super::plan::{Group, Plan};
 use super::resource::Action;
+use super::{address, eks_module};
 use crate::impact::{self, Cause, Effect, Impact};
 use crate::lint::{Finding, Page, page};
 use crate::source::Sources;
@@ -41,7 +41,7 @@ pub fn compare(before: &Plan, after: &Plan, sources: &Sources) -> (Vec<Impact>, 
         let is_unmatched = group.resource.previous.is_none();
         impacts.push(match unseen::hiding(group, before, after).filter(|_| is_unmatched) {
             Some(cause) => group::with_causes(group, vec![cause], &root),
-            None => impact_of(group, &root, sources),
+            None => eks_module::explained(impact_of(group, &root, sources), group, before, after),
         });
     }
     let mut destroyed = Vec::new();
@@ -50,9 +50,10 @@ pub fn compare(before: &Plan, after: &Plan, sources: &Sources) -> (Vec<Impact>, 
         if doubt.is_none() {
             destroyed.push(group);
         }
-        impacts.push(
-            doubt.map_or_else(|| removal_of(group, &root), |cause| group::with_causes(group, vec![cause], &root)),
-        );
+        impacts.push(match doubt {
+            Some(cause) => group::with_causes(group, vec![cause], &root),
+            None => eks_module::explained(removal_of(group, &root), group, before, after),
+        });
     }
     impacts.retain(|impact| impact.effect != Effect::None);
     impacts.extend(unseen::changed_blind_spots(before, after, &impacts, &root, sources));

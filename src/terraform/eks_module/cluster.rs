@@ -38,7 +38,7 @@ impl Model<'_> {
 
     pub fn cluster_name(&self) -> Value {
         // These releases hand groups the id, which equals the name but is unknown while the cluster is replaced.
-        let hands_on_id = self.part == Kind::Cluster && self.is_in("ID_RELEASES");
+        let hands_on_id = self.part == Kind::Cluster && self.is_in("20.30..");
         let is_unknown = hands_on_id && self.cluster().is_some_and(|cluster| cluster.action == Action::Replace);
         self.of_cluster(if is_unknown { "id" } else { "name" }, "cluster_name")
     }
@@ -50,7 +50,8 @@ impl Model<'_> {
             return self.choose(&self.input("manage_cluster_iam_resources"), role, foreign);
         }
         let role = || {
-            let config = || self.named_after_cluster("iam_role", "{}-cluster").with("path", self.input("iam_role_path"));
+            let config =
+                || self.named_after_cluster("iam_role", "{}-cluster").with("path", self.input("iam_role_path"));
             self.attribute(self.declare("aws_iam_role.this[0]", self.call.span(), &[], config).as_ref(), "arn")
         };
         self.choose(&self.input("create_iam_role"), role, || self.input("iam_role_arn"))
@@ -85,21 +86,38 @@ impl Model<'_> {
     /// The security group that all nodes share.
     pub fn node_security_group(&self) -> Value {
         if self.is_in("..18.0") {
-            let own = || self.security_group_id("aws_security_group.workers[0]", &|| self.security_group_before_18("nodes"));
-            return self.choose(&self.input("worker_create_security_group"), own, || self.input("worker_security_group_id"));
+            let own =
+                || self.security_group_id("aws_security_group.workers[0]", &|| self.security_group_before_18("nodes"));
+            return self
+                .choose(&self.input("worker_create_security_group"), own, || self.input("worker_security_group_id"));
         }
-        let own = || self.security_group_id("aws_security_group.node[0]", &|| self.security_group("node_security_group", "{}-node"));
+        let own = || {
+            self.security_group_id("aws_security_group.node[0]", &|| {
+                self.security_group("node_security_group", "{}-node")
+            })
+        };
         self.choose(&self.input("create_node_security_group"), own, || self.input("node_security_group_id"))
     }
 
     /// The security groups of a group's nodes before 18.
     pub fn worker_security_groups(&self, group: &Settings) -> Value {
-        let shared = if self.part == Kind::Cluster { self.node_security_group() } else { self.input("worker_security_group_id") };
-        self.ids([shared, self.input("worker_additional_security_group_ids"), group.get("additional_security_group_ids")])
+        let shared = if self.part == Kind::Cluster {
+            self.node_security_group()
+        } else {
+            self.input("worker_security_group_id")
+        };
+        self.ids([
+            shared,
+            self.input("worker_additional_security_group_ids"),
+            group.get("additional_security_group_ids"),
+        ])
     }
 
     pub fn security_group_id(&self, path: &str, config: &dyn Fn() -> Config) -> Value {
-        self.attribute(self.declare(path, self.call.span(), &[], || config().with("vpc_id", self.input("vpc_id"))).as_ref(), "id")
+        self.attribute(
+            self.declare(path, self.call.span(), &[], || config().with("vpc_id", self.input("vpc_id"))).as_ref(),
+            "id",
+        )
     }
 
     fn security_group_before_18(&self, description: &str) -> Config {
@@ -112,7 +130,8 @@ impl Model<'_> {
 
     /// The name that the inputs starting with `inputs` give, or else `pattern` filled with the cluster's.
     fn named_after_cluster(&self, inputs: &str, pattern: &str) -> Config {
-        let name = or_else(self.input(&format!("{inputs}_name")), || self.format(pattern, &[&self.input("cluster_name")]));
+        let name =
+            or_else(self.input(&format!("{inputs}_name")), || self.format(pattern, &[&self.input("cluster_name")]));
         let is_prefix = self.input(&format!("{inputs}_use_name_prefix"));
         Config::default().named(self, NAME_OR_PREFIX, &name, &is_prefix, &self.input("prefix_separator"))
     }

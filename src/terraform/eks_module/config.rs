@@ -41,7 +41,14 @@ impl Config {
     }
 
     /// Sets `name` to `value`, or else `prefix` to `value` and `separator`.
-    pub fn named(self, model: &Model, [name, prefix]: [&'static str; 2], value: &Value, is_prefix: &Value, separator: &Value) -> Self {
+    pub fn named(
+        self,
+        model: &Model,
+        [name, prefix]: [&'static str; 2],
+        value: &Value,
+        is_prefix: &Value,
+        separator: &Value,
+    ) -> Self {
         self.with(name, model.unless(is_prefix, || value.clone()))
             .with(prefix, model.when(is_prefix, || model.format("{}{}", &[value, separator])))
     }

@@ -34,8 +34,14 @@ const SYNONYMS: &[&[&str]] = &[
 ];
 
 /// Keys that logic rather than the table of targets puts in the module's own template.
-const MORE_TEMPLATE_KEYS: &[&str] =
-    &["kubelet_extra_args", "pre_userdata", "bootstrap_env", "additional_security_group_ids", "vpc_security_group_ids", "launch_template_tags"];
+const MORE_TEMPLATE_KEYS: &[&str] = &[
+    "kubelet_extra_args",
+    "pre_userdata",
+    "bootstrap_env",
+    "additional_security_group_ids",
+    "vpc_security_group_ids",
+    "launch_template_tags",
+];
 
 pub struct WrittenKey {
     pub name: String,
@@ -50,7 +56,10 @@ pub enum Fate {
     /// It is read, or may be.
     Read,
     /// This release does not read it here.
-    Unread { instead: Option<&'static str>, read_from: Option<Version> },
+    Unread {
+        instead: Option<&'static str>,
+        read_from: Option<Version>,
+    },
     /// It only goes into the module's own template, which the group does not use.
     NeedsTemplate,
     /// `disk_size`, which is dropped when the group has a template.
@@ -76,7 +85,8 @@ pub fn written(group: &Settings, built: &Built) -> Vec<WrittenKey> {
     for (holder, map) in &maps {
         for (name, value) in map.entries().into_iter().flatten().filter(|(_, value)| !value.is_blank()) {
             let is_read = holder.is_empty() || tables::reads(holder, name, group.model.release.version);
-            let fate = if is_read { fate_of_read(group, built, name, value) } else { fate_of_unread(group, holder, name) };
+            let fate =
+                if is_read { fate_of_read(group, built, name, value) } else { fate_of_unread(group, holder, name) };
             keys.push(WrittenKey { name: name.to_string(), holder, span: value.site.unwrap_or(value.span), fate });
             for target in tables::targets(group.kind).filter(|target| fate == Fate::Read && target.key == name) {
                 blocks_in(target, value).iter().for_each(|block| nested(target, block, "", &mut keys));
@@ -87,7 +97,9 @@ pub fn written(group: &Settings, built: &Built) -> Vec<WrittenKey> {
 }
 
 fn nested(target: &tables::Target, block: &Value, prefix: &str, keys: &mut Vec<WrittenKey>) {
-    for (name, value) in block.entries().into_iter().flatten().filter(|(_, value)| !target.fields.is_empty() && !value.is_blank()) {
+    for (name, value) in
+        block.entries().into_iter().flatten().filter(|(_, value)| !target.fields.is_empty() && !value.is_blank())
+    {
         let path = format!("{prefix}{name}");
         if target.fields.contains(&path.as_str()) {
             nested(target, value, &(path + "."), keys);
@@ -96,7 +108,12 @@ fn nested(target: &tables::Target, block: &Value, prefix: &str, keys: &mut Vec<W
         let fields = || target.fields.iter().copied();
         let elsewhere = fields().find(|field| field.rsplit('.').next() == Some(name));
         let fate = Fate::Unread { instead: elsewhere.or_else(|| text::nearest(&path, fields())), read_from: None };
-        keys.push(WrittenKey { name: name.to_string(), holder: target.key, span: value.site.unwrap_or(value.span), fate });
+        keys.push(WrittenKey {
+            name: name.to_string(),
+            holder: target.key,
+            span: value.site.unwrap_or(value.span),
+            fate,
+        });
     }
 }
 
@@ -104,12 +121,18 @@ fn fate_of_unread(group: &Settings, holder: &str, name: &str) -> Fate {
     let version = group.model.release.version;
     let known = tables::keys(holder);
     let is_read = |key: &&str| tables::reads(holder, key, version);
-    let synonym = SYNONYMS.iter().filter(|names| names.contains(&name)).find_map(|names| names.iter().copied().find(is_read));
+    let synonym =
+        SYNONYMS.iter().filter(|names| names.contains(&name)).find_map(|names| names.iter().copied().find(is_read));
     let read_from = known.get(name).and_then(|releases| releases.first_after(version));
     let is_misspelt = read_from.is_none() && !known.contains_key(name);
-    let instead = synonym.or_else(|| text::nearest(name, known.keys().copied().filter(is_read)).filter(|_| is_misspelt));
+    let instead =
+        synonym.or_else(|| text::nearest(name, known.keys().copied().filter(is_read)).filter(|_| is_misspelt));
     // Code that serves several releases writes both names.
-    if synonym.is_some_and(|key| group.written(key).is_some()) { Fate::Read } else { Fate::Unread { instead, read_from } }
+    if synonym.is_some_and(|key| group.written(key).is_some()) {
+        Fate::Read
+    } else {
+        Fate::Unread { instead, read_from }
+    }
 }
 
 fn fate_of_read(group: &Settings, built: &Built, name: &str, value: &Value) -> Fate {
@@ -127,16 +150,21 @@ fn fate_of_read(group: &Settings, built: &Built, name: &str, value: &Value) -> F
         return if has_template && is_dropped { Fate::HiddenByTemplate } else { Fate::Read };
     }
     if built.uses_own_template == Some(false) {
-        let is_in_template = tables::targets(group.kind).any(|target| target.key == name && target.resource == "template");
+        let is_in_template =
+            tables::targets(group.kind).any(|target| target.key == name && target.resource == "template");
         // These two also shape the group itself.
-        let has_other_use = name == "key_name" && group.kind == Kind::Node || name == "ami_id" && group.kind == Kind::Managed;
+        let has_other_use =
+            name == "key_name" && group.kind == Kind::Node || name == "ami_id" && group.kind == Kind::Managed;
         let is_lost = (is_in_template || is_user_data || MORE_TEMPLATE_KEYS.contains(&name)) && !has_other_use;
         return if is_lost { Fate::NeedsTemplate } else { Fate::Read };
     }
-    let is_certain = is_user_data && built.uses_own_template.is_some() && group.get("user_data_template_path").is_blank();
+    let is_certain =
+        is_user_data && built.uses_own_template.is_some() && group.get("user_data_template_path").is_blank();
     match is_certain.then(|| Format::of(group)).flatten() {
         Some(format) if !format.keys(true).contains(&name) => Fate::WrongFormat(format),
-        Some(format) if !format.keys(false).contains(&name) && user_data::bootstraps(group) == Some(false) => Fate::NeedsBootstrap,
+        Some(format) if !format.keys(false).contains(&name) && user_data::bootstraps(group) == Some(false) => {
+            Fate::NeedsBootstrap
+        }
         _ => Fate::Read,
     }
 }

@@ -25,6 +25,7 @@ pub use release::{Certainty, Release};
 use settings::Settings;
 use submodules::Submodule;
 use tables::{Kind, ReleaseChange};
+pub use upgrade::explained;
 pub use user_data::Format;
 
 use super::plan::Group;
@@ -101,7 +102,9 @@ pub fn output(call: &Call, name: &str) -> Option<Value> {
     let model = Model::of(call).ok()?;
     match (model.part, name) {
         (Kind::Cluster, _) => model.output(name),
-        (Kind::Managed | Kind::SelfManaged, "iam_role_arn") => Some(Submodule { group: &direct(&model), parent: String::new() }.role_arn()),
+        (Kind::Managed | Kind::SelfManaged, "iam_role_arn") => {
+            Some(Submodule { group: &direct(&model), parent: String::new() }.role_arn())
+        }
         _ => None,
     }
 }
@@ -122,7 +125,8 @@ fn groups_in(model: &Model, kind: Kind) -> Vec<Group> {
     let listed = all.items().into_iter().flatten().enumerate().map(|(position, entry)| (position.to_string(), entry));
     let keyed = all.entries().into_iter().flatten().map(|(key, entry)| (key.to_string(), entry));
     let group = |(key, entry): (String, &Value)| {
-        let suffix = if matches!(kind, Kind::Config | Kind::Template) { format!("[{key}]") } else { hcl::quoted_key(&key) };
+        let suffix =
+            if matches!(kind, Kind::Config | Kind::Template) { format!("[{key}]") } else { hcl::quoted_key(&key) };
         let key = Value::string(&key, entry.site.unwrap_or(entry.span));
         declare(&Settings { model, kind, key, entry: Some(all.part(entry)) }, format!("{address}{suffix}"), &suffix)
     };

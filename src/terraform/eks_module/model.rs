@@ -65,7 +65,8 @@ impl<'a> Model<'a> {
 
     /// One of Terraform's functions. A call that Terraform would reject gives an unknown value.
     pub fn apply(&self, function: &str, arguments: Vec<Value>) -> Value {
-        functions::call(function, arguments.clone(), self.span()).unwrap_or_else(|_| Symbol::new(function, arguments).at(self.span()))
+        functions::call(function, arguments.clone(), self.span())
+            .unwrap_or_else(|_| Symbol::new(function, arguments).at(self.span()))
     }
 
     pub fn merge(&self, maps: impl IntoIterator<Item = Value>) -> Value {
@@ -89,7 +90,8 @@ impl<'a> Model<'a> {
         let symbol = Symbol::new(name, inputs).named(name).injective();
         match self.call.waits_for() {
             Some(dependency) => {
-                let reason = format!("`depends_on` defers the module's data sources while {} changes", dependency.address);
+                let reason =
+                    format!("`depends_on` defers the module's data sources while {} changes", dependency.address);
                 symbol.pending(true).at(self.call.depends_on().unwrap_or(self.call.span())).because(reason)
             }
             None => symbol.at(self.span()),
@@ -126,13 +128,21 @@ impl<'a> Model<'a> {
     /// The condition that `value` is not blank. An id or a name that a resource gives never is.
     pub fn is_set(&self, value: &Value) -> Value {
         match value.symbol() {
-            Some(_) if value.reference().is_none() => Symbol::new("is set", vec![value.clone()]).pending(false).at(value.span),
+            Some(_) if value.reference().is_none() => {
+                Symbol::new("is set", vec![value.clone()]).pending(false).at(value.span)
+            }
             _ => Value::bool(!value.is_blank(), value.span).chosen_by(vec![value.clone()]),
         }
     }
 
     /// Declares the resource at `path` below the call; its type is read from the path.
-    pub fn declare(&self, path: &str, span: Span, ignored: &[&str], config: impl FnOnce() -> Config) -> Option<Rc<Resource>> {
+    pub fn declare(
+        &self,
+        path: &str,
+        span: Span,
+        ignored: &[&str],
+        config: impl FnOnce() -> Config,
+    ) -> Option<Rc<Resource>> {
         let local = path.rsplit_once("].").map_or(path, |(_, local)| local).trim_start_matches("module.node_groups.");
         self.call.resource(path, local.split('.').next().unwrap_or(local), || {
             // The groups have `create_before_destroy`, and it spreads to all that they depend on.
@@ -144,10 +154,9 @@ impl<'a> Model<'a> {
 
     pub fn attribute(&self, resource: Option<&Rc<Resource>>, name: &str) -> Value {
         match resource {
-            Some(resource) => resource.attribute(name, self.span()).chosen_by(vec![Value::new(
-                crate::terraform::value::Kind::Resource(resource.clone()),
-                self.span(),
-            )]),
+            Some(resource) => resource
+                .attribute(name, self.span())
+                .chosen_by(vec![Value::new(crate::terraform::value::Kind::Resource(resource.clone()), self.span())]),
             None => Symbol::new(&format!("{}.{name}", self.call.address), Vec::new()).at(self.span()),
         }
     }

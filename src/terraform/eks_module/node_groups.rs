@@ -30,44 +30,53 @@ pub fn declare(group: &Settings, suffix: &str) -> Option<Built> {
     let has_foreign = model.is_set(&foreign);
     let has_template = model.either(&has_foreign, &creates);
     // Before 15.2.0, the disk and the key go to the group even when it has a template.
-    let beside_template = |value: Value| if model.is_in("15.2..") { model.unless(&has_template, || value) } else { value };
+    let beside_template =
+        |value: Value| if model.is_in("15.2..") { model.unless(&has_template, || value) } else { value };
     let template = (truth(&creates) != Some(false))
         .then(|| model.declare(&path("aws_launch_template.workers"), group.span(), &[], || template(group, &label)))
         .flatten();
 
-    let resource = model.declare(&path("aws_eks_node_group.workers"), group.span(), &["scaling_config.desired_size"], || {
-        let key_name = group.get("key_name");
-        let remote_access = [("ec2_ssh_key", key_name.clone()), ("source_security_group_ids", group.get("source_security_group_ids"))];
-        let launch_template = model.choose(
-            &has_foreign,
-            || model.block([("id", foreign.clone()), ("version", group.get("launch_template_version"))]),
-            || model.when(&creates, || own_template(group, template.as_ref())),
-        );
-        let types = match model.is_in("..14.0") {
-            true => model.choose(&has_foreign, || model.list([]), || one_type(group)),
-            false => model.unless(&group.get("set_instance_types_on_lt"), || group.get("instance_types")),
-        };
-        let is_prefixed = model.is_in("17.0..") && name.is_blank();
-        group
-            .config("group")
-            .with(if is_prefixed { "node_group_name_prefix" } else { "node_group_name" }, label.clone())
-            .with("cluster_name", model.cluster_name())
-            .with("node_role_arn", role(group))
-            .with("subnet_ids", group.get_or_input("subnets", "subnets"))
-            .with("instance_types", types)
-            .with("disk_size", beside_template(group.get("disk_size")))
-            .with("remote_access", beside_template(model.when(&model.is_set(&key_name), || model.block(remote_access))))
-            .with("launch_template", launch_template)
-            .with("labels", merged(group, "k8s_labels"))
-            .with("tags", model.merge([model.input("tags"), merged(group, "additional_tags")]))
-    })?;
+    let resource =
+        model.declare(&path("aws_eks_node_group.workers"), group.span(), &["scaling_config.desired_size"], || {
+            let key_name = group.get("key_name");
+            let remote_access = [
+                ("ec2_ssh_key", key_name.clone()),
+                ("source_security_group_ids", group.get("source_security_group_ids")),
+            ];
+            let launch_template = model.choose(
+                &has_foreign,
+                || model.block([("id", foreign.clone()), ("version", group.get("launch_template_version"))]),
+                || model.when(&creates, || own_template(group, template.as_ref())),
+            );
+            let types = match model.is_in("..14.0") {
+                true => model.choose(&has_foreign, || model.list([]), || one_type(group)),
+                false => model.unless(&group.get("set_instance_types_on_lt"), || group.get("instance_types")),
+            };
+            let is_prefixed = model.is_in("17.0..") && name.is_blank();
+            group
+                .config("group")
+                .with(if is_prefixed { "node_group_name_prefix" } else { "node_group_name" }, label.clone())
+                .with("cluster_name", model.cluster_name())
+                .with("node_role_arn", role(group))
+                .with("subnet_ids", group.get_or_input("subnets", "subnets"))
+                .with("instance_types", types)
+                .with("disk_size", beside_template(group.get("disk_size")))
+                .with(
+                    "remote_access",
+                    beside_template(model.when(&model.is_set(&key_name), || model.block(remote_access))),
+                )
+                .with("launch_template", launch_template)
+                .with("labels", merged(group, "k8s_labels"))
+                .with("tags", model.merge([model.input("tags"), merged(group, "additional_tags")]))
+        })?;
     let uses_own_template = if truth(&has_foreign) == Some(true) { Some(false) } else { truth(&creates) };
     Some(Built { resource, uses_own_template, newest_image: None })
 }
 
 fn role(group: &Settings) -> Value {
     let model = group.model;
-    let shared = || if model.part == Kind::Cluster { model.worker_role("arn") } else { model.input("default_iam_role_arn") };
+    let shared =
+        || if model.part == Kind::Cluster { model.worker_role("arn") } else { model.input("default_iam_role_arn") };
     group.written("iam_role_arn").unwrap_or_else(shared)
 }
 

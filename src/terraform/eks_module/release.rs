@@ -72,10 +72,13 @@ impl Release {
                 let version = fitting.or_else(|| allowed().next()).ok_or_else(|| out_of_range(call))?;
                 let (certainty, basis) = match (&range, source.reference) {
                     (Some(range), _) => (Certainty::InRange, format!("asks for {}", code(range))),
-                    (None, Some(name)) => (Certainty::Guessed, format!("is at {}, which is no release tag", code(name))),
+                    (None, Some(name)) => {
+                        (Certainty::Guessed, format!("is at {}, which is no release tag", code(name)))
+                    }
                     (None, None) => (Certainty::Guessed, "names no version".to_owned()),
                 };
-                let assumption = format!("{} {basis}, so {version} is assumed, the newest known release that fits", call.address);
+                let assumption =
+                    format!("{} {basis}, so {version} is assumed, the newest known release that fits", call.address);
                 Self { version, span, certainty, assumption: Some(assumption) }
             }
         };
@@ -90,7 +93,10 @@ impl Release {
 }
 
 fn out_of_range(call: &Call) -> String {
-    format!("{} is not a known release from 12 to 21 of the EKS module, so its node groups are not checked", call.address)
+    format!(
+        "{} is not a known release from 12 to 21 of the EKS module, so its node groups are not checked",
+        call.address
+    )
 }
 
 /// The releases that accept the inputs which the call has.
@@ -110,7 +116,8 @@ fn parse(text: &str) -> Option<(Version, usize)> {
     let text = text.trim();
     let count = text.split('.').count();
     // A commit hash may be all digits.
-    let version = if count == 1 && text.len() <= 3 { Version::parse(&format!("{text}.0")) } else { Version::parse(text) };
+    let version =
+        if count == 1 && text.len() <= 3 { Version::parse(&format!("{text}.0")) } else { Version::parse(text) };
     Some((version?, count))
 }
 
@@ -138,7 +145,8 @@ mod tests {
 
     #[test]
     fn a_range_gets_its_newest_release() {
-        let newest = |range| tables::releases().iter().rfind(|&&version| satisfies(version, range)).map(Version::to_string);
+        let newest =
+            |range| tables::releases().iter().rfind(|&&version| satisfies(version, range)).map(Version::to_string);
         assert_eq!(newest("~> 19.0").as_deref(), Some("19.21.0"));
         assert_eq!(newest("~>20.8.1").as_deref(), Some("20.8.5"));
         assert_eq!(newest(">= 17.1, < 18, != 17.24.0").as_deref(), Some("17.23.0"));
@@ -151,7 +159,9 @@ mod tests {
         let read = |source| Source::parse(source).map(|source| (source.part, source.reference));
         assert_eq!(read("example.com/terraform-aws-modules/eks/aws"), Some((Kind::Cluster, None)));
         assert_eq!(
-            read("git::https://github.com/terraform-aws-modules/terraform-aws-eks.git//modules/eks-managed-node-group?depth=1&ref=v19.1.0"),
+            read(
+                "git::https://github.com/terraform-aws-modules/terraform-aws-eks.git//modules/eks-managed-node-group?depth=1&ref=v19.1.0"
+            ),
             Some((Kind::Managed, Some("v19.1.0")))
         );
         assert_eq!(read("git@github.com:terraform-aws-modules/terraform-aws-eks.git"), Some((Kind::Cluster, None)));

@@ -109,7 +109,8 @@ impl<'a> Settings<'a> {
         // From 21 each option has a default of its own.
         if target.key == "metadata_options" && self.model.is_in("21.0..") {
             let given = value.entries().map(|map| map.iter().filter(|(_, option)| !option.is_null()));
-            let given = given.map(|map| Value::map(map.map(|(name, option)| (name.clone(), option.clone())), value.span));
+            let given =
+                given.map(|map| Value::map(map.map(|(name, option)| (name.clone(), option.clone())), value.span));
             value = self.model.merge(self.built_in(target.key).into_iter().chain([given.unwrap_or(value)]));
         }
         if value.symbol().is_some() {

@@ -1,11 +1,11 @@
 //! The managed and self-managed groups of releases 18 to 21, which are a submodule each.
 
+use super::Built;
 use super::config::{Config, NAME_OR_PREFIX};
 use super::model::{or_else, truth};
 use super::settings::Settings;
 use super::tables::Kind;
 use super::worker_groups::tag_blocks;
-use super::Built;
 use crate::terraform::value::{Symbol, Value};
 
 pub struct Submodule<'a> {
@@ -53,7 +53,8 @@ impl Submodule<'_> {
         let (group, model) = (self.group, self.group.model);
         let role = model.declare(&self.path("aws_iam_role"), group.span(), &[], || {
             let name = or_else(group.get("iam_role_name"), || self.derived_name());
-            self.named(Config::default(), NAME_OR_PREFIX, &name, "iam_role_use_name_prefix").with("path", group.get("iam_role_path"))
+            self.named(Config::default(), NAME_OR_PREFIX, &name, "iam_role_use_name_prefix")
+                .with("path", group.get("iam_role_path"))
         });
         model.attribute(role.as_ref(), attribute)
     }
@@ -75,7 +76,9 @@ impl Submodule<'_> {
         let zone = group.get("placement_group_az");
         let is_placed = truth(&group.get("create_placement_group")) == Some(true) && !zone.is_blank();
         if model.is_in("..21.0") && (is_placed || truth(&group.get("enable_efa_support")) == Some(true)) {
-            return Symbol::new("suitable subnets", vec![subnets, zone]).named("the subnets that suit the placement group").at(model.span());
+            return Symbol::new("suitable subnets", vec![subnets, zone])
+                .named("the subnets that suit the placement group")
+                .at(model.span());
         }
         subnets
     }
@@ -84,7 +87,13 @@ impl Submodule<'_> {
         let (group, model) = (self.group, self.group.model);
         let creates = group.get("create_launch_template");
         let is_named = || model.is_set(&self.template_name());
-        let has_template = if model.is_in("19.0..") { group.get("use_custom_launch_template") } else if model.is_in("18.2.5..") { model.either(&creates, &is_named()) } else { is_named() };
+        let has_template = if model.is_in("19.0..") {
+            group.get("use_custom_launch_template")
+        } else if model.is_in("18.2.5..") {
+            model.either(&creates, &is_named())
+        } else {
+            is_named()
+        };
         // The module compares with the empty string, so a null counts as an image.
         let image = group.get("ami_id");
         let has_image = if image.is_null() { Value::bool(true, image.span) } else { model.is_set(&image) };
@@ -92,14 +101,24 @@ impl Submodule<'_> {
         let (types, capacity) = (group.get("instance_types"), group.get("capacity_type"));
         let is_block = capacity.as_str() == Some("CAPACITY_BLOCK") && model.is_in("20.17..");
 
-        let resource = model.declare(&self.path("aws_eks_node_group"), group.span(), &["scaling_config.desired_size"], || {
-            let newest = || model.looked_up("the newest AMI release", vec![self.kubernetes_version(), group.get("ami_type")]);
-            let release = || model.choose(&follows_newest, newest, || group.get("ami_release_version"));
-            let template = || {
-                let first_type = || model.apply("element", vec![types.clone(), Value::number(0.0, model.span())]);
-                model.block(self.template_reference(|config| if is_block { config.with("instance_type", first_type()) } else { config }))
-            };
-            self.named(group.config("group"), ["node_group_name", "node_group_name_prefix"], &self.name(), "use_name_prefix")
+        let resource =
+            model.declare(&self.path("aws_eks_node_group"), group.span(), &["scaling_config.desired_size"], || {
+                let newest = || {
+                    model.looked_up("the newest AMI release", vec![self.kubernetes_version(), group.get("ami_type")])
+                };
+                let release = || model.choose(&follows_newest, newest, || group.get("ami_release_version"));
+                let template = || {
+                    let first_type = || model.apply("element", vec![types.clone(), Value::number(0.0, model.span())]);
+                    model.block(self.template_reference(|config| {
+                        if is_block { config.with("instance_type", first_type()) } else { config }
+                    }))
+                };
+                self.named(
+                    group.config("group"),
+                    ["node_group_name", "node_group_name_prefix"],
+                    &self.name(),
+                    "use_name_prefix",
+                )
                 .with("cluster_name", model.cluster_name())
                 .with("node_role_arn", self.role_arn())
                 .with("subnet_ids", self.subnets())
@@ -110,7 +129,7 @@ impl Submodule<'_> {
                 .with("disk_size", model.unless(&has_template, || group.get("disk_size")))
                 .with("launch_template", model.when(&has_template, template))
                 .with("tags", self.tags_with_name())
-        })?;
+            })?;
         let uses_own_template = truth(&model.when(&has_template, || creates));
         let is_following = truth(&follows_newest) == Some(true) && truth(&has_image) == Some(false);
         Some(Built { resource, uses_own_template, newest_image: is_following.then_some(follows_newest.span) })
@@ -121,16 +140,17 @@ impl Submodule<'_> {
         if group.get("create_autoscaling_group").as_bool() == Some(false) {
             return None;
         }
-        let resource = model.declare(&self.path("aws_autoscaling_group"), group.span(), &["desired_capacity"], || {
-            let template = self.template_reference(|config| self.self_managed_launch_data(config));
-            let is_mixed = group.get("use_mixed_instances_policy");
-            let tags = model.merge([self.tags_with_name(), group.get("autoscaling_group_tags")]);
-            self.named(group.config("group"), NAME_OR_PREFIX, &self.name(), "use_name_prefix")
-                .with("vpc_zone_identifier", self.subnets())
-                .with("tag", tag_blocks(model, &tags))
-                .with("launch_template", model.unless(&is_mixed, || model.block(template.clone())))
-                .with("mixed_instances_policy", model.when(&is_mixed, || self.mixed_policy(template.clone())))
-        })?;
+        let resource =
+            model.declare(&self.path("aws_autoscaling_group"), group.span(), &["desired_capacity"], || {
+                let template = self.template_reference(|config| self.self_managed_launch_data(config));
+                let is_mixed = group.get("use_mixed_instances_policy");
+                let tags = model.merge([self.tags_with_name(), group.get("autoscaling_group_tags")]);
+                self.named(group.config("group"), NAME_OR_PREFIX, &self.name(), "use_name_prefix")
+                    .with("vpc_zone_identifier", self.subnets())
+                    .with("tag", tag_blocks(model, &tags))
+                    .with("launch_template", model.unless(&is_mixed, || model.block(template.clone())))
+                    .with("mixed_instances_policy", model.when(&is_mixed, || self.mixed_policy(template.clone())))
+            })?;
         let uses_own_template = truth(&group.get("create_launch_template"));
         let is_refreshed = resource.get("instance_refresh.strategy").is_some_and(|strategy| strategy.is_known());
         let is_pinned = !group.get("ami_id").is_blank() || !group.get("launch_template_version").is_blank();

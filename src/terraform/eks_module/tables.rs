@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use crate::impact::Effect;
 use crate::table::rows;
 use crate::version::{Releases, Version};
 
@@ -58,7 +59,8 @@ impl Kind {
 
 /// Oldest first.
 pub fn releases() -> &'static [Version] {
-    static ALL: LazyLock<Vec<Version>> = LazyLock::new(|| table!("releases").filter_map(|[name]| Version::parse(name)).collect());
+    static ALL: LazyLock<Vec<Version>> =
+        LazyLock::new(|| table!("releases").filter_map(|[name]| Version::parse(name)).collect());
     &ALL
 }
 
@@ -94,9 +96,9 @@ pub struct BuiltIn {
 
 pub fn built_in(kind: Kind, is_direct: bool, key: &str, version: Version) -> Option<BuiltIn> {
     static ALL: LazyLock<Vec<[&str; 5]>> = LazyLock::new(|| table!("defaults").collect());
-    let &[_, _, releases, json, fallback] = ALL
-        .iter()
-        .find(|[kinds, name, releases, ..]| *name == key && kind.is_among(kinds, is_direct) && version.is_in(releases))?;
+    let &[_, _, releases, json, fallback] = ALL.iter().find(|[kinds, name, releases, ..]| {
+        *name == key && kind.is_among(kinds, is_direct) && version.is_in(releases)
+    })?;
     Some(BuiltIn { releases: Releases(releases), json, fallback })
 }
 
@@ -112,8 +114,13 @@ pub struct Target {
 
 pub fn targets(kind: Kind) -> impl Iterator<Item = &'static Target> {
     static ALL: LazyLock<Vec<Target>> = LazyLock::new(|| {
-        let target = |[kinds, key, resource, attribute, shape, fields]: [&'static str; 6]| {
-            Target { kinds, key, resource, attribute, shape, fields: fields.split_whitespace().collect() }
+        let target = |[kinds, key, resource, attribute, shape, fields]: [&'static str; 6]| Target {
+            kinds,
+            key,
+            resource,
+            attribute,
+            shape,
+            fields: fields.split_whitespace().collect(),
         };
         table!("targets").map(target).collect()
     });
@@ -123,13 +130,25 @@ pub fn targets(kind: Kind) -> impl Iterator<Item = &'static Target> {
 /// Something that a release does to groups although no input changed.
 pub struct ReleaseChange {
     pub lasts: Releases,
-    pub effect: &'static str,
+    effect: &'static str,
     traits: &'static str,
     pub what: &'static str,
     pub help: &'static str,
 }
 
 impl ReleaseChange {
+    pub fn effect(&self) -> Effect {
+        match self.effect {
+            "destroy" => Effect::Destroy,
+            "replace" => Effect::Replace,
+            _ => Effect::Roll,
+        }
+    }
+
+    pub fn is_of_user_data(&self) -> bool {
+        self.effect == "user-data"
+    }
+
     pub fn release(&self) -> &'static str {
         self.lasts.0.split("..").next().unwrap_or_default()
     }
@@ -140,7 +159,7 @@ impl ReleaseChange {
 }
 
 pub fn changes(kind: Kind, is_direct: bool) -> impl Iterator<Item = ReleaseChange> {
-    table!("changes")
-        .filter(move |[kinds, ..]: &[&str; 6]| kind.is_among(kinds, is_direct))
-        .map(|[_, lasts, effect, traits, what, help]| ReleaseChange { lasts: Releases(lasts), effect, traits, what, help })
+    table!("changes").filter(move |[kinds, ..]: &[&str; 6]| kind.is_among(kinds, is_direct)).map(
+        |[_, lasts, effect, traits, what, help]| ReleaseChange { lasts: Releases(lasts), effect, traits, what, help },
+    )
 }

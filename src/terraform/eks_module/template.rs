@@ -10,7 +10,11 @@ use crate::terraform::value::Value;
 impl Submodule<'_> {
     pub fn template_name(&self) -> Value {
         let group = self.group;
-        if group.is_direct() { group.get("launch_template_name") } else { group.written("launch_template_name").unwrap_or(group.key.clone()) }
+        if group.is_direct() {
+            group.get("launch_template_name")
+        } else {
+            group.written("launch_template_name").unwrap_or(group.key.clone())
+        }
     }
 
     /// The attributes by which the group names its template and the version. `finish` adds to the module's own template.
@@ -25,14 +29,16 @@ impl Submodule<'_> {
             None if model.is_in("..19.0") => ("name", self.template_name()),
             _ => ("id", model.choose(&creates, || of_own("id"), || group.get("launch_template_id"))),
         };
-        let default = || model.choose(&creates, || of_own("default_version"), || model.text("$Default").held_at(group.span()));
+        let default =
+            || model.choose(&creates, || of_own("default_version"), || model.text("$Default").held_at(group.span()));
         [template, ("version", or_else(group.get("launch_template_version"), default))]
     }
 
     fn template(&self) -> Config {
         let (group, model) = (self.group, self.group.model);
         let name = or_else(self.template_name(), || self.derived_name());
-        let description = || if group.is_direct() { model.null() } else { model.format("template for {}", &[&self.name()]) };
+        let description =
+            || if group.is_direct() { model.null() } else { model.format("template for {}", &[&self.name()]) };
         let mut config = self
             .named(group.config("template"), NAME_OR_PREFIX, &name, "launch_template_use_name_prefix")
             .with("description", or_else(group.get("launch_template_description"), description))
@@ -43,14 +49,22 @@ impl Submodule<'_> {
         let (efa, security_groups) = (group.get("enable_efa_support"), self.security_groups());
         let is_placed = model.either(&efa, &group.get("create_placement_group"));
         let placement = config.get("placement").cloned().unwrap_or_else(|| model.null());
-        let own_placement = || model.block([("group_name", model.format("{}-{}", &[&model.cluster_name(), &self.name()]))]);
+        let own_placement =
+            || model.block([("group_name", model.format("{}-{}", &[&model.cluster_name(), &self.name()]))]);
         config.set("placement", model.choose(&is_placed, own_placement, || placement));
 
         let written = config.get("network_interfaces").cloned().unwrap_or_else(|| model.null());
-        let cards = || model.opaque("EFA interfaces", vec![group.get("enable_efa_only"), group.get("efa_indices"), security_groups.clone()]);
+        let cards = || {
+            model.opaque(
+                "EFA interfaces",
+                vec![group.get("enable_efa_only"), group.get("efa_indices"), security_groups.clone()],
+            )
+        };
         let interfaces = model.choose(&efa, cards, || self.with_security_groups(&written, &security_groups));
         let has_interfaces = model.either(&efa, &model.is_set(&written));
-        config.with("network_interfaces", interfaces).with("vpc_security_group_ids", model.unless(&has_interfaces, || security_groups))
+        config
+            .with("network_interfaces", interfaces)
+            .with("vpc_security_group_ids", model.unless(&has_interfaces, || security_groups))
     }
 
     fn with_security_groups(&self, interfaces: &Value, ids: &Value) -> Value {
@@ -82,7 +96,10 @@ impl Submodule<'_> {
         };
         let primary = || model.of_cluster("cluster_security_group_id", "cluster_primary_security_group_id");
         let shared = match model.part {
-            Kind::Cluster => vec![model.node_security_group(), model.when(&group.get("attach_cluster_primary_security_group"), primary)],
+            Kind::Cluster => vec![
+                model.node_security_group(),
+                model.when(&group.get("attach_cluster_primary_security_group"), primary),
+            ],
             _ => vec![primary()],
         };
         model.ids(shared.into_iter().chain([group.get("vpc_security_group_ids"), model.when(&has_own, own)]))

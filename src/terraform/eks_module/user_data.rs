@@ -72,7 +72,9 @@ pub fn bootstraps(group: &Settings) -> Option<bool> {
 pub fn has_trait(group: &Settings, name: &str) -> bool {
     match name {
         "bootstrap" => bootstraps(group) == Some(true) && group.get("user_data_template_path").is_blank(),
-        _ if Format::ALL.iter().any(|format| format.name() == name) => Format::of(group).is_some_and(|format| format.name() == name),
+        _ if Format::ALL.iter().any(|format| format.name() == name) => {
+            Format::of(group).is_some_and(|format| format.name() == name)
+        }
         _ => group.written(name).is_some_and(|value| !value.is_blank() && value.as_bool() != Some(false)),
     }
 }
@@ -98,21 +100,26 @@ pub fn of_submodule(group: &Settings) -> Value {
     let mut inputs = vec![written, model.text(format.name()), revision(group)];
     if bootstraps {
         let switch = group.written("enable_bootstrap_user_data").filter(|_| group.kind == Kind::Managed);
-        inputs.push(model.map([("bootstrap", switch.unwrap_or_else(|| model.null())), ("cluster", cluster_address(group))]));
+        inputs.push(
+            model.map([("bootstrap", switch.unwrap_or_else(|| model.null())), ("cluster", cluster_address(group))]),
+        );
     } else {
         inputs.push(model.map([]));
     }
     let is_from_data_source = format == Format::Al2023 || format == Format::Linux && !bootstraps;
-    let data = if is_from_data_source { model.looked_up("user data", inputs) } else { model.opaque("user data", inputs) };
+    let data =
+        if is_from_data_source { model.looked_up("user data", inputs) } else { model.opaque("user data", inputs) };
     data.sensitive_if(true)
 }
 
 pub fn of_node_group(group: &Settings) -> Value {
     let model = group.model;
     let has_image = !group.get("ami_id").is_blank() && model.is_in("17.21..");
-    let with_image = ["ami_id", "ami_is_eks_optimized", "capacity_type", "k8s_labels"].into_iter().filter(|_| has_image);
+    let with_image =
+        ["ami_id", "ami_is_eks_optimized", "capacity_type", "k8s_labels"].into_iter().filter(|_| has_image);
     let keys = ["pre_userdata", "kubelet_extra_args", "bootstrap_env"].into_iter().chain(with_image);
-    let inputs = vec![parts(group, keys), revision(group), if has_image { cluster_address(group) } else { model.null() }];
+    let inputs =
+        vec![parts(group, keys), revision(group), if has_image { cluster_address(group) } else { model.null() }];
     let cluster = (model.part == Kind::Cluster && model.is_in("17.24..")).then(|| model.cluster()).flatten();
     let data = match cluster.filter(|cluster| cluster.previous.is_some() && cluster.is_changing()) {
         Some(cluster) => {
@@ -127,7 +134,8 @@ pub fn of_node_group(group: &Settings) -> Value {
 }
 
 pub fn of_worker_group(group: &Settings) -> Value {
-    let keys = ["platform", "pre_userdata", "additional_userdata", ARGUMENTS, "kubelet_extra_args", "userdata_template_file"];
+    let keys =
+        ["platform", "pre_userdata", "additional_userdata", ARGUMENTS, "kubelet_extra_args", "userdata_template_file"];
     let extra = (!group.get("userdata_template_file").is_blank()).then_some("userdata_template_extra_args");
     let inputs = vec![parts(group, keys.into_iter().chain(extra)), revision(group), cluster_address(group)];
     group.model.opaque("user data", inputs).sensitive_if(true)
@@ -150,9 +158,12 @@ fn cluster_address(group: &Settings) -> Value {
 /// The last release that changed the module's own text for such a group.
 fn revision(group: &Settings) -> Value {
     let model = group.model;
-    let changes = tables::changes(group.kind, group.is_direct()).filter(|change| change.effect == "user-data");
+    let changes = tables::changes(group.kind, group.is_direct()).filter(tables::ReleaseChange::is_of_user_data);
     let last = changes
         .filter(|change| change.lasts.contains(model.release.version) && change.concerns(|name| has_trait(group, name)))
         .last();
-    last.map_or_else(|| model.text(""), |change| model.text(change.release()).because(format!("{} {}", change.release(), change.what)))
+    last.map_or_else(
+        || model.text(""),
+        |change| model.text(change.release()).because(format!("{} {}", change.release(), change.what)),
+    )
 }

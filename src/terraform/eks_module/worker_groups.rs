@@ -19,7 +19,8 @@ pub fn declare(group: &Settings, suffix: &str) -> Option<Built> {
     let name = model.format("{}-{}", &[&model.cluster_name(), &group.own("name").unwrap_or_else(|| group.key.clone())]);
 
     let launcher = if has_template { "aws_launch_template" } else { "aws_launch_configuration" };
-    let launcher = model.declare(&path(launcher), group.span(), &[], || launch_data(group).with("name_prefix", name.clone()));
+    let launcher =
+        model.declare(&path(launcher), group.span(), &[], || launch_data(group).with("name_prefix", name.clone()));
     let launcher = launcher.as_ref();
     let with_pet = || {
         let kept: &[&str] = if has_template { &["name", "latest_version"] } else { &["name"] };
@@ -30,7 +31,8 @@ pub fn declare(group: &Settings, suffix: &str) -> Option<Built> {
 
     let resource = model.declare(&path("aws_autoscaling_group"), group.span(), &["desired_capacity"], || {
         let refresh = || model.list([group.config("refresh").into_value(model)]);
-        let hooks = model.when(&model.input("worker_create_initial_lifecycle_hooks"), || group.get("asg_initial_lifecycle_hooks"));
+        let hooks = model
+            .when(&model.input("worker_create_initial_lifecycle_hooks"), || group.get("asg_initial_lifecycle_hooks"));
         let mut config = group
             .config("group")
             .with("name_prefix", model.choose(&group.get("asg_recreate_on_change"), with_pet, || name.clone()))
@@ -49,7 +51,8 @@ pub fn declare(group: &Settings, suffix: &str) -> Option<Built> {
 /// A map of tags as the `tag` blocks of an Auto Scaling group.
 pub fn tag_blocks(model: &Model, tags: &Value) -> Value {
     match tags.entries() {
-        Some(map) => model.list(map.iter().map(|(key, value)| model.map([("key", model.text(key)), ("value", tags.part(value))]))),
+        Some(map) => model
+            .list(map.iter().map(|(key, value)| model.map([("key", model.text(key)), ("value", tags.part(value))]))),
         None if tags.is_null() => model.null(),
         None => Symbol::new("blocks", vec![tags.clone()]).at(tags.span),
     }
@@ -58,13 +61,18 @@ pub fn tag_blocks(model: &Model, tags: &Value) -> Value {
 fn launch_data(group: &Settings) -> Config {
     let model = group.model;
     let is_windows = group.get_or_input("platform", "default_platform").as_str() == Some("windows");
-    let (shared_image, filter) =
-        if is_windows { ("ami_id_windows", "worker_ami_name_filter_windows") } else { ("ami_id", "worker_ami_name_filter") };
+    let (shared_image, filter) = if is_windows {
+        ("ami_id_windows", "worker_ami_name_filter_windows")
+    } else {
+        ("ami_id", "worker_ami_name_filter")
+    };
     let newest = || {
         let filter = or_else(model.input(filter), || model.input("cluster_version"));
         model.looked_up("the newest EKS image", vec![filter, Value::bool(is_windows, model.span())])
     };
-    let image = group.own("ami_id").unwrap_or_else(|| or_else(group.shared(shared_image).unwrap_or_else(|| model.null()), newest));
+    let image = group
+        .own("ami_id")
+        .unwrap_or_else(|| or_else(group.shared(shared_image).unwrap_or_else(|| model.null()), newest));
     let profile = model.choose(
         &model.input("manage_worker_iam_resources"),
         || model.opaque("instance profile", vec![model.cluster_name(), model.input("iam_path")]),
@@ -96,7 +104,9 @@ fn with_template(config: Config, group: &Settings, template: Option<&Rc<Resource
     let is_mixed = model.either(&has_overrides, &model.is_set(&group.get("on_demand_allocation_strategy")));
     let policy = || {
         let types = group.get("override_instance_types");
-        let overrides = types.items().map(|items| model.list(items.iter().map(|one| model.map([("instance_type", types.part(one))]))));
+        let overrides = types
+            .items()
+            .map(|items| model.list(items.iter().map(|one| model.map([("instance_type", types.part(one))]))));
         let policy = Config::default()
             .with("instances_distribution", model.list([group.config("distribution").into_value(model)]))
             .with("launch_template.launch_template_specification.launch_template_id", id.clone())
@@ -104,7 +114,8 @@ fn with_template(config: Config, group: &Settings, template: Option<&Rc<Resource
             .with("launch_template.override", overrides.unwrap_or(types));
         model.list([policy.into_value(model)])
     };
-    config
-        .with("mixed_instances_policy", model.when(&is_mixed, policy))
-        .with("launch_template", model.unless(&is_mixed, || model.block([("id", id.clone()), ("version", version.clone())])))
+    config.with("mixed_instances_policy", model.when(&is_mixed, policy)).with(
+        "launch_template",
+        model.unless(&is_mixed, || model.block([("id", id.clone()), ("version", version.clone())])),
+    )
 }

@@ -3,6 +3,8 @@
 mod image;
 mod machines;
 mod mixed_instances;
+mod module_call;
+mod module_keys;
 mod read;
 mod replacement;
 mod sizes;
@@ -85,6 +87,10 @@ pub static RULES: &[Rule] = rules! {
     "version-downgrade" => Group(versions::downgrade),
     "requirements-with-prioritized" => Group(mixed_instances::prioritized),
     "mixed-instances-conflict" => Group(mixed_instances::conflict),
+    "module-key-ignored" => Root(module_keys::ignored),
+    "module-user-data-dropped" => Root(module_keys::user_data_dropped),
+    "module-depends-on" => Root(module_call::depends_on),
+    "module-image-not-pinned" => Root(module_call::follows_newest_image),
     "spotinst-arguments-missing" => Resource(spotinst::missing_arguments),
 };
 

@@ -14,8 +14,9 @@ pub fn missing_arguments(resource: &Resource, cx: &Context, out: &mut Vec<Findin
     if resource.kind != "spotinst_elastigroup_aws" {
         return;
     }
-    let is_before =
-        |release| cx.plan.providers.get("spotinst").and_then(|text| ceiling(text)).is_some_and(|limit| limit <= release);
+    let is_before = |release| {
+        cx.plan.providers.get("spotinst").and_then(|text| ceiling(text)).is_some_and(|limit| limit <= release)
+    };
     let required = (ALWAYS.into_iter())
         .chain(TYPES.into_iter().filter(|_| is_before(TYPES_OPTIONAL)))
         .chain(is_before(DESCRIPTION_OPTIONAL).then_some("description"));
