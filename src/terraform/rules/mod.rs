@@ -5,6 +5,7 @@ mod machines;
 mod mixed_instances;
 mod module_call;
 mod module_keys;
+mod placement;
 mod read;
 mod replacement;
 mod sizes;
@@ -104,6 +105,10 @@ pub fn check(plan: &Plan, sources: &Sources) -> Vec<Finding> {
         for mut finding in found {
             finding.cluster.clone_from(&root);
             if let Some((name, resource)) = subject {
+                // The rules about the module itself mean to point at its version.
+                if !rule.page.id.starts_with("terraform/module-") {
+                    finding = placement::at_written_text(finding, resource, plan);
+                }
                 finding.object = name.to_owned();
                 finding.field = resource.field().node().map(|node| node.path_to(finding.span)).unwrap_or_default();
             }
