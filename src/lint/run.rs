@@ -107,7 +107,11 @@ pub fn run(input: &Input) -> Outcome {
     findings.retain_mut(|finding| apply_settings(input, finding));
     sort_and_dedup(&mut findings, sources);
     if let Some(base) = input.base.filter(|_| input.config.only_new && !findings.is_empty()) {
-        baseline::hide_known(&mut findings, &run(&Input { current: base, base: None, plan: None, ..*input }).findings, sources);
+        baseline::hide_known(
+            &mut findings,
+            &run(&Input { current: base, base: None, plan: None, ..*input }).findings,
+            sources,
+        );
     }
     Outcome { findings, unchecked, files: files.len(), ignored, impacts, accepted }
 }

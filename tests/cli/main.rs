@@ -19,5 +19,6 @@ mod pages;
 mod samples;
 mod support;
 mod terraform_effects;
+mod terraform_module;
 mod terraform_plan;
 mod terraform_reading;

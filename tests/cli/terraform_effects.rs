@@ -33,7 +33,7 @@ fn template(body: &str) -> String {
     resource("aws_launch_template", "t", body)
 }
 
-fn project(text: &str) -> Project {
+pub fn project(text: &str) -> Project {
     let side = |index: usize| {
         let choose = |piece: &str| match piece.split_once('»') {
             Some((edit, rest)) => format!("{}{rest}", edit.split('|').nth(index).unwrap()),

@@ -4,7 +4,7 @@ use super::ModuleGroup;
 use super::settings::Settings;
 use super::tables::{self, ReleaseChange};
 use super::user_data::has_trait;
-use crate::impact::{Effect, Impact};
+use crate::impact::{Effect, Impact, Shown};
 use crate::terraform::plan::{Group, Plan};
 use crate::text;
 use crate::version::Version;
@@ -54,6 +54,10 @@ impl ModuleGroup {
             let reasons: Vec<String> = crossed(cause.effect).map(describe).collect();
             if !reasons.is_empty() && (cause.span == self.release.span || cause.effect == Effect::Destroy) {
                 cause.reason = Some(reasons.join("; "));
+                // These are generated, so the values behind them would only puzzle.
+                if cause.field == "node_group_name" || cause.field.ends_with(".version") {
+                    [cause.before, cause.after] = [from, to].map(|release| Shown::Text(format!("module {release}")));
+                }
                 is_behind_it |= cause.effect == impact.effect;
             }
         }

@@ -48,14 +48,15 @@ pub fn declare(group: &Settings, suffix: &str) -> Option<Built> {
     Some(Built { resource, uses_own_template: Some(true), newest_image: None })
 }
 
-/// A map of tags as the `tag` blocks of an Auto Scaling group.
+/// A map of tags, and the one that names the cluster, as the `tag` blocks of an Auto Scaling group.
 pub fn tag_blocks(model: &Model, tags: &Value) -> Value {
-    match tags.entries() {
-        Some(map) => model
-            .list(map.iter().map(|(key, value)| model.map([("key", model.text(key)), ("value", tags.part(value))]))),
-        None if tags.is_null() => model.null(),
-        None => Symbol::new("blocks", vec![tags.clone()]).at(tags.span),
+    let tag = |key, value| model.map([("key", key), ("value", value)]);
+    let owner = tag(model.format("kubernetes.io/cluster/{}", &[&model.cluster_name()]), model.text("owned"));
+    if tags.symbol().is_some() {
+        return Symbol::new("blocks", vec![tags.clone(), owner]).at(tags.span);
     }
+    let written = tags.entries().into_iter().flatten().map(|(key, value)| tag(model.text(key), tags.part(value)));
+    model.list(written.chain([owner]))
 }
 
 fn launch_data(group: &Settings) -> Config {
