@@ -88,7 +88,7 @@ fn worker_groups_before_18() {
         );
     }
     let shifted = r#"worker_groups = [{ name = "a" }, «{ name = "b" }, |»{ name = "c" }]"#;
-    assert_effects(&call("17.24.0", shifted), "replace destroy");
+    assert_effects(&call("17.24.0", shifted), "destroy replace");
     assert_effects(
         &call("17.24.0", "cluster_version = \"«1.20|1.21»\"\nworker_groups = [{}]\nnode_groups = { a = {} }"),
         "in-place",

@@ -118,6 +118,10 @@ fn nested(target: &tables::Target, block: &Value, prefix: &str, keys: &mut Vec<W
 }
 
 fn fate_of_unread(group: &Settings, holder: &str, name: &str) -> Fate {
+    // It is there for people to read, as in the module's own examples.
+    if name == "description" {
+        return Fate::Read;
+    }
     let version = group.model.release.version;
     let known = tables::keys(holder);
     let is_read = |key: &&str| tables::reads(holder, key, version);

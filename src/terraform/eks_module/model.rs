@@ -9,7 +9,7 @@ use crate::source::Span;
 use crate::terraform::functions;
 use crate::terraform::planner::{Call, Declared};
 use crate::terraform::resource::{Lifecycle, Resource};
-use crate::terraform::value::{Symbol, Value};
+use crate::terraform::value::{self, Symbol, Value};
 
 pub struct Model<'a> {
     pub call: &'a Call<'a>,
@@ -156,7 +156,7 @@ impl<'a> Model<'a> {
         match resource {
             Some(resource) => resource
                 .attribute(name, self.span())
-                .chosen_by(vec![Value::new(crate::terraform::value::Kind::Resource(resource.clone()), self.span())]),
+                .chosen_by(vec![Value::new(value::Kind::Resource(resource.clone()), self.span())]),
             None => Symbol::new(&format!("{}.{name}", self.call.address), Vec::new()).at(self.span()),
         }
     }

@@ -37,7 +37,7 @@ pub fn ignored(cx: &Context, out: &mut Vec<Finding>) {
                 let help = match (instead, read_from) {
                     (Some(right), _) => format!("use {}; {CORRECTION}", code(right)),
                     (None, Some(later)) => format!("upgrade the module to {later} or later, or remove the key"),
-                    (None, None) => "remove it, or set it where the module reads it".to_owned(),
+                    (None, None) => "remove it; this release has no such key here".to_owned(),
                 };
                 finding(format!("the module ignores {name} in {}", code(key.holder))).note(outcome(group, instead)).help(help)
             }

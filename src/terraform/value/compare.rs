@@ -1,6 +1,6 @@
 //! Whether a value changed between two revisions, as far as the source can tell.
 
-use super::{Kind, Value};
+use super::{Kind, Symbol, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
@@ -43,9 +43,21 @@ pub fn compare(before: &Value, after: &Value) -> Verdict {
         {
             Verdict::Different
         }
+        (Kind::Symbol(symbol), Kind::Str(text)) | (Kind::Str(text), Kind::Symbol(symbol))
+            if cannot_be(symbol, text) =>
+        {
+            Verdict::Different
+        }
         (Kind::Symbol(_) | Kind::Resource(_), _) | (_, Kind::Symbol(_) | Kind::Resource(_)) => Verdict::Unsure,
         _ => Verdict::Different,
     }
+}
+
+/// Whether `symbol` is a string whose known start or end rules `text` out.
+fn cannot_be(symbol: &Symbol, text: &str) -> bool {
+    let [start, end] = [symbol.inputs.first(), symbol.inputs.last()].map(|piece| piece?.as_str());
+    symbol.operation == "concatenate"
+        && !(text.starts_with(start.unwrap_or_default()) && text.ends_with(end.unwrap_or_default()))
 }
 
 fn is_never_null(value: &Value) -> bool {
