@@ -40,6 +40,10 @@ impl ModuleGroup {
                 .for_each(|cause| cause.span = impact.span);
             return;
         };
+        // Whether the newest image differs is moot when the upgrade rolls the nodes anyway.
+        if impact.effect == Effect::Roll {
+            impact.causes.retain(|cause| cause.effect != Effect::Unknown || cause.field != "release_version");
+        }
         let crossed = |effect: Effect| {
             self.changes.iter().filter(move |change| {
                 change.lasts.contains(from) != change.lasts.contains(to) && change.effect() == effect
