@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use super::Fix;
 use crate::impact::GroupId;
 use crate::source::{Sources, Span};
 
@@ -51,6 +52,7 @@ pub struct Finding {
     pub related: Vec<Label>,
     pub notes: Vec<String>,
     pub help: Option<String>,
+    pub fix: Option<Fix>,
     /// The groups whose nodes the edit takes away. Accepting them all drops the finding.
     pub groups: Vec<GroupId>,
     /// The rest of each labelled line may be secret, and is not shown.
@@ -71,6 +73,7 @@ impl Finding {
             related: Vec::new(),
             notes: Vec::new(),
             help: None,
+            fix: None,
             groups: Vec::new(),
             is_sensitive: false,
         }
@@ -109,6 +112,11 @@ impl Finding {
     /// The remedy.
     pub fn help(mut self, text: impl Into<String>) -> Self {
         self.help = Some(text.into());
+        self
+    }
+
+    pub fn fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        self.fix = fix.into();
         self
     }
 

@@ -4,11 +4,13 @@ mod accept;
 mod baseline;
 mod directive;
 mod finding;
+mod fix;
 mod rule;
 mod run;
 mod suppress;
 
 pub use finding::{Finding, Label, Severity};
+pub use fix::{Edit, Fix};
 pub(crate) use rule::page;
 pub use rule::{Page, all_pages, find_page, unknown_rule_help};
 pub use run::{Analysis, Dialect, Input, Outcome, is_claimed, run};
