@@ -67,6 +67,14 @@ pub struct CheckArgs {
     /// Hide the findings that the base has too
     #[arg(long)]
     pub only_new: bool,
+
+    /// Apply the fixes that have one right answer
+    #[arg(long)]
+    pub fix: bool,
+
+    /// Print those fixes as a patch, and write nothing
+    #[arg(long, conflicts_with = "fix")]
+    pub diff: bool,
 }
 
 #[derive(Args)]

@@ -9,11 +9,11 @@ use crate::source::git::{self, Commit};
 use crate::source::{BaseDirectory, Disk, Snapshot, Sources, Unchecked};
 use crate::text::code;
 
-pub enum Base<'a> {
+pub enum Base {
     Nothing,
     /// `HEAD` inside a git work tree, and otherwise nothing.
     Default,
-    Given(&'a Path),
+    Given(PathBuf),
 }
 
 pub struct Revisions {
@@ -22,7 +22,7 @@ pub struct Revisions {
     pub base: Result<Snapshot<'static>, Fatal>,
 }
 
-pub fn read(base: Base, mut disk: Disk, roots: Vec<PathBuf>, sources: &Sources) -> Result<Revisions, Fatal> {
+pub fn read(base: &Base, mut disk: Disk, roots: Vec<PathBuf>, sources: &Sources) -> Result<Revisions, Fatal> {
     let work_tree = roots.iter().find_map(|root| git::work_tree(root)).map(Path::to_owned);
     match (base, work_tree) {
         (Base::Given(directory), _)

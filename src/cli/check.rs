@@ -2,7 +2,7 @@
 
 use super::args::CheckArgs;
 use super::workspace::Workspace;
-use super::{Output, Verdict};
+use super::{Output, Verdict, fixing};
 use crate::config::{self, Format, Settings};
 use crate::error::Fatal;
 use crate::source::Sources;
@@ -13,14 +13,33 @@ pub fn run(args: &CheckArgs, sources: &Sources, output: &Output) -> Result<Verdi
     let flags = Settings { select: args.select.clone(), ignore: args.ignore.clone(), ..Settings::default() };
     let mut workspace = Workspace::open(&args.input, flags, sources)?;
     workspace.config.only_new |= args.only_new;
-    let outcome = lint::run(&workspace.input());
+    let mut outcome = lint::run(&workspace.input());
+    let fail_on = args.fail_on.or(workspace.config.fail_on).unwrap_or_default();
+    let verdict = |outcome: &lint::Outcome| {
+        let fails = outcome.findings.iter().any(|finding| fail_on.is_met_by(finding.severity));
+        if fails { Verdict::Fail } else { Verdict::Pass }
+    };
+
+    if args.fix || args.diff {
+        let (fixed, remaining) = fixing::fix(&mut workspace, &outcome, sources)?;
+        if args.diff {
+            fixed.print(sources, output)?;
+            output.remark(&fixed.summary("Would fix"));
+            return Ok(verdict(&outcome));
+        }
+        fixed.write(workspace.stdin().map(|(path, _)| path), sources)?;
+        output.remark(&fixed.summary("Fixed"));
+        outcome = remaining.unwrap_or(outcome);
+        if let Some((_, text)) = workspace.stdin() {
+            output.write(|out| out.write_all(text))?;
+            return Ok(verdict(&outcome));
+        }
+    }
 
     let format = args.format.or(workspace.config.format).unwrap_or_default();
     output.write(|out| report::findings(format, &outcome, sources, output.terminal(), out))?;
     if outcome.files == 0 && outcome.unchecked.is_empty() && !matches!(format, Format::Pretty | Format::Concise) {
         output.remark("No manifests found.");
     }
-    let fail_on = args.fail_on.or(workspace.config.fail_on).unwrap_or_default();
-    let fails = outcome.findings.iter().any(|finding| fail_on.is_met_by(finding.severity));
-    Ok(if fails { Verdict::Fail } else { Verdict::Pass })
+    Ok(verdict(&outcome))
 }

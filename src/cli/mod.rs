@@ -5,6 +5,7 @@ mod base;
 mod catalogue;
 mod check;
 mod diff;
+mod fixing;
 mod output;
 mod variables;
 mod workspace;

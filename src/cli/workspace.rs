@@ -16,6 +16,8 @@ use crate::text::code;
 pub struct Workspace<'a> {
     pub config: Config,
     revisions: Revisions,
+    base: Base,
+    disk: Disk,
     plan: Option<PlanFile>,
     sources: &'a Sources,
 }
@@ -39,7 +41,7 @@ impl<'a> Workspace<'a> {
         config.accept.clone_from(&args.accept);
         let base = match (&args.base, &config.base) {
             _ if args.no_base => Base::Nothing,
-            (Some(given), _) | (None, Some(BaseSetting::Given(given))) => Base::Given(given),
+            (Some(given), _) | (None, Some(BaseSetting::Given(given))) => Base::Given(given.clone()),
             (None, Some(BaseSetting::Nothing)) => Base::Nothing,
             // Text with no name has no history.
             (None, None) if stdin.is_some() && args.stdin_filename.is_none() => Base::Nothing,
@@ -47,8 +49,21 @@ impl<'a> Workspace<'a> {
         };
         let plan = args.plan.as_deref().map(|path| read_plan(path, sources)).transpose()?;
         let disk = Disk { exclusions: config.exclusions.clone(), stdin, ..Disk::default() };
-        let revisions = base::read(base, disk, roots, sources)?;
-        Ok(Self { config, revisions, plan, sources })
+        let revisions = base::read(&base, disk.clone(), roots, sources)?;
+        Ok(Self { config, revisions, base, disk, plan, sources })
+    }
+
+    /// Reads everything again, with new content for some files.
+    pub fn reread(&mut self, edited: impl Iterator<Item = (PathBuf, Vec<u8>)>) -> Result<(), Fatal> {
+        self.disk.edited.extend(edited);
+        self.revisions = base::read(&self.base, self.disk.clone(), self.revisions.current.roots.clone(), self.sources)?;
+        Ok(())
+    }
+
+    /// The path that standard input stands for, and its latest content.
+    pub fn stdin(&self) -> Option<(&Path, &[u8])> {
+        let Stdin { path, bytes } = self.disk.stdin.as_ref()?;
+        Some((path, self.disk.edited.get(path).unwrap_or(bytes)))
     }
 
     pub fn input(&self) -> Input<'_> {

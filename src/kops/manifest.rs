@@ -106,7 +106,7 @@ pub enum SeparatorFault {
     /// A `---` that kOps does not cut at, and the first line of the document after it.
     Inexact { separator: Span, dropped: Span },
     /// An exact separator with nothing but blanks and comments on one side.
-    EmptySection { separator: Span, is_first: bool },
+    EmptySection { separator: Span, is_last: bool },
 }
 
 #[derive(Debug)]
@@ -150,8 +150,9 @@ impl Manifest {
                 Span::new(file, start..start + 3)
             };
             if !manifest.read_section(source, section.clone(), &mut embedded) && sections.len() > 1 {
-                let separator = separator(&sections[index.saturating_sub(1)]);
-                manifest.separator_faults.push(SeparatorFault::EmptySection { separator, is_first: index == 0 });
+                let is_last = index + 1 == sections.len();
+                let separator = separator(&sections[index - usize::from(is_last)]);
+                manifest.separator_faults.push(SeparatorFault::EmptySection { separator, is_last });
             }
         }
         if manifest.objects.is_empty() && (manifest.syntax_errors.is_empty() || !opens_like_a_manifest(&source.text)) {

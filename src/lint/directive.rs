@@ -43,6 +43,19 @@ impl<'a> Directive<'a> {
         Some(Self { verb, names, span, comment })
     }
 
+    /// The text to delete in order to drop one of the names, which for the only one is the whole directive.
+    pub fn removal(&self, position: usize, sources: &Sources) -> Span {
+        let span_at = |position: usize| self.names.get(position).map(|&(_, span)| span);
+        match (position.checked_sub(1).and_then(span_at), span_at(position), span_at(position + 1)) {
+            (_, Some(name), Some(next)) => Span { end: next.start, ..name },
+            (Some(previous), Some(name), None) => Span { start: previous.end, ..name },
+            _ => match sources.before(self.span).trim_end().trim_end_matches(['#', '/']).trim_end() {
+                "" => sources.whole_line(self.span),
+                kept => Span { start: sources.line(self.span).start + kept.len() as u32, ..sources.line(self.span) },
+            },
+        }
+    }
+
     /// The node that the comment is on or above, with all that it contains.
     ///
     /// This goes by indentation, so that it also serves files which do not parse as they stand.

@@ -1,6 +1,9 @@
 //! A change to the text that would remove a finding.
 
-use crate::source::Span;
+use std::collections::HashMap;
+
+use super::Finding;
+use crate::source::{Encoding, FileId, Origin, Sources, Span};
 
 #[derive(Clone, Debug)]
 pub struct Fix {
@@ -28,4 +31,33 @@ impl Fix {
     pub fn suggestion(title: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
         Self { is_safe: false, ..Self::safe(title, span, text) }
     }
+}
+
+/// The new text of each file that has safe fixes, and how many went in. Of two that touch, the second must wait.
+pub fn apply_safe_fixes(findings: &[Finding], sources: &Sources) -> (Vec<(FileId, String)>, usize) {
+    let mut fixes: Vec<&[Edit]> =
+        findings.iter().flat_map(|f| &f.fix).filter(|fix| fix.is_safe).map(|fix| &*fix.edits).collect();
+    fixes.sort_by_key(|edits| edits.first().map(|edit| edit.span.start));
+    // Each text so far, and how much of the old one it stands for.
+    let (mut texts, mut count) = (HashMap::<FileId, (String, Option<usize>)>::new(), 0);
+    for (first, edits) in fixes.into_iter().filter_map(|edits| Some((edits.first()?.span, edits))) {
+        let file = &sources[first.file];
+        if file.origin != Origin::Current || matches!(file.encoding, Encoding::Invalid { .. }) {
+            continue;
+        }
+        let (text, done) = texts.entry(first.file).or_default();
+        if done.is_some_and(|done| first.range().start <= done) {
+            continue;
+        }
+        for edit in edits {
+            *text += &file.text[done.unwrap_or(0)..edit.span.range().start];
+            *text += &edit.text;
+            *done = Some(edit.span.range().end);
+        }
+        count += 1;
+    }
+    let finish = |(file, (text, done)): (FileId, (String, Option<usize>))| {
+        (file, text + &sources[file].text[done.unwrap_or(0)..])
+    };
+    (texts.into_iter().map(finish).collect(), count)
 }

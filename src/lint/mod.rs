@@ -10,7 +10,7 @@ mod run;
 mod suppress;
 
 pub use finding::{Finding, Label, Severity};
-pub use fix::{Edit, Fix};
+pub use fix::{Edit, Fix, apply_safe_fixes};
 pub(crate) use rule::page;
 pub use rule::{Page, all_pages, find_page, unknown_rule_help};
 pub use run::{Analysis, Dialect, Input, Outcome, is_claimed, run};

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::directive::Directive;
-use super::{Finding, Input, Page, all_pages, find_page, page, unknown_rule_help};
+use super::{Finding, Fix, Input, Page, all_pages, find_page, page, unknown_rule_help};
 use crate::source::{FileId, Span, Unchecked};
 use crate::text::code;
 
@@ -15,6 +15,7 @@ struct Ignore<'a> {
     rule: &'a str,
     name_span: Span,
     scope: Span,
+    removal: Span,
     is_used: bool,
 }
 
@@ -33,9 +34,15 @@ pub fn apply(input: &Input, comments: &[Span], unchecked: &[Unchecked], findings
             continue;
         }
         let scope = directive.scope(&input.sources[directive.span.file]);
-        for (rule, name_span) in directive.names {
+        for (position, &(rule, name_span)) in directive.names.iter().enumerate() {
             if pages.iter().any(|page| page.id == rule) {
-                ignores.entry(scope.file).or_default().push(Ignore { rule, name_span, scope, is_used: false });
+                ignores.entry(scope.file).or_default().push(Ignore {
+                    rule,
+                    name_span,
+                    scope,
+                    removal: directive.removal(position, input.sources),
+                    is_used: false,
+                });
             } else {
                 let finding = Finding::warning(name_span, format!("there is no rule {}", code(rule)));
                 findings.push(finding.help(unknown_rule_help(rule)).of_rule(INVALID.id));
@@ -94,5 +101,6 @@ fn malformed(directive: &Directive) -> Finding {
 fn unused(ignore: &Ignore) -> Finding {
     Finding::warning(ignore.name_span, format!("`{}` reports nothing here", ignore.rule))
         .help("remove the comment, or move it onto or above the line that it is meant for")
+        .fix(Fix::safe("remove the ignore", ignore.removal, ""))
         .of_rule(UNUSED.id)
 }

@@ -42,6 +42,10 @@ fn render(finding: &Finding, sources: &Sources, terminal: Terminal) -> String {
     }
     finding.notes.iter().for_each(|note| footer(&mut text, "note", note, terminal));
     finding.help.iter().for_each(|help| footer(&mut text, "help", help, terminal));
+    if let Some(fix) = &finding.fix {
+        let how = if fix.is_safe { "--fix will" } else { "suggested, never applied:" };
+        footer(&mut text, "fix", &format!("{how} {}", fix.title), terminal);
+    }
     text
 }
 

@@ -1,11 +1,18 @@
 //! Words for a mismatch: what was found, what was expected, and the likely remedy.
 
 use super::{Mismatch, Shape, Type};
-use crate::lint::Finding;
+use crate::lint::{Finding, Fix};
 use crate::source::Sources;
 use crate::syntax::units::{self, Quantity};
-use crate::syntax::{Style, Value};
+use crate::syntax::{Node, Style, Value};
 use crate::text::{self, code};
+
+/// Correcting a key that was being dropped changes what is applied, so this is only a suggestion.
+pub fn respelling(mismatch: &Mismatch, sources: &Sources) -> Option<Fix> {
+    let near = text::nearest(&mismatch.key, mismatch.shape.children.iter().map(|child| child.name))?;
+    let text = sources.text(mismatch.key_span).replace(mismatch.key.as_str(), near);
+    Some(Fix::suggestion(format!("rename the key to `{near}`"), mismatch.key_span, text))
+}
 
 /// The remedy for an unknown key that is a misspelling, or that belongs elsewhere in `kind`.
 pub fn misplaced_key(mismatch: &Mismatch, kind: &Shape) -> Option<String> {
@@ -50,6 +57,26 @@ pub fn wrong_type(mismatch: &Mismatch, sources: &Sources) -> Finding {
     Finding::error(span, format!("{subject} must be {}", name(shape.value_type)))
         .label(label)
         .help(remedy(mismatch, written))
+        .fix(requoting(shape.value_type, value, sources))
+}
+
+/// Adds or removes quotes, where that alone gives the wanted type and leaves the text as it reads.
+pub fn requoting(wanted: Type, value: &Node, sources: &Sources) -> Option<Fix> {
+    // An alias may need the value as it is.
+    let has_anchor = sources.before(value.span).trim_end().rsplit([' ', '[', '{', ',']).next()?.starts_with('&');
+    let fits = |plain| wanted.accepts(&Node::new(plain, value.span));
+    match (value.style, &value.value) {
+        _ if has_anchor => None,
+        (Style::Plain, Value::Bool(_) | Value::Int(_) | Value::Float(_)) if wanted == Type::String => {
+            Some(Fix::safe("quote the value", value.span, format!("\"{}\"", sources.text(value.span))))
+        }
+        (Style::Quoted, Value::Str(text)) => {
+            let integer = text.parse().ok().filter(|number: &i64| number.to_string() == *text).map(Value::Int);
+            let plain = integer.or(text.parse().ok().map(Value::Bool))?;
+            fits(plain).then(|| Fix::safe("remove the quotes", value.span, text.as_str()))
+        }
+        _ => None,
+    }
 }
 
 fn name(value_type: Type) -> &'static str {

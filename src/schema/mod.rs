@@ -3,7 +3,7 @@
 mod explain;
 mod walk;
 
-pub use explain::{misplaced_key, wrong_type};
+pub use explain::{misplaced_key, requoting, respelling, wrong_type};
 pub use walk::{Mismatch, Problem};
 
 use crate::table;

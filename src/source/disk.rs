@@ -54,7 +54,7 @@ impl Exclusions {
 #[derive(Clone)]
 pub struct Stdin {
     pub path: PathBuf,
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
 }
 
 impl Stdin {
@@ -71,6 +71,8 @@ pub struct Disk {
     pub exclusions: Exclusions,
     pub stdin: Option<Stdin>,
     pub keeps_fingerprints: bool,
+    /// Content that stands in for what is on disk, while fixes are tried.
+    pub edited: HashMap<PathBuf, Vec<u8>>,
 }
 
 #[derive(Default)]
@@ -130,6 +132,9 @@ impl Disk {
     }
 
     fn bytes(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        if let Some(edited) = self.edited.get(path) {
+            return Ok(Some(edited.clone()));
+        }
         if let Some(stdin) = self.stdin.as_ref().filter(|stdin| stdin.path == path) {
             return Ok(Some(stdin.bytes.clone()));
         }

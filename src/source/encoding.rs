@@ -32,6 +32,17 @@ pub fn decode(mut bytes: Vec<u8>) -> (String, Encoding) {
     }
 }
 
+pub fn encode(text: &str, encoding: Encoding) -> Vec<u8> {
+    let marked = || format!("\u{feff}{text}");
+    match encoding {
+        Encoding::Utf8 | Encoding::Invalid { .. } => text.into(),
+        Encoding::Utf8WithMark => marked().into(),
+        Encoding::Utf16 { big_endian } => {
+            marked().encode_utf16().flat_map(if big_endian { u16::to_be_bytes } else { u16::to_le_bytes }).collect()
+        }
+    }
+}
+
 fn utf16(bytes: &[u8], big_endian: bool) -> (String, Encoding) {
     let unit = if big_endian { u16::from_be_bytes } else { u16::from_le_bytes };
     let mut text = String::with_capacity(bytes.len() / 2);

@@ -80,6 +80,16 @@ impl SourceFile {
         Self { path, ..self }
     }
 
+    /// The bytes that would hold `text` in this file.
+    pub fn encode(&self, text: &str) -> Vec<u8> {
+        encoding::encode(text, self.encoding)
+    }
+
+    /// How the file's lines end.
+    pub fn line_end(&self) -> &'static str {
+        if self.text[self.line_range(1).end..].starts_with("\r\n") { "\r\n" } else { "\n" }
+    }
+
     pub fn directory(&self) -> &Path {
         self.path.parent().unwrap_or(&self.path)
     }
@@ -126,6 +136,24 @@ impl Sources {
 
     pub fn text(&self, span: Span) -> &str {
         self[span.file].text.get(span.range()).unwrap_or_default()
+    }
+
+    /// The line on which `span` starts, without its line end.
+    pub fn line(&self, span: Span) -> Span {
+        let file = &self[span.file];
+        Span::new(span.file, file.line_range(file.line_of(span.start)))
+    }
+
+    /// The same, with its line end.
+    pub fn whole_line(&self, span: Span) -> Span {
+        let file = &self[span.file];
+        let line = file.line_of(span.start);
+        Span::new(span.file, file.line_range(line).start..file.line_range(line + 1).start)
+    }
+
+    /// The text between the start of the line and `span`.
+    pub fn before(&self, span: Span) -> &str {
+        self.text(Span { end: span.start, ..self.line(span) })
     }
 
     pub fn working_directory(&self) -> &Path {

@@ -6,10 +6,12 @@ mod encoding;
 mod file;
 pub mod git;
 pub mod paths;
+mod rewrite;
 mod snapshot;
 
 pub use directory::BaseDirectory;
 pub use disk::{Disk, Exclusions, MAX_FILE_BYTES, Stdin};
 pub use encoding::Encoding;
 pub use file::{FileId, Origin, Position, SourceFile, Sources, Span};
+pub use rewrite::rewrite;
 pub use snapshot::{Claim, Entry, Revision, Snapshot, Unchecked};

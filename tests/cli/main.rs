@@ -8,6 +8,7 @@ mod command;
 mod comments;
 mod config;
 mod diff;
+mod fix;
 mod git_base;
 mod kops_edits;
 mod kops_effects;

@@ -3,7 +3,7 @@
 use super::prelude::*;
 use crate::kops::manifest::SeparatorFault;
 use crate::schema::Problem;
-use crate::source::{Encoding, Sources};
+use crate::source::{Encoding, Sources, Span};
 use crate::syntax::{Style, Value, yaml};
 
 pub fn syntax(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
@@ -24,15 +24,27 @@ pub fn syntax(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
             "check the indentation, quotes and brackets on this line and the one before"
         };
         let finding = Finding::error(error.span, format!("kOps cannot read this file: {}", error.message));
-        out.push(finding.help(help));
+        out.push(finding.help(help).fix(single_quotes(sources.line(error.span), sources)));
     }
+}
+
+/// For a line such as `maxPrice: ""0.10""`.
+fn single_quotes(line: Span, sources: &Sources) -> Option<Fix> {
+    let (key, rest) = sources.text(line).split_once("\"\"")?;
+    let (inner, rest) = rest.split_once("\"\"")?;
+    let is_value = key.trim_end().ends_with([':', '-']) && !key.contains(['"', '#']);
+    let is_alone = rest.trim().is_empty() || rest.trim_start().starts_with('#');
+    let start = line.range().start + key.len();
+    let span = Span::new(line.file, start..start + inner.len() + 4);
+    (is_value && is_alone && !inner.is_empty() && !inner.contains(['"', '\\']))
+        .then(|| Fix::safe("remove the doubled quotes", span, format!("\"{inner}\"")))
 }
 
 pub fn separator_not_exact(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
     let file = &sources[manifest.file];
     for fault in &manifest.separator_faults {
         let SeparatorFault::Inexact { separator, dropped } = *fault else { continue };
-        let line = crate::source::Span::new(manifest.file, file.line_range(file.line_of(separator.start)));
+        let line = sources.line(separator);
         let (label, help) = match sources.text(line) {
             _ if matches!(file.encoding, Encoding::Utf16 { .. }) => {
                 ("kOps finds no separator in a UTF-16 file", "save the file as UTF-8")
@@ -44,6 +56,15 @@ pub fn separator_not_exact(manifest: &Manifest, sources: &Sources, out: &mut Vec
             _ => ("there is no `---` before this", "put a `---` line between two objects"),
         };
         let mut finding = Finding::error(line, "kOps silently skips the object after this line").label(label);
+        let rest = sources.text(line).strip_prefix("---").filter(|_| !matches!(file.encoding, Encoding::Utf16 { .. }));
+        finding.fix = rest.and_then(|rest| match rest.trim() {
+            _ if rest.is_empty() => Some(Fix::safe("remove the separator", sources.whole_line(line), "")),
+            "" => Some(Fix::safe("remove the blanks", line, "---")),
+            comment if comment.starts_with('#') => {
+                Some(Fix::safe("move the comment down", line, format!("---{}{comment}", file.line_end())))
+            }
+            _ => None,
+        });
         if !line.contains(dropped) {
             finding = finding.related(dropped, "never applied");
         }
@@ -51,32 +72,45 @@ pub fn separator_not_exact(manifest: &Manifest, sources: &Sources, out: &mut Vec
     }
 }
 
-pub fn empty_document(manifest: &Manifest, _: &Sources, out: &mut Vec<Finding>) {
+pub fn empty_document(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
     for fault in &manifest.separator_faults {
-        let SeparatorFault::EmptySection { separator, is_first } = *fault else { continue };
-        let (side, result) = match is_first {
-            true => ("before", "before it applies anything"),
-            false => ("after", "once the objects above are already stored"),
-        };
+        let SeparatorFault::EmptySection { separator, is_last } = *fault else { continue };
+        let side = if is_last { "after" } else { "before" };
+        let mut fix = Fix::safe("remove the separator", sources.whole_line(separator), "");
+        // Without the separator, an indented comment could become part of a block of text above it.
+        fix.is_safe = !is_last || !sources[manifest.file].text[separator.range().end..].contains(" #");
         out.push(
             Finding::error(separator, format!("kOps stops at the empty document {side} this separator"))
-                .note(format!("`kops create -f` and `replace -f` fail with \"Object 'Kind' is missing\", {result}"))
-                .help("remove this `---`"),
+                .note("`kops create -f` and `replace -f` store the objects above it, then fail with \"Object 'Kind' is missing\"")
+                .help("remove this `---`")
+                .fix(fix),
         );
     }
 }
 
-pub fn duplicate_key(manifest: &Manifest, _: &Sources, out: &mut Vec<Finding>) {
+/// Puts a `---` above the key that starts a second object, and above the comments on that key.
+fn missing_separator(key: Span, sources: &Sources) -> Option<Fix> {
+    let file = &sources[key.file];
+    let is_comment = |line: &usize| file.text[file.line_range(*line)].starts_with('#');
+    let own_line = file.line_of(key.start);
+    let start = file.line_range((1..own_line).rev().take_while(is_comment).last().unwrap_or(own_line)).start;
+    let fix = Fix::safe("add a separator", Span::new(key.file, start..start), format!("---{}", file.line_end()));
+    sources.before(key).is_empty().then_some(fix)
+}
+
+pub fn duplicate_key(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
     for object in &manifest.objects {
         // Two objects that lack a separator repeat every top-level key, which is one mistake.
         let is_top_level = |key_span| object.root.entries().iter().any(|entry| entry.key_span == key_span);
         let mut of_objects = object.duplicates.iter().filter(|d| d.key == "apiVersion" || d.key == "kind");
         let second_object = of_objects.find(|duplicate| is_top_level(duplicate.second));
         if let Some(duplicate) = second_object {
+            let opens_objects = object.root.entries().first().is_some_and(|first| first.key == duplicate.key);
             out.push(
                 Finding::error(duplicate.second, "a second object starts here without a separator")
                     .related(duplicate.first, "this object is never applied")
-                    .help("put a `---` line between the two objects"),
+                    .help("put a `---` line between the two objects")
+                    .fix(missing_separator(duplicate.second, sources).filter(|_| opens_objects)),
             );
             continue;
         }
@@ -102,7 +136,8 @@ pub fn accidental_octal(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         if written.starts_with('0') && yaml::is_accidental_octal(written) && !is_reported(node.span) {
             out.push(
                 Finding::warning(node.span, format!("kOps reads {} as the octal number {number}", code(written)))
-                    .help(format!("drop the leading zero: {}", code(written.trim_start_matches('0')))),
+                    .help(format!("drop the leading zero: {}", code(written.trim_start_matches('0'))))
+                    .fix(Fix::suggestion("drop the leading zero", node.span, written.trim_start_matches('0'))),
             );
         }
     });

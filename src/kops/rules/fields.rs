@@ -38,6 +38,7 @@ pub fn unknown_field(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         out.push(
             Finding::new(severity, mismatch.key_span, format!("{place} has no field {}", code(&mismatch.key)))
                 .label("kOps drops this without a word")
+                .fix(schema::respelling(mismatch, cx.sources))
                 .help(
                     guess.unwrap_or_else(|| format!("remove it, unless it is newer than kOps {}", releases::newest())),
                 ),

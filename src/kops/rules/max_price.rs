@@ -1,6 +1,8 @@
 //! `spec.maxPrice`: its spelling, and the releases that mishandle it.
 
 use super::prelude::*;
+use crate::schema::{self, Type};
+use crate::syntax::Style;
 
 /// The lowest price that AWS takes, in dollars an hour.
 const LOWEST_PRICE: f64 = 0.001;
@@ -13,7 +15,11 @@ pub fn invalid(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
         None => out.push(
             Finding::error(node.span, format!("`maxPrice` must be a string, not {}", node.type_name()))
                 .note("kOps converts no value, and refuses the whole file")
-                .help(respelling(cx.sources.text(node.span))),
+                .help(respelling(cx.sources.text(node.span)))
+                .fix(
+                    schema::requoting(Type::String, node, cx.sources)
+                        .filter(|_| is_decimal(cx.sources.text(node.span))),
+                ),
         ),
         Some(text) if !text.is_empty() && cx.is_asg(group) => out.extend(bad_text(text, price)),
         Some(_) => {}
@@ -31,7 +37,10 @@ fn bad_text(text: &str, price: Field) -> Option<Finding> {
         let finding = Finding::error(span, format!("{shown} is not a price"))
             .label(label)
             .note("kOps stores any text here, so the fault shows only when AWS is asked for instances");
-        return Some(finding.help(respelling(text)));
+        let inner = Some(text.trim_matches(['"', '\''])).filter(|inner| is_decimal(inner));
+        let inner = inner.filter(|_| price.node().is_some_and(|node| node.style == Style::Quoted));
+        let fix = inner.map(|inner| Fix::safe("remove the doubled quotes", span, format!("\"{inner}\"")));
+        return Some(finding.help(respelling(text)).fix(fix));
     };
     let raise = "raise it to the most that you would pay for an instance-hour";
     if amount < LOWEST_PRICE {

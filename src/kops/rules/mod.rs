@@ -17,7 +17,7 @@ mod prelude {
     pub(super) use crate::kops::edit::{ClusterEdit, GroupEdit};
     pub(super) use crate::kops::manifest::{Kind, Manifest, Object};
     pub(super) use crate::kops::model::{Cluster, Group, Role};
-    pub(super) use crate::lint::{Finding, Severity};
+    pub(super) use crate::lint::{Finding, Fix, Severity};
     pub(super) use crate::syntax::Field;
     pub(super) use crate::text::{self, code};
 }
