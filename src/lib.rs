@@ -33,7 +33,7 @@ use std::path::Path;
 
 pub use cli::run;
 pub use lint::Severity;
-pub use report::diagnostic::{Diagnostic, Location, Related};
+pub use report::diagnostic::{Diagnostic, Edit, Fix, Location, Related};
 pub use source::Position;
 
 /// Every kind of file that iglint understands.

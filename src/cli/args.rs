@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
+use super::report_file::ReportFile;
 use super::variables::VariableArgs;
 use crate::config::{FailOn, Format, KopsTarget, KopsVersion};
 use crate::impact::Effect;
@@ -51,6 +52,10 @@ pub struct CheckArgs {
     /// [default: pretty]
     #[arg(long)]
     pub format: Option<Format>,
+
+    /// Also write this format to a file; may be repeated
+    #[arg(long, value_name = "FORMAT=FILE")]
+    pub report: Vec<ReportFile>,
 
     /// The lowest severity that gives exit code 1 [default: warning]
     #[arg(long, value_name = "SEVERITY")]

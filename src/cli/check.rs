@@ -15,9 +15,10 @@ pub fn run(args: &CheckArgs, sources: &Sources, output: &Output) -> Result<Verdi
     workspace.config.only_new |= args.only_new;
     let mut outcome = lint::run(&workspace.input());
     let fail_on = args.fail_on.or(workspace.config.fail_on).unwrap_or_default();
-    let verdict = |outcome: &lint::Outcome| {
+    let conclude = |outcome: &lint::Outcome| {
+        args.report.iter().try_for_each(|file| file.write(outcome, sources))?;
         let fails = outcome.findings.iter().any(|finding| fail_on.is_met_by(finding.severity));
-        if fails { Verdict::Fail } else { Verdict::Pass }
+        Ok(if fails { Verdict::Fail } else { Verdict::Pass })
     };
 
     if args.fix || args.diff {
@@ -25,21 +26,24 @@ pub fn run(args: &CheckArgs, sources: &Sources, output: &Output) -> Result<Verdi
         if args.diff {
             fixed.print(sources, output)?;
             output.remark(&fixed.summary("Would fix"));
-            return Ok(verdict(&outcome));
+            return conclude(&outcome);
         }
         fixed.write(workspace.stdin().map(|(path, _)| path), sources)?;
         output.remark(&fixed.summary("Fixed"));
         outcome = remaining.unwrap_or(outcome);
         if let Some((_, text)) = workspace.stdin() {
             output.write(|out| out.write_all(text))?;
-            return Ok(verdict(&outcome));
+            return conclude(&outcome);
         }
     }
 
     let format = args.format.or(workspace.config.format).unwrap_or_default();
     output.write(|out| report::findings(format, &outcome, sources, output.terminal(), out))?;
-    if outcome.files == 0 && outcome.unchecked.is_empty() && !matches!(format, Format::Pretty | Format::Concise) {
+    if outcome.files == 0
+        && outcome.unchecked.is_empty()
+        && matches!(format, Format::Json | Format::Sarif | Format::GithubOutput)
+    {
         output.remark("No manifests found.");
     }
-    Ok(verdict(&outcome))
+    conclude(&outcome)
 }

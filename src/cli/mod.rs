@@ -7,6 +7,7 @@ mod check;
 mod diff;
 mod fixing;
 mod output;
+mod report_file;
 mod variables;
 mod workspace;
 

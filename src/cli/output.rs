@@ -10,7 +10,7 @@ use crate::error::Fatal;
 use crate::report::{self, Terminal};
 use crate::source::Sources;
 
-const PIPE_WIDTH: usize = 120;
+pub const PIPE_WIDTH: usize = 120;
 
 pub struct Output {
     choice: ColorChoice,

@@ -122,4 +122,8 @@ pub enum Format {
     Pretty,
     Concise,
     Json,
+    Sarif,
+    Github,
+    GithubOutput,
+    Markdown,
 }

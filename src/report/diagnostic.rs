@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::lint::{Finding, Severity};
+use crate::lint::{self, Finding, Severity};
 use crate::source::{Origin, Position, Sources, Span};
 
 /// One finding.
@@ -26,6 +26,41 @@ pub struct Diagnostic {
     pub object: String,
     /// Such as `spec.maxPrice`.
     pub field: String,
+    pub fix: Option<Fix>,
+}
+
+/// A change to the text that would remove a finding.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Fix {
+    /// Such as "quote the value".
+    pub title: String,
+    /// Whether `--fix` applies it. Any other fix is a suggestion.
+    pub safe: bool,
+    /// In one file, in order, and not overlapping.
+    pub edits: Vec<Edit>,
+}
+
+/// One replacement in a fix.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Edit {
+    #[serde(flatten)]
+    pub location: Location,
+    /// What takes the place of the text at `location`.
+    pub text: String,
+}
+
+/// A fix repeats the text around it, so that of a sensitive finding is withheld.
+pub(super) fn printable_fix(finding: &Finding) -> Option<&lint::Fix> {
+    finding.fix.as_ref().filter(|_| !finding.is_sensitive)
+}
+
+impl Fix {
+    fn new(fix: &lint::Fix, sources: &Sources) -> Self {
+        let edit = |edit: &lint::Edit| Edit { location: Location::new(edit.span, sources), text: edit.text.clone() };
+        Self { title: fix.title.clone(), safe: fix.is_safe, edits: fix.edits.iter().map(edit).collect() }
+    }
 }
 
 /// Another place involved in a finding.
@@ -73,6 +108,7 @@ impl Diagnostic {
             notes: finding.notes.clone(),
             object: finding.object.clone(),
             field: finding.field.clone(),
+            fix: printable_fix(finding).map(|fix| Fix::new(fix, sources)),
         }
     }
 }

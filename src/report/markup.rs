@@ -23,9 +23,13 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
-pub fn bullets(items: Vec<String>, out: &mut dyn Write) -> io::Result<()> {
-    items.iter().try_for_each(|item| writeln!(out, "- {}", escape(item)))?;
-    if items.is_empty() { Ok(()) } else { writeln!(out) }
+pub fn bullet(item: &str) -> String {
+    format!("- {}\n", escape(item))
+}
+
+/// A whole list, with the blank line that ends it.
+pub fn bullets(items: Vec<String>) -> String {
+    if items.is_empty() { String::new() } else { items.iter().map(|item| bullet(item)).collect::<String>() + "\n" }
 }
 
 /// The fence is longer than any run of backticks inside it.
@@ -37,5 +41,5 @@ pub fn code_block<'a>(language: &str, lines: impl IntoIterator<Item = &'a str>) 
 
 pub fn unchecked(items: &[Unchecked], sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let describe = |item: &Unchecked| format!("Unchecked: {}: {}", sources.display(&item.path), item.reason);
-    bullets(items.iter().map(describe).collect(), out)
+    write!(out, "{}", bullets(items.iter().map(describe).collect()))
 }

@@ -1,12 +1,17 @@
 //! Output formats, a file each.
 
 mod concise;
+mod details;
 pub mod diagnostic;
 mod diff;
 mod excerpt;
+mod github;
 mod json;
+mod markdown;
 mod markup;
 mod pretty;
+mod repository;
+mod sarif;
 mod summary;
 
 use std::io::{self, Write};
@@ -42,5 +47,9 @@ pub fn findings(
         Format::Pretty => pretty::write(outcome, sources, terminal, out),
         Format::Concise => concise::write(outcome, sources, terminal, out),
         Format::Json => json::write(outcome, sources, out),
+        Format::Sarif => sarif::write(outcome, sources, out),
+        Format::Github => github::annotations(outcome, sources, out),
+        Format::GithubOutput => github::outputs(outcome, out),
+        Format::Markdown => markdown::write(outcome, sources, out),
     }
 }

@@ -7,21 +7,29 @@ use crate::report::markup::{self, escape};
 use crate::source::Sources;
 
 pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
+    write!(out, "{}", tables(outcome, sources).concat())?;
+    markup::unchecked(&outcome.unchecked, sources, out)?;
+    writeln!(out, "**{}**", super::sentence(outcome))
+}
+
+/// Each cluster's table, remarks and commands, in pieces after any of which the text may stop.
+pub fn tables(outcome: &Outcome, sources: &Sources) -> Vec<String> {
+    let mut pieces = Vec::new();
     for (title, groups) in super::clusters(&outcome.impacts) {
-        writeln!(out, "### {}\n\n| Group | Effect | Nodes | Cause |\n|---|---|---|---|", escape(&title))?;
+        pieces.push(format!("### {}\n\n| Group | Effect | Nodes | Cause |\n|---|---|---|---|\n", escape(&title)));
         for impact in groups {
             let describe =
                 |cause| escape(&format!("{}, at {}", super::describe(cause, impact), super::place(cause, sources)));
             let causes = impact.causes.iter().map(describe).collect::<Vec<_>>().join("<br>");
-            writeln!(out, "| {} | {} | {} | {causes} |", escape(&impact.id.name), impact.effect, super::size(impact))?;
+            let (name, size) = (escape(&impact.id.name), super::size(impact));
+            pieces.push(format!("| {name} | {} | {size} | {causes} |\n", impact.effect));
         }
-        writeln!(out)?;
-        markup::bullets([super::remarks(groups, outcome), super::helps(groups)].concat(), out)?;
+        pieces.push("\n".to_owned());
+        pieces.push(markup::bullets([super::remarks(groups, outcome), super::helps(groups)].concat()));
         let commands = super::commands(groups);
         if !commands.is_empty() {
-            writeln!(out, "To apply:\n\n{}", markup::code_block("sh", commands))?;
+            pieces.push(format!("To apply:\n\n{}\n", markup::code_block("sh", commands)));
         }
     }
-    markup::unchecked(&outcome.unchecked, sources, out)?;
-    writeln!(out, "**{}**", super::sentence(outcome))
+    pieces
 }

@@ -6,6 +6,8 @@ mod pretty;
 
 use std::io::{self, Write};
 
+pub(super) use markdown::tables;
+
 use super::Terminal;
 use crate::impact::{Cause, Effect, Impact, Nodes};
 use crate::lint::Outcome;

@@ -1,0 +1,51 @@
+//! `check --format markdown`, for a job summary.
+
+use std::io::{self, Write};
+
+use super::markup::{self, escape};
+use super::repository::Repository;
+use super::{details, diff, summary};
+use crate::lint::{Finding, Outcome};
+use crate::source::Sources;
+
+/// GitHub drops a job summary over 1 MiB. Each part has its own share, so that none crowds out another.
+const FINDINGS_BYTES: usize = 600_000;
+const EFFECTS_BYTES: usize = 300_000;
+const UNCHECKED_BYTES: usize = 100_000;
+
+pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
+    let repository = Repository::new(sources);
+    let findings = details::gravest_first(outcome).into_iter().map(|finding| item(finding, &repository));
+    section("Findings", findings, FINDINGS_BYTES, out)?;
+    section("Effects on nodes", diff::tables(outcome, sources), EFFECTS_BYTES, out)?;
+    let unchecked = outcome.unchecked.iter().map(|item| format!("{}: {}", repository.name(&item.path), item.reason));
+    section("Unchecked", unchecked.map(|text| markup::bullet(&text)), UNCHECKED_BYTES, out)?;
+    writeln!(out, "**{}**", summary::sentence(outcome))
+}
+
+/// As many whole pieces as fit in `limit` bytes, under a heading. No pieces, no heading.
+fn section(title: &str, pieces: impl IntoIterator<Item = String>, limit: usize, out: &mut dyn Write) -> io::Result<()> {
+    let mut body = String::new();
+    for piece in pieces {
+        if body.len() + piece.len() > limit {
+            body += "\n*The rest does not fit in a job summary. Run iglint to see it.*";
+            break;
+        }
+        body += &piece;
+    }
+    if body.is_empty() { Ok(()) } else { writeln!(out, "## {title}\n\n{}\n", body.trim()) }
+}
+
+fn item(finding: &Finding, repository: &Repository) -> String {
+    let [rule, place, message] = [&*finding.rule, &repository.place(finding.span), &finding.message].map(escape);
+    let mut text = format!("- **{}** {rule}, at {place}: {message}\n", finding.severity);
+    let related = finding.related.iter().map(|label| details::see(&repository.place(label.span), &label.text));
+    for remark in related.chain(details::remarks(finding)) {
+        let (sentence, code) = remark.split_once('\n').unwrap_or((&remark, ""));
+        text += &format!("  {}", markup::bullet(sentence));
+        if !code.is_empty() {
+            text.extend(markup::code_block("", code.lines()).lines().map(|line| format!("    {line}\n")));
+        }
+    }
+    text
+}
