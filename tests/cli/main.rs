@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod accept;
+mod action;
 mod cases;
 mod command;
 mod comments;
