@@ -118,6 +118,10 @@ pub struct InputArgs {
     #[arg(long, overrides_with_all = ["base", "no_base"])]
     pub no_base: bool,
 
+    /// For hooks: report only on the clusters and modules that the staged changes, or the files named, touch
+    #[arg(long, conflicts_with_all = ["stdin_filename", "plan"])]
+    pub staged: bool,
+
     /// This group's replacement is intended: NAME or CLUSTER/NAME
     #[arg(long, value_name = "GROUP")]
     pub accept: Vec<String>,

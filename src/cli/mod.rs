@@ -8,6 +8,7 @@ mod diff;
 mod fixing;
 mod output;
 mod report_file;
+mod staged;
 mod variables;
 mod workspace;
 

@@ -5,10 +5,11 @@ use std::{env, fs, io};
 
 use super::args::InputArgs;
 use super::base::{self, Base, Revisions};
+use super::staged::Staged;
 use super::variables;
 use crate::config::{self, BaseSetting, Config, Settings};
 use crate::error::Fatal;
-use crate::lint::Input;
+use crate::lint::{Input, Touched};
 use crate::source::{Disk, Revision, Sources, Stdin, paths};
 use crate::terraform::PlanFile;
 use crate::text::code;
@@ -19,13 +20,18 @@ pub struct Workspace<'a> {
     base: Base,
     disk: Disk,
     plan: Option<PlanFile>,
+    touched: Option<Touched>,
     sources: &'a Sources,
 }
 
 impl<'a> Workspace<'a> {
     /// `flags` holds the settings that only the calling command has.
     pub fn open(args: &InputArgs, flags: Settings, sources: &'a Sources) -> Result<Self, Fatal> {
-        let (roots, stdin) = roots(args, sources)?;
+        let staged = args.staged.then(|| Staged::ask_git(args, sources)).transpose()?;
+        let (roots, stdin) = match &staged {
+            Some(staged) => (staged.roots.clone(), None),
+            None => roots(args, sources)?,
+        };
         let mut config = load_config(args, &roots, sources)?;
         config.set_flags(Settings {
             kops_version: args.kops_version,
@@ -39,18 +45,20 @@ impl<'a> Workspace<'a> {
         }
         config.terraform_environment = variables::from_environment();
         config.accept.clone_from(&args.accept);
+        let (untracked, touched, range_start) = staged.map(|s| (s.untracked, s.touched, s.base)).unwrap_or_default();
+        config.exclusions.untracked = untracked.into();
         let base = match (&args.base, &config.base) {
             _ if args.no_base => Base::Nothing,
             (Some(given), _) | (None, Some(BaseSetting::Given(given))) => Base::Given(given.clone()),
             (None, Some(BaseSetting::Nothing)) => Base::Nothing,
             // Text with no name has no history.
             (None, None) if stdin.is_some() && args.stdin_filename.is_none() => Base::Nothing,
-            (None, None) => Base::Default,
+            (None, None) => range_start.map_or(Base::Default, Base::Given),
         };
         let plan = args.plan.as_deref().map(|path| read_plan(path, sources)).transpose()?;
         let disk = Disk { exclusions: config.exclusions.clone(), stdin, ..Disk::default() };
         let revisions = base::read(&base, disk.clone(), roots, sources)?;
-        Ok(Self { config, revisions, base, disk, plan, sources })
+        Ok(Self { config, revisions, base, disk, plan, touched, sources })
     }
 
     /// Reads everything again, with new content for some files.
@@ -69,7 +77,7 @@ impl<'a> Workspace<'a> {
     pub fn input(&self) -> Input<'_> {
         let Revisions { current, base } = &self.revisions;
         let (base, plan) = (base.as_ref().ok(), self.plan.as_ref());
-        Input { sources: self.sources, config: &self.config, current, base, plan }
+        Input { sources: self.sources, config: &self.config, current, base, plan, touched: self.touched.as_ref() }
     }
 
     /// Fails, with the reason, when there is nothing to compare with and no plan either.
@@ -134,7 +142,7 @@ fn cannot_read(path: &Path, error: &io::Error) -> Fatal {
 }
 
 /// Links among the directories are resolved, so that one file has one path; a file keeps its own name.
-fn absolute(path: &Path, sources: &Sources) -> PathBuf {
+pub fn absolute(path: &Path, sources: &Sources) -> PathBuf {
     let path = sources.working_directory().join(path);
     let resolved = match (path.is_dir(), path.parent(), path.file_name()) {
         (false, Some(parent), Some(name)) => dunce::canonicalize(parent).map(|parent| parent.join(name)),

@@ -49,7 +49,7 @@ impl<'a> Reader<'a> {
         Ok(Config {
             exclusions: Exclusions {
                 patterns: optional(root.get("exclude"), |field| self.globs(field))?,
-                hidden: None,
+                ..Exclusions::default()
             },
             fail_on: optional(root.get("fail-on"), |field| self.choice(field))?,
             format: optional(root.get("format"), |field| self.choice(field))?,
@@ -184,5 +184,51 @@ fn check_keys(map: Field, allowed: &[&str]) -> Result<(), Fatal> {
             .at(unknown.key_span())
             .help(text::suggest(unknown.key(), allowed))),
         None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::config::{FailOn, Format, KopsTarget};
+    use crate::lint::Severity;
+
+    fn schema() -> Value {
+        let text = std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("iglint.schema.json"));
+        serde_json::from_slice(&text.expect("the schema exists")).expect("the schema is JSON")
+    }
+
+    fn keys(map: &Value) -> BTreeSet<&str> {
+        map.as_object().into_iter().flatten().map(|(key, _)| key.as_str()).collect()
+    }
+
+    fn names<T: ValueEnum>() -> Value {
+        T::value_variants().iter().filter_map(T::to_possible_value).map(|value| json!(value.get_name())).collect()
+    }
+
+    #[test]
+    fn the_json_schema_has_the_same_keys() {
+        let schema = schema();
+        let of_override = &schema["properties"]["overrides"]["items"]["properties"];
+        for (properties, own) in [(&schema["properties"], TOP_KEYS), (of_override, &["paths"])] {
+            assert_eq!(keys(properties), BTreeSet::from_iter([own, PER_PATH_KEYS].concat()));
+            for key in PER_PATH_KEYS {
+                assert_eq!(properties[key]["$ref"], format!("#/definitions/{key}"));
+                assert!(schema["definitions"][key].is_object(), "{key}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_json_schema_has_the_same_choices() {
+        let schema = schema();
+        assert_eq!(schema["properties"]["fail-on"]["enum"], names::<FailOn>());
+        assert_eq!(schema["properties"]["format"]["enum"], names::<Format>());
+        assert_eq!(schema["definitions"]["kops-target"]["enum"], names::<KopsTarget>());
+        assert_eq!(schema["definitions"]["severity"]["additionalProperties"]["enum"], names::<Severity>());
     }
 }

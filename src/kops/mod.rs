@@ -16,7 +16,7 @@ mod tool;
 
 use rayon::prelude::*;
 
-use crate::lint::{Analysis, Dialect, Input, Page};
+use crate::lint::{Analysis, Dialect, Input, Page, Unit};
 use crate::source::SourceFile;
 use tool::{Pins, Tool};
 
@@ -41,12 +41,18 @@ impl Dialect for Kops {
         let of_clusters = clusters
             .par_iter()
             .map(|cluster| runner::check_cluster(cluster, &Tool::resolve(cluster, input, &pins), sources));
-        let analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
+        let mut analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
+        let unit = |cluster: &model::Cluster| Unit {
+            files: cluster.objects().map(manifest::Object::file).collect(),
+            reads: pins.candidates(sources[cluster.file].directory()),
+        };
+        analysis.units.extend(clusters.iter().map(unit));
         if input.base.is_none() {
             return analysis;
         }
 
         let old_clusters = pairing::pair(&old_manifests, sources);
+        analysis.units.extend(old_clusters.iter().map(unit));
         let old = edit::Side { clusters: &old_clusters, manifests: &old_manifests };
         let edits = edit::edits(&old, &edit::Side { clusters: &clusters, manifests: &manifests }, sources);
         let of_edits = edits.par_iter().filter_map(|edit| {

@@ -117,6 +117,11 @@ impl<'a> Pins<'a> {
         Self { by_directory, snapshot }
     }
 
+    /// Every file that could pin the version for `directory`.
+    pub fn candidates(&self, directory: &Path) -> Vec<PathBuf> {
+        self.snapshot.ancestors(directory).flat_map(|above| VERSION_FILES.map(|name| above.join(name))).collect()
+    }
+
     fn find(&self, directory: &Path) -> Option<KopsVersion> {
         if self.by_directory.is_empty() {
             return None;

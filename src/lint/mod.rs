@@ -8,9 +8,11 @@ mod fix;
 mod rule;
 mod run;
 mod suppress;
+mod unit;
 
 pub use finding::{Finding, Label, Severity};
 pub use fix::{Edit, Fix, apply_safe_fixes};
 pub(crate) use rule::page;
 pub use rule::{Page, all_pages, find_page, unknown_rule_help};
 pub use run::{Analysis, Dialect, Input, Outcome, is_claimed, run};
+pub use unit::{Touched, Unit};

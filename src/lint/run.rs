@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::accept::Acceptance;
-use super::{Finding, Page, Severity, baseline, suppress};
+use super::{Finding, Page, Severity, Touched, Unit, baseline, suppress};
 use crate::config::Config;
 use crate::impact::{GroupId, Impact};
 use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
@@ -28,6 +28,8 @@ pub struct Input<'a> {
     pub base: Option<&'a Snapshot<'a>>,
     /// From `--plan`.
     pub plan: Option<&'a PlanFile>,
+    /// From `--staged`: only the units that hold or read one of these are reported.
+    pub touched: Option<&'a Touched>,
 }
 
 /// What a dialect found. It may include files read only for context; the run drops those.
@@ -42,6 +44,8 @@ pub struct Analysis {
     /// The same, in the base.
     pub base_comments: Vec<Span>,
     pub impacts: Vec<Impact>,
+    /// Those of both revisions. A file in none is a unit of its own.
+    pub units: Vec<Unit>,
 }
 
 impl Analysis {
@@ -52,6 +56,7 @@ impl Analysis {
         self.comments.extend(other.comments);
         self.base_comments.extend(other.base_comments);
         self.impacts.extend(other.impacts);
+        self.units.extend(other.units);
         self
     }
 }
@@ -81,12 +86,15 @@ pub fn is_claimed(file: &SourceFile) -> bool {
 pub fn run(input: &Input) -> Outcome {
     let Input { sources, current, .. } = *input;
     let analyses = crate::DIALECTS.iter().map(|dialect| dialect.analyse(input));
-    let Analysis { mut files, mut findings, mut unchecked, mut comments, base_comments, mut impacts } =
+    let Analysis { mut files, mut findings, mut unchecked, mut comments, base_comments, mut impacts, units } =
         analyses.fold(Analysis::default(), Analysis::merge);
 
     let listed: HashSet<FileId> = current.files.iter().copied().collect();
     let covers = |path: &Path| current.covers(path) || input.plan.is_some_and(|plan| plan.path == path);
-    let is_asked = |file: FileId| listed.contains(&file) || covers(&sources[file].path);
+    let reached = input.touched.map(|touched| touched.reach(&units, input));
+    let is_reached = |path: &Path| reached.as_ref().is_none_or(|reached| reached.contains(path));
+    let is_asked =
+        |file: FileId| (listed.contains(&file) || covers(&sources[file].path)) && is_reached(&sources[file].path);
     let mut counted = HashSet::new();
     files.retain(|&file| is_asked(file) && counted.insert(file));
     findings.retain(|finding| is_asked(finding.span.file));
@@ -96,7 +104,7 @@ pub fn run(input: &Input) -> Outcome {
     acceptance.apply(&mut findings);
     let accepted = impacts.iter().filter(|i| acceptance.covers(&i.id, i.span)).map(|i| i.id.clone()).collect();
     comments.retain(|comment| is_asked(comment.file));
-    unchecked.retain(|item| covers(&item.path));
+    unchecked.retain(|item| covers(&item.path) && is_reached(&item.path));
     unchecked
         .extend([Some(current), input.base].into_iter().flatten().flat_map(|side| side.unreadable.iter().cloned()));
     unchecked.sort();
@@ -109,7 +117,7 @@ pub fn run(input: &Input) -> Outcome {
     if let Some(base) = input.base.filter(|_| input.config.only_new && !findings.is_empty()) {
         baseline::hide_known(
             &mut findings,
-            &run(&Input { current: base, base: None, plan: None, ..*input }).findings,
+            &run(&Input { current: base, base: None, plan: None, touched: None, ..*input }).findings,
             sources,
         );
     }

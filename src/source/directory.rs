@@ -23,7 +23,8 @@ impl BaseDirectory {
     pub fn new(path: PathBuf, base: PathBuf, exclusions: Exclusions) -> Self {
         // A file is compared with the file of its name.
         let path = if base.is_dir() && !path.is_dir() { path.with_file_name("").components().collect() } else { path };
-        let hidden = Exclusions { hidden: Some(path.clone()).filter(|path| !base.starts_with(path)), patterns: None };
+        let hidden =
+            Exclusions { hidden: Some(path.clone()).filter(|path| !base.starts_with(path)), ..Exclusions::default() };
         let [current, disk] = [exclusions, hidden].map(|exclusions| Disk { exclusions, ..Disk::default() });
         Self { path, base, current, disk }
     }

@@ -1,10 +1,11 @@
 //! The files on disk: walking directories and reading what is found.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use ignore::WalkBuilder;
 use ignore::gitignore::Gitignore;
@@ -31,6 +32,8 @@ pub struct Exclusions {
     pub patterns: Option<Gitignore>,
     /// The directory that holds the other revision.
     pub hidden: Option<PathBuf>,
+    /// What is on disk but not in the commit being made. Unlike the others, it is not passed over in the base.
+    pub untracked: Arc<HashSet<PathBuf>>,
 }
 
 impl Exclusions {
@@ -43,6 +46,10 @@ impl Exclusions {
             false => is_one_of(path.extension(), SKIPPED_ENDINGS),
         };
         by_name || self.hidden.as_deref() == Some(path) || self.configured(path, is_directory)
+    }
+
+    pub fn is_untracked(&self, path: &Path) -> bool {
+        self.untracked.contains(path)
     }
 
     pub fn configured(&self, path: &Path, is_directory: bool) -> bool {
@@ -165,7 +172,8 @@ impl Disk {
         // Inside a repository, a .gitignore above its root does not apply.
         builder.hidden(false).ignore(false).require_git(root.ancestors().any(|above| self.is_root(above)));
         builder.filter_entry(move |entry| {
-            !exclusions.skips(entry.path(), entry.file_type().is_some_and(|kind| kind.is_dir()))
+            let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
+            !exclusions.skips(entry.path(), is_directory) && !exclusions.is_untracked(entry.path())
         });
         builder
     }
@@ -194,7 +202,7 @@ impl Revision for Disk {
 
     fn list_everything(&self, directory: &Path) -> Vec<PathBuf> {
         let paths = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path());
-        paths.filter(|path| path.is_file()).collect()
+        paths.filter(|path| path.is_file() && !self.exclusions.is_untracked(path)).collect()
     }
 
     fn is_root(&self, directory: &Path) -> bool {

@@ -31,7 +31,7 @@ pub use plan_file::PlanFile;
 use rayon::prelude::*;
 use root::Root;
 
-use crate::lint::{Analysis, Dialect, Input, Page};
+use crate::lint::{Analysis, Dialect, Input, Page, Unit};
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// Evaluation recurses through references, up to `limits::EVALUATION_DEPTH`. Untouched stack costs no memory.
@@ -81,7 +81,13 @@ fn analyse_root(directory: &Path, current: &Files, base: Option<&Files>, input: 
     let (impacts, mut findings) =
         before.as_ref().map(|before| effects::compare(before, &after, sources)).unwrap_or_default();
     findings.extend(rules::check(&after, sources));
+    let plans = || before.iter().chain([&after]);
+    let unit = Unit {
+        files: plans().flat_map(|plan| plan.files.iter().copied()).collect(),
+        reads: plans().flat_map(|plan| plan.reads.iter().cloned()).collect(),
+    };
     Analysis {
+        units: vec![unit],
         findings,
         impacts,
         comments: comments(&after.files, sources),

@@ -34,6 +34,8 @@ pub struct Plan {
     pub syntax_errors: Vec<SyntaxError>,
     pub unchecked: Vec<Unchecked>,
     pub files: Vec<FileId>,
+    /// The lock file, and the paths given to functions such as `file` and `fileset`.
+    pub reads: Vec<PathBuf>,
 }
 
 /// An `aws_eks_node_group` or an `aws_autoscaling_group`.

@@ -11,6 +11,8 @@ use crate::source::FileId;
 use crate::syntax::SyntaxError;
 use crate::syntax::hcl::Attribute;
 
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+
 pub enum Given {
     /// In a tfvars file.
     Written(Attribute),
@@ -81,7 +83,7 @@ impl Root {
 }
 
 fn locked_providers(directory: &Path, files: &Files) -> Option<Vec<(String, String)>> {
-    let lock = files.parse(files.read(&directory.join(".terraform.lock.hcl"))?).ok()?;
+    let lock = files.parse(files.read(&directory.join(LOCK_FILE))?).ok()?;
     let providers = lock.blocks_of("provider").filter_map(|provider| {
         Some((provider.labels.first()?.rsplit('/').next()?.to_owned(), provider.body.literal("version")?.to_owned()))
     });

@@ -86,7 +86,7 @@ impl Project {
         let mut command = Command::new(program);
         command.current_dir(self.path());
         for (name, _) in std::env::vars_os() {
-            let prefixes = ["GIT_", "GITHUB_", "KOPS_", "TF_", "NO_COLOR", "CLICOLOR"];
+            let prefixes = ["GIT_", "GITHUB_", "KOPS_", "TF_", "PRE_COMMIT", "NO_COLOR", "CLICOLOR"];
             if prefixes.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
                 command.env_remove(name);
             }

@@ -1,5 +1,6 @@
 //! A commit as a revision of the files. Only git's object store is read: never the index or the work tree.
 
+mod changes;
 mod objects;
 
 use std::collections::{HashMap, HashSet};
@@ -9,6 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use changes::WorkTree;
 pub use objects::ObjectId;
 use objects::{EntryKind, Store, TreeEntry};
 use rayon::prelude::*;
@@ -99,7 +101,8 @@ impl Commit {
             }
             // On disk but not read, as when .gitignore covers it: it is left out of both revisions.
             let is_passed_over = |metadata: Metadata| metadata.is_file() || entry.kind == EntryKind::Link;
-            if fingerprint.is_none() && path.symlink_metadata().is_ok_and(is_passed_over) {
+            let is_unread = fingerprint.is_none() && !self.exclusions.is_untracked(path);
+            if is_unread && path.symlink_metadata().is_ok_and(is_passed_over) {
                 continue;
             }
             match self.follow(path, *entry)? {

@@ -62,7 +62,7 @@ pub struct Store {
 }
 
 /// git in the repository at `root`, whatever a surrounding hook has put in the environment.
-fn git(root: &Path) -> Command {
+pub fn git(root: &Path) -> Command {
     let mut command = Command::new("git");
     command.current_dir(root);
     for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"] {

@@ -24,7 +24,7 @@ use super::files::Files;
 use super::module::Module;
 use super::plan::{BlindSpot, Plan};
 use super::resource::{Declaration, Resource};
-use super::root::Root;
+use super::root::{LOCK_FILE, Root};
 use super::value::{Symbol, Value};
 use crate::source::{Span, Unchecked};
 use crate::syntax::SyntaxError;
@@ -52,6 +52,7 @@ pub fn plan(root: &Root, files: &Files, base: Option<&Plan>) -> Plan {
         plan: RefCell::new(Plan {
             directory: root.directory.clone(),
             files: root.value_files.clone(),
+            reads: vec![root.directory.join(LOCK_FILE)],
             ..Plan::default()
         }),
         values: RefCell::default(),
@@ -76,7 +77,13 @@ impl Planner<'_> {
             let (span, reason) = (Span::new(file, 0..0), format!("its module is past the limit on {limit}"));
             let value = Symbol::new(limit, plan.files.iter().map(|&id| self.text_of(id)).collect()).at(span);
             let blind_spots = vec![BlindSpot { address: String::new(), span, value, reason, has_groups: true }];
-            plan = Plan { directory: plan.directory, files: plan.files, blind_spots, ..Plan::default() };
+            plan = Plan {
+                directory: plan.directory,
+                files: plan.files,
+                reads: plan.reads,
+                blind_spots,
+                ..Plan::default()
+            };
         }
         for spot in plan.blind_spots.iter().filter(|spot| spot.has_groups) {
             let path = self.files.sources[spot.span.file].path.clone();

@@ -136,7 +136,9 @@ impl Environment for Scope<'_> {
 
     fn read_file(&self, path: &str) -> FileContent<'_> {
         let files = self.planner.files;
-        match self.path_of(path).map(|path| files.read(&path)) {
+        let path = self.path_of(path);
+        self.planner.plan.borrow_mut().reads.extend(path.clone());
+        match path.map(|path| files.read(&path)) {
             Some(Some(file)) => FileContent::Text(&files.sources[file].text),
             Some(None) => FileContent::Missing,
             None => FileContent::Forbidden,
@@ -146,6 +148,7 @@ impl Environment for Scope<'_> {
     fn list_files(&self, path: &str, depth: usize) -> Option<Vec<PathBuf>> {
         let (directory, mut found) = (self.path_of(path)?, Vec::new());
         self.files_below(&directory, depth, &mut found);
+        self.planner.plan.borrow_mut().reads.push(directory.clone());
         Some(found.iter().map(|file| paths::relative(file, &directory)).collect())
     }
 }
