@@ -132,13 +132,13 @@ fn a_range_is_compared_with_its_start() {
 
 #[test]
 fn a_root_module_is_touched_through_what_it_reads() {
-    let root = "module \"web\" {\n  source = \"../child\"\n  instance_type = trimspace(file(\"../type.txt\"))\n}\n";
-    let files = [("root/main.tf", root), ("child/main.tf", GROUP), ("other/main.tf", GROUP), ("type.txt", "m7g.large")];
+    let root = "module \"web\" {\n  source = \"../child\"\n  count = length(file(\"../flag.txt\"))\n}\n";
+    let files = [("root/main.tf", root), ("child/main.tf", GROUP), ("other/main.tf", GROUP), ("flag.txt", "y")];
     let project = Project::committed(&files);
     project.write("root/draft.tf", "broken {");
     let of_root = errors(&project, &["root/main.tf"]);
     assert!(of_root.len() == 1 && !of_root[0].contains("other/") && !of_root[0].contains("draft"), "{of_root:?}");
-    assert_eq!(errors(&project, &["type.txt"]), of_root);
+    assert_eq!(errors(&project, &["flag.txt"]), of_root);
     stage_comment(&project, "child/main.tf");
     assert_eq!(errors(&project, &[]), of_root);
 }
