@@ -35,10 +35,12 @@ impl VariableArgs {
     }
 }
 
-/// The `TF_VAR_` variables of this process, without the prefix.
+/// The `TF_VAR_` variables of this process, without the prefix, and its workspace.
 pub fn from_environment() -> Vec<(String, String)> {
     let variables = std::env::vars_os().filter_map(|(name, text)| {
-        Some((name.to_str()?.strip_prefix("TF_VAR_")?.to_owned(), text.into_string().ok()?))
+        let name =
+            if name == "TF_WORKSPACE" { "terraform.workspace" } else { name.to_str()?.strip_prefix("TF_VAR_")? };
+        Some((name.to_owned(), text.into_string().ok()?))
     });
     variables.collect()
 }

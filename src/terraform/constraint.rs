@@ -1,22 +1,61 @@
-//! Version constraints on providers, such as `~> 4.67`.
+//! Version constraints on providers and modules, such as `~> 4.67`.
 
 use crate::version::Version;
 
-/// The first release that is too new for `constraint`; `None` when it has no upper bound.
-pub fn ceiling(constraint: &str) -> Option<Version> {
-    let of_part = |part: &str| {
-        let number = part.trim_start_matches(['<', '>', '=', '~', '!', ' ']);
-        let bound = Version::parse(number).or_else(|| Version::parse(&format!("{}.0", number.trim())))?;
-        let Version { major, minor, patch, .. } = bound;
-        match (part[..part.len() - number.len()].trim(), number.matches('.').count()) {
-            ("" | "=" | "<=", _) => Some(Version::new(major, minor, patch.checked_add(1)?)),
-            ("<", _) => Some(bound),
-            ("~>", 1) => Some(Version::new(major.checked_add(1)?, 0, 0)),
-            ("~>", 2) => Some(Version::new(major, minor.checked_add(1)?, 0)),
+/// One of the parts between commas.
+struct Clause<'a> {
+    operator: &'a str,
+    bound: Version,
+    /// How many of the version's numbers are written.
+    written: usize,
+}
+
+impl<'a> Clause<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        let number = text.trim_start_matches(['~', '<', '>', '=', '!', ' ']);
+        let (operator, number) = (text.strip_suffix(number)?.trim(), number.trim());
+        let written = number.split('.').count();
+        // A commit hash may be all digits.
+        let is_major = written == 1 && number.len() <= 3;
+        let bound = if is_major { Version::parse(&format!("{number}.0")) } else { Version::parse(number) }?;
+        Some(Self { operator, bound, written })
+    }
+
+    /// `~>` lets only the last written number rise.
+    fn ceiling(&self) -> Option<Version> {
+        let Version { major, minor, patch, .. } = self.bound;
+        match self.operator {
+            "" | "=" | "<=" => Some(Version::new(major, minor, patch.checked_add(1)?)),
+            "<" => Some(self.bound),
+            "~>" if self.written < 3 => Some(Version::new(major.checked_add(1)?, 0, 0)),
+            "~>" => Some(Version::new(major, minor.checked_add(1)?, 0)),
             _ => None,
         }
-    };
-    constraint.split(',').filter_map(of_part).min()
+    }
+
+    fn allows(&self, version: Version) -> bool {
+        let is_high_enough = match self.operator {
+            "" | "=" | ">=" | "~>" => version >= self.bound,
+            ">" => version > self.bound,
+            "!=" => version != self.bound,
+            operator => matches!(operator, "<" | "<="),
+        };
+        is_high_enough && self.ceiling().is_none_or(|ceiling| version < ceiling)
+    }
+}
+
+/// The first release that is too new for `constraint`; `None` when it has no upper bound.
+pub fn ceiling(constraint: &str) -> Option<Version> {
+    constraint.split(',').filter_map(|clause| Clause::parse(clause)?.ceiling()).min()
+}
+
+/// The one release that `constraint` names, if it is no range.
+pub fn exact(constraint: &str) -> Option<Version> {
+    Clause::parse(constraint).filter(|clause| matches!(clause.operator, "" | "=")).map(|clause| clause.bound)
+}
+
+pub fn satisfies(version: Version, constraint: &str) -> bool {
+    constraint.split(',').all(|clause| Clause::parse(clause).is_some_and(|clause| clause.allows(version)))
 }
 
 #[cfg(test)]

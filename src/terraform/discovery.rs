@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 use super::files::{self, Files};
 use crate::source::paths;
 
-/// A module that holds none of these, and calls no local module that does, has no node groups.
+/// A module that holds none of these, and calls no local module that does, has no node groups and no cluster.
 const SIGNS: &[&str] = &[
     "\"aws_eks_node_group\"",
     "\"aws_autoscaling_group\"",
     "resource aws_eks_node_group",
     "resource aws_autoscaling_group",
+    "resource \"aws_eks_cluster\"",
+    "resource aws_eks_cluster",
+    "\"aws_eks_cluster\":",
     "spotinst_elastigroup_aws",
     "terraform-aws-modules/eks/",
     "terraform-aws-eks",
@@ -19,6 +22,14 @@ const SIGNS: &[&str] = &[
     "node_groups",
     "worker_groups",
 ];
+
+/// Words in a remote module's source or inputs that suggest that it makes node groups.
+const WRAPPER_SOURCES: &[&str] = &["node-group", "node_group", "nodegroup", "eks-cluster", "eks-workers"];
+const WRAPPER_INPUTS: &[&str] = &["node_group", "worker_group", "nodegroup"];
+
+/// Words of modules and inputs that only refer to groups which are made elsewhere.
+const BYSTANDER_SOURCES: &[&str] = &["terraform-aws-modules", "autoscaler", "irsa", "iam-role"];
+const BYSTANDER_WORDS: &[&str] = &["is", "arn", "arns", "role", "roles", "id", "ids", "names"];
 
 #[derive(Default)]
 struct Outline {
@@ -85,6 +96,17 @@ fn local_sources(text: &str) -> impl Iterator<Item = &str> {
             || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with(['#', '/']));
         (is_local_source(source) && !is_comment()).then_some(source)
     })
+}
+
+/// Whether a module that is neither read nor modelled seems to make node groups.
+pub fn seems_to_make_groups<'a>(source: &str, mut inputs: impl Iterator<Item = &'a str>) -> bool {
+    let has_any = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
+    let is_named_eks = source.split(['/', '?', '.']).any(|part| part == "eks" || part.ends_with("-eks"));
+    let defines_groups =
+        |input: &str| has_any(input, WRAPPER_INPUTS) && !input.split('_').any(|word| BYSTANDER_WORDS.contains(&word));
+    !has_any(source, BYSTANDER_SOURCES)
+        && (has_any(source, WRAPPER_SOURCES) || is_named_eks && !source.contains("//modules/"))
+        || inputs.any(defines_groups)
 }
 
 pub fn is_local_source(source: &str) -> bool {

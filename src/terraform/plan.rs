@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::eks_module::{ModuleGroup, ModuleUse};
 use super::resource::Resource;
-use super::value::Value;
+use super::value::{Value, WORKSPACE};
 use crate::source::{FileId, Span, Unchecked};
 use crate::syntax::SyntaxError;
 
@@ -26,6 +26,8 @@ pub struct Plan {
     pub module_uses: Vec<ModuleUse>,
     /// Blocks and module calls whose groups, if any, cannot be listed.
     pub blind_spots: Vec<BlindSpot>,
+    /// The instances that exist only if an unknown value is true, by the address that their groups' names start with.
+    pub conditions: BTreeMap<String, Value>,
     /// Addresses, without keys, that `removed` blocks leave running.
     pub forgotten: Vec<String>,
     /// Version constraints by provider name; an exact version where the lock file has one.
@@ -64,11 +66,19 @@ pub struct BlindSpot {
 }
 
 impl BlindSpot {
-    /// For a block whose `count` or `for_each` is `unresolved`.
-    pub fn of_instances(address: String, span: Span, unresolved: &Value, has_groups: bool) -> Self {
-        let cause = unresolved.first_symbol().map_or("a value of the wrong type", |symbol| &symbol.name);
-        let reason =
-            format!("the instances of {address} depend on {cause}; a variable can be set with --var or --var-file");
-        Self { address, span, value: unresolved.clone(), reason, has_groups }
+    /// For a block whose `count` or `for_each` is the unknown `value`.
+    pub fn of_instances(address: String, span: Span, value: &Value, has_groups: bool) -> Self {
+        let reason = format!("the instances of {address} depend on {}", unresolved(value));
+        Self { address, span, value: value.clone(), reason, has_groups }
+    }
+}
+
+/// Names the unknown in `value`, and the way to make it known.
+pub fn unresolved(value: &Value) -> String {
+    match value.first_symbol().map(|symbol| &*symbol.name) {
+        None => "a value of the wrong type".to_owned(),
+        Some(WORKSPACE) => format!("{WORKSPACE}; name it with TF_WORKSPACE or --var {WORKSPACE}=NAME"),
+        Some(name) if name.starts_with("var.") => format!("{name}; a variable can be set with --var or --var-file"),
+        Some(name) => format!("{name}, which only a plan can tell; give one with --plan"),
     }
 }

@@ -27,3 +27,4 @@ mod terraform_effects;
 mod terraform_module;
 mod terraform_plan;
 mod terraform_reading;
+mod terraform_unknowns;

@@ -27,11 +27,14 @@ fn of_change(group: &Group, change: &Change, sources: &Sources) -> Cause {
     if change.verdict == Verdict::Unsure && effect >= Effect::Roll {
         return doubted(cause, change);
     }
-    cause.reason = match (cause.reason.take(), remark) {
-        (Some(reason), Some(remark)) => Some(format!("{reason}; {remark}")),
-        (reason, remark) => reason.or(remark.map(str::to_owned)),
-    };
+    if let Some(remark) = remark {
+        add_remark(&mut cause, remark);
+    }
     cause
+}
+
+pub fn add_remark(cause: &mut Cause, remark: &str) {
+    cause.reason = Some(cause.reason.take().map_or_else(|| remark.to_owned(), |reason| format!("{reason}; {remark}")));
 }
 
 fn effect_of(group: &Group, change: &Change) -> (Effect, Option<&'static str>) {
@@ -99,6 +102,6 @@ fn doubted(mut cause: Cause, change: &Change) -> Cause {
     };
     cause.effect = Effect::Unknown;
     let doubt = format!("{outcome} if {} comes out different, and that {unknown}", code(&cause.field));
-    let reason = cause.reason.take().map_or_else(|| doubt.clone(), |reason| format!("{reason}; {doubt}"));
-    cause.because(reason)
+    add_remark(&mut cause, &doubt);
+    cause
 }

@@ -1,6 +1,7 @@
 //! What the difference between two plans does to each group.
 
 mod causes;
+mod existence;
 mod group;
 mod renames;
 mod trail;
@@ -39,9 +40,13 @@ pub fn compare(before: &Plan, after: &Plan, sources: &Sources) -> (Vec<Impact>, 
     let mut impacts = Vec::new();
     for group in &after.groups {
         let is_unmatched = group.resource.previous.is_none();
-        impacts.push(match unseen::hiding(group, before, after).filter(|_| is_unmatched) {
+        let hiding = unseen::hiding(group, before, after).filter(|_| is_unmatched);
+        impacts.push(match hiding.or_else(|| existence::edited(group, before, after)) {
             Some(cause) => group::with_causes(group, vec![cause], &root),
-            None => eks_module::explained(impact_of(group, &root, sources), group, before, after),
+            None => {
+                let impact = eks_module::explained(impact_of(group, &root, sources), group, before, after);
+                existence::qualified(impact, group, after)
+            }
         });
     }
     let mut destroyed = Vec::new();
@@ -52,7 +57,10 @@ pub fn compare(before: &Plan, after: &Plan, sources: &Sources) -> (Vec<Impact>, 
         }
         impacts.push(match doubt {
             Some(cause) => group::with_causes(group, vec![cause], &root),
-            None => eks_module::explained(removal_of(group, &root), group, before, after),
+            None => {
+                let impact = eks_module::explained(removal_of(group, &root), group, before, after);
+                existence::qualified(impact, group, before)
+            }
         });
     }
     impacts.retain(|impact| impact.effect != Effect::None);

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::causes::add_remark;
 use crate::impact::{Cause, Effect, Shown};
 use crate::lint::Label;
 use crate::source::{Sources, Span};
@@ -9,7 +10,7 @@ use crate::syntax::Field;
 use crate::terraform::address;
 use crate::terraform::provider::{self, Consequence};
 use crate::terraform::resource::{Action, Change, Resource};
-use crate::terraform::value::{Value, Verdict, blame};
+use crate::terraform::value::{SelectionEdit, Value, Verdict, blame};
 use crate::text::{self, code};
 
 /// How many resources are followed.
@@ -31,6 +32,8 @@ pub struct Trail<'a> {
     /// What happens to each resource on the way, starting at the group.
     steps: Vec<String>,
     reason: Option<String>,
+    /// The workspaces, or values of a variable, that the edit is limited to.
+    scope: Option<String>,
     is_hidden: bool,
 }
 
@@ -44,6 +47,7 @@ impl<'a> Trail<'a> {
             site: start,
             steps: Vec::new(),
             reason: None,
+            scope: None,
             is_hidden: false,
         }
     }
@@ -87,7 +91,12 @@ impl<'a> Trail<'a> {
     /// Moves to the edit behind `change`, and gives the resource that lies behind that.
     fn follow(&mut self, change: &Change) -> Option<Rc<Resource>> {
         let is_edited = |old: &Value, new: &Value| self.sources.text(old.span) != self.sources.text(new.span);
-        let found = blame(&change.before, &change.after, &is_edited);
+        let selection = SelectionEdit::between(&change.before, &change.after);
+        let found = match selection.as_ref().and_then(|edit| edit.changed.first()) {
+            Some((_, [old, new])) => blame(old, new, &is_edited),
+            None => blame(&change.before, &change.after, &is_edited),
+        };
+        self.scope = self.scope.take().or(selection.and_then(|edit| edit.scope()));
         // A value read from a resource is written elsewhere while it is known, which is no edit of the reference.
         let [old_source, new_source] =
             [&found.before, &found.after].map(|value| Some(value.source()?.identity.clone()));
@@ -117,6 +126,9 @@ impl<'a> Trail<'a> {
         }
         let chain = self.steps.into_iter().rev().collect::<Vec<_>>().join(", so ");
         cause.reason = self.reason.or((!chain.is_empty()).then_some(chain));
+        if let Some(scope) = self.scope {
+            add_remark(&mut cause, &scope);
+        }
         cause
     }
 }

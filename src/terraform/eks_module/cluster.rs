@@ -16,7 +16,9 @@ impl Model<'_> {
     }
 
     pub fn cluster(&self) -> Option<Rc<Resource>> {
-        self.declare("aws_eks_cluster.this[0]", self.call.span(), &[], || {
+        let ignored = ["access_config.bootstrap_cluster_creator_admin_permissions", "bootstrap_self_managed_addons"];
+        let ignored = if self.is_in("21.0..") { &ignored[..] } else { &ignored[..1] };
+        self.declare("aws_eks_cluster.this[0]", self.call.span(), ignored, || {
             let subnets = if self.is_in("..18.0") { "subnets" } else { "subnet_ids" };
             let security_groups = [self.cluster_security_group(), self.input("cluster_additional_security_group_ids")];
             Settings::of_cluster(self)
@@ -24,7 +26,35 @@ impl Model<'_> {
                 .with("role_arn", self.cluster_role())
                 .with("vpc_config.subnet_ids", or_else(self.input("control_plane_subnet_ids"), || self.input(subnets)))
                 .with("vpc_config.security_group_ids", self.ids(security_groups))
+                .with("encryption_config", self.encryption())
+                .with("access_config.authentication_mode", self.input("authentication_mode"))
+                .with("bootstrap_self_managed_addons", self.bootstraps_addons())
                 .with("tags", self.merge([self.input("tags"), self.input("cluster_tags")]))
+        })
+    }
+
+    /// Only whether there is a block matters: taking it away replaces the cluster.
+    fn encryption(&self) -> Value {
+        let is_on = match self.is_in("21.0..") {
+            true => {
+                let given = self.call.input("encryption_config");
+                given.map_or(Value::bool(true, self.span()), |given| match given.symbol() {
+                    Some(_) => self.is_set(&given),
+                    None => Value::bool(!given.is_null(), given.span),
+                })
+            }
+            false => self.is_set(&self.input("cluster_encryption_config")),
+        };
+        self.when(&is_on, || self.block([("resources", self.list([self.text("secrets")]))]))
+    }
+
+    fn bootstraps_addons(&self) -> Value {
+        if !self.is_in("20.18..21.0") {
+            return self.null();
+        }
+        let is_auto_mode = self.input("cluster_compute_config").get("enabled").unwrap_or_else(|| self.null());
+        or_else(self.input("bootstrap_self_managed_addons"), || {
+            self.when(&is_auto_mode, || Value::bool(false, is_auto_mode.span))
         })
     }
 

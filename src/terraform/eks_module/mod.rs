@@ -28,10 +28,10 @@ use tables::{Kind, ReleaseChange};
 pub use upgrade::explained;
 pub use user_data::Format;
 
-use super::plan::Group;
+use super::plan::{Group, unresolved};
 use super::planner::Call;
 use super::resource::Resource;
-use super::value::Value;
+use super::value::{PartialMap, Possible, Value};
 use crate::source::Span;
 use crate::syntax::hcl;
 
@@ -117,20 +117,29 @@ fn direct<'a>(model: &'a Model<'a>) -> Settings<'a> {
 fn groups_in(model: &Model, kind: Kind) -> Vec<Group> {
     let Some(all) = model.call.input(kind.input()) else { return Vec::new() };
     let address = format!("{}.{}", model.call.address, kind.input());
-    if let Some(symbol) = all.symbol() {
-        let reason = format!("{address} depends on {}; a variable can be set with --var or --var-file", symbol.name);
-        model.call.cannot_list(address, all, reason);
-        return Vec::new();
+    let mut entries: Vec<(String, Possible)> = Vec::new();
+    if let Some(items) = all.items() {
+        let certain = |entry| Possible { value: all.part(entry), condition: None };
+        entries.extend(items.iter().enumerate().map(|(position, entry)| (position.to_string(), certain(entry))));
+    } else {
+        let partial = PartialMap::of(&all);
+        if let Some(rest) = partial.unlisted() {
+            let reason = format!("{address} depends on {}", unresolved(&rest));
+            model.call.cannot_list(address.clone(), rest.held_at(all.site.unwrap_or(all.span)), reason);
+        }
+        entries.extend(partial.entries.into_iter().map(|(key, entry)| (key.into(), entry)));
     }
-    let listed = all.items().into_iter().flatten().enumerate().map(|(position, entry)| (position.to_string(), entry));
-    let keyed = all.entries().into_iter().flatten().map(|(key, entry)| (key.to_string(), entry));
-    let group = |(key, entry): (String, &Value)| {
+    let group = |(key, Possible { value, condition }): (String, Possible)| {
         let suffix =
             if matches!(kind, Kind::Config | Kind::Template) { format!("[{key}]") } else { hcl::quoted_key(&key) };
-        let key = Value::string(&key, entry.site.unwrap_or(entry.span));
-        declare(&Settings { model, kind, key, entry: Some(all.part(entry)) }, format!("{address}{suffix}"), &suffix)
+        let name = format!("{address}{suffix}");
+        if let Some(condition) = condition {
+            model.call.exists_if(name.clone(), condition);
+        }
+        let key = Value::string(&key, value.site.unwrap_or(value.span));
+        declare(&Settings { model, kind, key, entry: Some(value) }, name, &suffix)
     };
-    listed.chain(keyed).filter_map(group).collect()
+    entries.into_iter().filter_map(group).collect()
 }
 
 /// `suffix` is the group's key as in an address.

@@ -105,7 +105,11 @@ impl<'a> Model<'a> {
             Some(false) => no().chosen_by(vec![condition.clone()]),
             None => match (yes(), no()) {
                 (yes, no) if yes.fingerprint() == no.fingerprint() => yes,
-                (yes, no) => Symbol::new("if", vec![condition.clone(), yes, no]).at(self.span()),
+                (yes, no) => {
+                    // A pending value in a branch that may not be taken proves nothing.
+                    let is_pending = condition.is_pending() || (yes.is_pending() && no.is_pending());
+                    Symbol::new("if", vec![condition.clone(), yes, no]).pending(is_pending).at(self.span())
+                }
             },
         }
     }

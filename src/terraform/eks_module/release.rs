@@ -2,6 +2,7 @@
 
 use super::tables::{self, Kind};
 use crate::source::Span;
+use crate::terraform::constraint::{self, satisfies};
 use crate::terraform::planner::Call;
 use crate::terraform::value::Value;
 use crate::text::code;
@@ -62,9 +63,9 @@ impl Release {
         let span = written.as_ref().map_or(source_span, |version| version.span);
         let range = written.as_ref().and_then(Value::text);
         let allows = |version: &Version| range.as_ref().is_none_or(|range| satisfies(*version, range));
-        let exact = source.reference.or(range.as_deref()).and_then(|text| parse(text.trim_start_matches([' ', '='])));
+        let exact = source.reference.or(range.as_deref()).and_then(constraint::exact);
         let installed = call.installed_version().and_then(Version::parse).filter(allows);
-        let release = match exact.map(|(version, _)| version).or(installed) {
+        let release = match exact.or(installed) {
             Some(version) => Self { version, span, certainty: Certainty::Exact, assumption: None },
             None => {
                 let allowed = || tables::releases().iter().copied().rev().filter(allows);
@@ -109,34 +110,6 @@ fn releases_with_inputs(call: &Call, part: Kind) -> &'static str {
     } else {
         ""
     }
-}
-
-/// A version, and how many of its numbers are written.
-fn parse(text: &str) -> Option<(Version, usize)> {
-    let text = text.trim();
-    let count = text.split('.').count();
-    // A commit hash may be all digits.
-    let version =
-        if count == 1 && text.len() <= 3 { Version::parse(&format!("{text}.0")) } else { Version::parse(text) };
-    Some((version?, count))
-}
-
-/// Terraform's constraints, in which `~>` lets only the last written number rise.
-fn satisfies(version: Version, constraints: &str) -> bool {
-    constraints.split(',').all(|constraint| {
-        let number = constraint.trim_start_matches(['~', '<', '>', '=', '!', ' ']);
-        let operator = constraint.strip_suffix(number).unwrap_or_default().trim();
-        parse(number).is_some_and(|(bound, written)| match operator {
-            "" | "=" => version == bound,
-            "!=" => version != bound,
-            ">" => version > bound,
-            ">=" => version >= bound,
-            "<" => version < bound,
-            "<=" => version <= bound,
-            "~>" => version >= bound && version.major == bound.major && (written < 3 || version.minor == bound.minor),
-            _ => false,
-        })
-    })
 }
 
 #[cfg(test)]

@@ -54,13 +54,15 @@ impl Submodule<'_> {
         config.set("placement", model.choose(&is_placed, own_placement, || placement));
 
         let written = config.get("network_interfaces").cloned().unwrap_or_else(|| model.null());
+        let lacks_own = if group.kind == Kind::Managed { "21.0..21.1.4" } else { "21.0..21.1.5" };
+        let on_interfaces = if model.is_in(lacks_own) { self.given_security_groups() } else { security_groups.clone() };
         let cards = || {
             model.opaque(
                 "EFA interfaces",
-                vec![group.get("enable_efa_only"), group.get("efa_indices"), security_groups.clone()],
+                vec![group.get("enable_efa_only"), group.get("efa_indices"), on_interfaces.clone()],
             )
         };
-        let interfaces = model.choose(&efa, cards, || self.with_security_groups(&written, &security_groups));
+        let interfaces = model.choose(&efa, cards, || self.with_security_groups(&written, &on_interfaces));
         let has_interfaces = model.either(&efa, &model.is_set(&written));
         config
             .with("network_interfaces", interfaces)
@@ -95,14 +97,18 @@ impl Submodule<'_> {
             model.null()
         };
         let primary = || model.of_cluster("cluster_security_group_id", "cluster_primary_security_group_id");
-        let shared = match model.part {
-            Kind::Cluster => vec![
-                model.node_security_group(),
-                model.when(&group.get("attach_cluster_primary_security_group"), primary),
-            ],
-            _ => vec![primary()],
+        let primary = match model.part {
+            Kind::Cluster => model.when(&group.get("attach_cluster_primary_security_group"), primary),
+            _ => primary(),
         };
-        model.ids(shared.into_iter().chain([group.get("vpc_security_group_ids"), model.when(&has_own, own)]))
+        model.ids([primary, self.given_security_groups(), model.when(&has_own, own)])
+    }
+
+    /// Those that the submodule is passed as `vpc_security_group_ids`.
+    fn given_security_groups(&self) -> Value {
+        let model = self.group.model;
+        let shared = (model.part == Kind::Cluster).then(|| model.node_security_group());
+        model.ids(shared.into_iter().chain([self.group.get("vpc_security_group_ids")]))
     }
 
     fn tag_specifications(&self) -> Value {

@@ -8,7 +8,7 @@ use super::{Evaluator, key_text};
 use crate::source::Span;
 use crate::syntax::hcl::{Expr, For};
 use crate::terraform::functions::{Evaluated, Failure};
-use crate::terraform::value::{Kind, Symbol, Value};
+use crate::terraform::value::{Kind, PartialMap, Possible, Symbol, Value};
 
 /// The keys and values of a collection. An unknown one yields a single pair, which stands for any of its elements.
 pub fn elements(collection: &Value) -> Option<Vec<(Value, Value)>> {
@@ -43,17 +43,20 @@ struct Turn {
 impl Evaluator<'_> {
     pub(super) fn comprehension(&self, each: &For, span: Span) -> Evaluated {
         let collection = self.evaluate(&each.collection)?;
+        if let Some(map) = self.over_partial_map(each, &collection, span) {
+            return Ok(map);
+        }
         let mut turns = Vec::new();
         for (key, value) in elements(&collection).ok_or_else(|| Failure("`for` needs a collection".into()))? {
-            let key_name = each.key_name.as_deref().unwrap_or_default();
-            turns.extend(
-                self.with(key_name, key, |outer| outer.with(&each.value_name, value, |inner| inner.turn(each)))?,
-            );
+            turns.extend(self.turn_with(each, key, value)?);
         }
         let is_unknown = |part: &Option<Value>| part.as_ref().is_some_and(|part| part.symbol().is_some());
         if collection.symbol().is_some()
             || turns.iter().any(|turn| is_unknown(&turn.condition) || is_unknown(&turn.key))
         {
+            if let Some(map) = conditional_map(each, &turns, span).filter(|_| collection.symbol().is_none()) {
+                return Ok(map);
+            }
             let parts = turns.into_iter().flat_map(|turn| [turn.condition, turn.key, Some(turn.value)]).flatten();
             let inputs = Some(collection).filter(|collection| collection.symbol().is_some()).into_iter().chain(parts);
             return Ok(Symbol::new("for", inputs.collect()).at(span));
@@ -74,6 +77,27 @@ impl Evaluator<'_> {
         Ok(Value::map(groups.into_iter().map(entry).collect::<Result<Vec<_>, _>>()?, span))
     }
 
+    /// `None` unless `collection` is unknown only in which of its entries exist.
+    fn over_partial_map(&self, each: &For, collection: &Value, span: Span) -> Option<Value> {
+        let partial = collection.symbol().map(|_| PartialMap::of(collection)).filter(|map| map.rest.is_empty())?;
+        let mut turns = Vec::new();
+        for (key, Possible { value, condition }) in partial.entries {
+            let key = Value::string(&key, value.site.unwrap_or(span));
+            let Some(mut turn) = self.turn_with(each, key, value).ok()? else { continue };
+            turn.condition = match (condition, turn.condition.filter(|own| !own.is_known())) {
+                (Some(exists), Some(own)) => Some(Symbol::new("&&", vec![exists, own]).at(span)),
+                (exists, own) => exists.or(own),
+            };
+            turns.push(turn);
+        }
+        conditional_map(each, &turns, span)
+    }
+
+    fn turn_with(&self, each: &For, key: Value, value: Value) -> Result<Option<Turn>, Failure> {
+        let key_name = each.key_name.as_deref().unwrap_or_default();
+        self.with(key_name, key, |outer| outer.with(&each.value_name, value, |inner| inner.turn(each)))
+    }
+
     /// `None` when the condition leaves the element out.
     fn turn(&self, each: &For) -> Result<Option<Turn>, Failure> {
         let condition = each.condition.as_ref().map(|condition| self.evaluate(condition)).transpose()?;
@@ -90,4 +114,18 @@ impl Evaluator<'_> {
         let key = each.key.as_ref().map(evaluate).transpose()?;
         Ok(Some(Turn { condition, key, value: evaluate(&each.value)? }))
     }
+}
+
+/// The map of `turns` as a merge of conditionals, so that its keys can still be listed. `None` if a key is unknown.
+fn conditional_map(each: &For, turns: &[Turn], span: Span) -> Option<Value> {
+    let part = |turn: &Turn| {
+        let key = turn.key.as_ref().filter(|_| !each.is_grouping)?;
+        let entry = Value::map([(key.text()?, turn.value.clone().held_at(key.span))], span);
+        Some(match turn.condition.clone().filter(|condition| !condition.is_known()) {
+            Some(condition) => Symbol::new("?:", vec![condition, entry, Value::null(span)]).at(span),
+            None => entry,
+        })
+    };
+    each.key.as_ref()?;
+    Some(Symbol::new("merge", turns.iter().map(part).collect::<Option<_>>()?).at(span))
 }

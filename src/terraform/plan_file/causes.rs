@@ -57,7 +57,15 @@ impl Judge<'_> {
             None => differences(self.group, self.plan).into_iter().filter(|change| self.must_force(change)).collect(),
         };
         if !forcing.is_empty() {
-            return forcing.iter().map(|change| self.cause(change, Effect::Replace)).collect();
+            let mut causes: Vec<Cause> = forcing.iter().map(|change| self.cause(change, Effect::Replace)).collect();
+            // A cause that goes back to the place of another is the same edit, and so shares its finding.
+            let places: Vec<Span> = causes.iter().map(|cause| cause.span).collect();
+            for cause in &mut causes {
+                if let Some(origin) = cause.related.pop_if(|label| places.contains(&label.span)) {
+                    cause.span = origin.span;
+                }
+            }
+            return causes;
         }
         let (field, reason) = match self.group.action_reason.as_deref() {
             Some("replace_by_triggers") => ("replace_triggered_by", "a resource in `replace_triggered_by` changes"),

@@ -11,7 +11,7 @@ use crate::syntax::hcl::{self, Block, Body, Expr, ExprKind, Step};
 use crate::terraform::eval::{self, Evaluator};
 use crate::terraform::plan::ANY_KEY;
 use crate::terraform::resource::{Action, Resource};
-use crate::terraform::value::{Kind, Symbol, Value};
+use crate::terraform::value::{Kind, PartialMap, Possible, Symbol, Value};
 use crate::terraform::{address, limits};
 
 const META_ARGUMENTS: &[&str] = &["count", "for_each", "provider", "providers", "depends_on"];
@@ -42,7 +42,7 @@ impl Repetition {
 /// All the instances of a block.
 pub struct Repetitions {
     pub each: Vec<Repetition>,
-    /// The `count` or `for_each`, when it cannot be resolved. Then one instance stands for all.
+    /// What cannot be resolved of the `count` or `for_each`. The last instance stands for all that it makes.
     pub unresolved: Option<Value>,
 }
 
@@ -80,6 +80,7 @@ impl Planner<'_> {
             suffix,
             binding: Some(("each", Value::map([("key", key), ("value", value)], span))),
         };
+        let mut unlisted = None;
         let each = match (attribute.name == "count", value.as_int().and_then(|count| usize::try_from(count).ok())) {
             (true, Some(count)) if count > limits::INSTANCES => {
                 self.budget.exceed("the instances of one block");
@@ -89,23 +90,35 @@ impl Planner<'_> {
                 Some((0..count).map(|i| counted(format!("[{i}]"), Value::number(i as f64, span))).collect())
             }
             (true, None) => None,
+            (false, _) if value.symbol().is_some() => {
+                let partial = PartialMap::of(&value);
+                unlisted = partial.unlisted();
+                let possible = |(key, Possible { value, condition }): (CompactString, Possible)| {
+                    let one = keyed(hcl::quoted_key(&key), (Value::string(&key, value.site.unwrap_or(span)), value));
+                    let condition = condition.map(|condition| (one.address(instance, name), condition));
+                    self.plan.borrow_mut().conditions.extend(condition);
+                    one
+                };
+                Some(partial.entries.into_iter().map(possible).collect())
+            }
             (false, _) => eval::elements(&value).and_then(|pairs| {
                 pairs.into_iter().map(|pair| Some(keyed(hcl::quoted_key(&pair.0.text()?), pair))).collect()
             }),
         };
-        match each {
-            Some(each) if self.budget.spend(each.len() as u64).is_ok() => Repetitions { each, unresolved: None },
-            Some(_) => Repetitions { each: Vec::new(), unresolved: None },
-            None => {
-                // How many there are is the blind spot's concern, so the stand-in's own index never changes.
-                let any = |part| Symbol::new(part, vec![value.clone()]).at(span);
-                let stand_in = match attribute.name == "count" {
-                    true => counted(ANY_KEY.into(), Symbol::new("count.index", Vec::new()).at(span)),
-                    false => keyed(ANY_KEY.into(), (any("any key"), any("any value"))),
-                };
-                Repetitions { each: vec![stand_in], unresolved: Some(value) }
-            }
+        let unresolved = if each.is_some() { unlisted } else { Some(value) };
+        let mut each = each.unwrap_or_default();
+        if self.budget.spend(each.len() as u64).is_err() {
+            return Repetitions { each: Vec::new(), unresolved: None };
         }
+        if let Some(value) = &unresolved {
+            // How many there are is the blind spot's concern, so the stand-in's own index never changes.
+            let any = |part| Symbol::new(part, vec![value.clone()]).at(span);
+            each.push(match attribute.name == "count" {
+                true => counted(ANY_KEY.into(), Symbol::new("count.index", Vec::new()).at(span)),
+                false => keyed(ANY_KEY.into(), (any("any key"), any("any value"))),
+            });
+        }
+        Repetitions { each, unresolved }
     }
 
     /// A resource that `depends_on` names, here or on a call around here, and that the plan changes.

@@ -69,6 +69,11 @@ impl Call<'_> {
         })
     }
 
+    /// Says that the group `name` exists only if the unknown `condition` is true.
+    pub fn exists_if(&self, name: String, condition: Value) {
+        self.planner.plan.borrow_mut().conditions.insert(name, condition);
+    }
+
     /// Says that the groups whose names start with `address` cannot be listed, since `value` is unknown.
     pub fn cannot_list(&self, address: String, value: Value, reason: String) {
         self.planner.add_blind_spot(BlindSpot {

@@ -14,10 +14,6 @@ use crate::terraform::plan::{BlindSpot, Group};
 use crate::terraform::value::{Symbol, Value};
 use crate::terraform::{address, discovery, eks_module, limits};
 
-/// Words in a remote module's inputs or source that suggest that it makes node groups.
-const WRAPPER_INPUTS: &[&str] = &["node_group", "worker_group", "nodegroup"];
-const WRAPPER_SOURCES: &[&str] = &["node-group", "node_group", "nodegroup", "eks-cluster", "eks-workers"];
-
 impl Planner<'_> {
     pub(super) fn root_instance(&self) -> Rc<Instance> {
         self.instantiate(&self.root.directory, String::new(), None)
@@ -61,10 +57,7 @@ impl Planner<'_> {
             plan.module_uses.extend(used);
             return;
         }
-        let has_groups = WRAPPER_SOURCES.iter().any(|word| source.contains(word))
-            || source.split(['/', '?', '.']).any(|part| part == "eks" || part.ends_with("-eks"))
-                && !source.contains("//modules/")
-            || call.input_names().any(|(input, _)| WRAPPER_INPUTS.iter().any(|word| input.contains(word)));
+        let has_groups = discovery::seems_to_make_groups(source, call.input_names().map(|(input, _)| input));
         let whereabouts = if discovery::is_local_source(source) { "cannot be read" } else { "is remote" };
         let reason = format!("{} {whereabouts}, so any node groups in it are not checked", call.address);
         let value = opaque(&call, &call.address, |_| true);

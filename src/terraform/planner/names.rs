@@ -12,7 +12,7 @@ use crate::terraform::eval::{Environment, Evaluator, FileContent, types};
 use crate::terraform::functions::Failure;
 use crate::terraform::module::Module;
 use crate::terraform::root::Given;
-use crate::terraform::value::{Symbol, Value};
+use crate::terraform::value::{Symbol, Value, WORKSPACE};
 
 pub struct Instance {
     pub module: Rc<Module>,
@@ -90,6 +90,13 @@ impl Scope<'_> {
         })
     }
 
+    fn workspace(&self, span: Span) -> Value {
+        match self.planner.root.variables.get(WORKSPACE) {
+            Some(Given::Text(name)) if !name.is_empty() => Value::string(name, span),
+            _ => Symbol::new(WORKSPACE, Vec::new()).at(span),
+        }
+    }
+
     fn path_of(&self, written: &str) -> Option<PathBuf> {
         let root = self.planner.root;
         let path = paths::normalise(&root.directory.join(written));
@@ -121,6 +128,7 @@ impl Environment for Scope<'_> {
             ("local", local) => (self.local(local), 1),
             ("path", "module") => (Some(path(&instance.module.directory)), 1),
             ("path", "root") => (Some(path(&planner.root.directory)), 1),
+            ("terraform", "workspace") => (Some(self.workspace(span)), 1),
             ("path" | "terraform" | "self" | "ephemeral", _) => (Some(Symbol::new(name, Vec::new()).at(span)), 0),
             ("module", call) => (planner.module_value(instance, call, steps.get(1..).unwrap_or_default(), span), 1),
             ("data", kind) => (planner.resource_value(instance, &format!("data.{kind}.{}", word(1)), span), 2),

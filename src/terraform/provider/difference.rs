@@ -6,7 +6,7 @@ use super::schema::{Attribute, Consequence, Schema};
 use super::{TEMPLATE_KEYS, defaults, template_in};
 use crate::terraform::plan::MANAGED_GROUP;
 use crate::terraform::resource::{Action, Change, Lifecycle, Resource};
-use crate::terraform::value::{Kind, Value, Verdict, compare};
+use crate::terraform::value::{Kind, SelectionEdit, Value, Verdict, compare};
 use crate::version::Version;
 
 /// `ceiling` is the first release of the AWS provider that the configuration rules out.
@@ -75,7 +75,11 @@ impl Walk<'_> {
         }
         let verdict =
             before.is_null().then(|| defaults::compare_with_live(self.previous, path, attribute, &after)).flatten();
-        let verdict = verdict.unwrap_or_else(|| compare(&self.canonical(path, &before), &self.canonical(path, &after)));
+        let of_pair = |old: &Value, new: &Value| compare(&self.canonical(path, old), &self.canonical(path, new));
+        let verdict = verdict.unwrap_or_else(|| match SelectionEdit::between(&before, &after) {
+            Some(edit) => edit.changed.iter().map(|(_, [old, new])| of_pair(old, new)).max().unwrap_or(Verdict::Same),
+            None => of_pair(&before, &after),
+        });
         self.record(path, before, after, verdict);
     }
 

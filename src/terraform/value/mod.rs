@@ -4,14 +4,18 @@ mod blame;
 mod compare;
 mod lower;
 mod order;
+mod partial;
+mod selection;
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
-pub use blame::{Blame, blame};
+pub use blame::blame;
 use compact_str::{CompactString, ToCompactString};
 pub use compare::{Verdict, compare};
+pub use partial::{PartialMap, Possible};
+pub use selection::{SelectionEdit, WORKSPACE};
 
 use super::resource::Resource;
 use crate::source::Span;
