@@ -59,6 +59,34 @@ fn the_same_value_in_other_words_changes_nothing() {
 }
 
 #[test]
+fn a_computed_default_written_out_changes_nothing() {
+    let edits = [
+        "Cluster.keyStore: s3://example-state/demo.example.com/pki",
+        "Cluster.kubeProxy.image: registry.k8s.io/kube-proxy:v1.34.3",
+        "Cluster.kubeControllerManager: {clusterName: demo.example.com, cloudProvider: external}",
+        "Cluster.kubeAPIServer: {apiServerCount: 1, requestheaderAllowedNames: [aggregator]}",
+        "Cluster.kubeAPIServer.serviceAccountJWKSURI: https://api.internal.demo.example.com/openid/v1/jwks",
+        "Cluster.containerd: {version: 2.2.4, runc: {version: 1.3.5}}",
+        "Cluster.masterKubelet.featureGates.ImageVolume: 'true'",
+        "nodes.nodeLabels: {node-role.kubernetes.io/node: ''}",
+    ];
+    assert_effects("1.36.2", &edits.map(|edit| ("", edit, "none none none")));
+}
+
+#[test]
+fn a_value_near_a_computed_default_rolls() {
+    assert_effects(
+        "1.36.2",
+        &[
+            ("", "Cluster.containerd: {version: 2.2.4, runc: {version: 1.3.4}}", "roll roll roll"),
+            ("", "Cluster.kubeProxy.image: registry.k8s.io/kube-proxy:v1.34.2", "roll roll roll"),
+            ("", "Cluster.kubeAPIServer.apiServerCount: 3", "roll none none"),
+            ("", "nodes.kubelet.featureGates.ImageVolume: 'true'", "none roll none"),
+        ],
+    );
+}
+
+#[test]
 fn an_edit_reaches_only_some_groups() {
     assert_effects(
         "1.36.2",

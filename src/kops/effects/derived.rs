@@ -9,6 +9,7 @@ use crate::kops::model::Role;
 use crate::syntax::Field;
 
 const TAINTS: [&str; 4] = ["taints", "kubelet.taints", "Cluster.kubelet.taints", "Cluster.masterKubelet.taints"];
+const CONTROL_PLANE_TAINT: &str = "node-role.kubernetes.io/control-plane=:NoSchedule";
 
 /// The part of a setting whose change has `effect`, or null.
 pub fn reading(view: &View, key: &str, effect: Effect) -> Json {
@@ -52,7 +53,14 @@ fn normalised(view: &View, key: &str, name: &str) -> Json {
         "rootVolumeSize" => at_least(1),
         "rootVolumeIops" => at_least(view.default(key).as_i64().unwrap_or(0)),
         "rootVolumeThroughput" => at_least(125),
-        "taints" | "kubelet.taints" => as_set(TAINTS.iter().filter_map(|key| view.written(key)?.value.as_ref())),
+        "taints" | "kubelet.taints" => taints(view),
+        "Cluster.kubeAPIServer.apiServerCount" if value.is_null() => {
+            let mut etcd = view.cluster.spec.child("etcdClusters").items();
+            json!(
+                etcd.find(|etcd| etcd.child("name").str() == Some("main"))
+                    .map(|main| main.child("etcdMembers").items().count())
+            )
+        }
         "subnets" | "Cluster.subnets[]{}" => as_set([&json!(subnet_names(view))]),
         "zones" | "suspendProcesses" | "additionalSecurityGroups" | "externalLoadBalancers" => as_set([&value]),
         "warmPool.additionalImages" => as_set(view.written(name).and_then(|images| images.value.as_ref())),
@@ -67,6 +75,14 @@ fn normalised(view: &View, key: &str, name: &str) -> Json {
         }
         _ => value,
     }
+}
+
+/// The kubelet's taints, with the control plane's own, and those of the group, which also become tags.
+fn taints(view: &View) -> Json {
+    let written = |key: &str| view.written(key).and_then(|setting| setting.value.as_ref());
+    let own = view.holds("is=control-plane kubernetes=1.24..").then(|| json!([CONTROL_PLANE_TAINT]));
+    let tags = written("taints").filter(|_| view.cloud() == "aws");
+    json!([as_set(TAINTS.into_iter().filter_map(written).chain(&own)), as_set(tags)])
 }
 
 /// kOps turns a Cluster's `true` into `false`, whatever the group says.

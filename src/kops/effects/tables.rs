@@ -105,12 +105,16 @@ pub fn without_item_names(key: &str) -> String {
 mod tests {
     use super::*;
     use crate::kops::fields;
+    use crate::schema::{Shape, Type};
 
     fn is_field(key: &str) -> bool {
         let (kind, path) = key.strip_prefix("Cluster.").map_or(("InstanceGroup", key), |path| ("Cluster", path));
-        let path = path.trim_end_matches(PRESENT).replace("[]", ".");
+        let path = without_item_names(path.trim_end_matches(PRESENT)).replace("[]", ".");
         let spec = fields::shape_of(kind).and_then(|shape| shape.child("spec"));
-        spec.and_then(|spec| path.split('.').try_fold(spec, |shape, name| shape.child(name))).is_some()
+        // Any key may follow a map.
+        let below =
+            |shape: &'static Shape, name| if shape.value_type == Type::Map { Some(shape) } else { shape.child(name) };
+        spec.and_then(|spec| path.split('.').try_fold(spec, below)).is_some()
     }
 
     #[test]

@@ -51,7 +51,22 @@ impl<'a> View<'a> {
 
     pub fn default(&self, key: &str) -> Json {
         let default = tables::defaults(&table_key(key)).iter().find(|default| self.holds(default.when));
-        default.map_or(Json::Null, |default| default.value.clone())
+        match default.map(|default| &default.value) {
+            Some(Json::String(text)) => self.fill_in(text).map_or(Json::Null, Json::from),
+            other => other.cloned().unwrap_or_default(),
+        }
+    }
+
+    /// A default's text with each `<name>` replaced, if all are known.
+    fn fill_in(&self, text: &str) -> Option<String> {
+        let placeholder = text.split_once('<').and_then(|(start, rest)| Some((start, rest.split_once('>')?)));
+        let Some((start, (name, rest))) = placeholder else { return Some(text.to_owned()) };
+        let value = match name {
+            "cluster" => self.cluster.name()?.to_owned(),
+            "kubernetes" => self.value("Cluster.kubernetesVersion").as_str()?.trim_start_matches('v').to_owned(),
+            _ => self.value(name).as_str()?.to_owned(),
+        };
+        Some(format!("{start}{value}{}", self.fill_in(rest)?))
     }
 
     /// The row that says how `key` reaches the group, if it does.
