@@ -25,7 +25,7 @@ pub struct Kops;
 impl Dialect for Kops {
     fn pages(&self) -> Vec<Page> {
         let of_effects = rules::EFFECT_RULES.iter().map(|&(_, page)| page);
-        rules::RULES.iter().map(|rule| rule.page).chain(of_effects).collect()
+        rules::all().map(|rule| rule.page).chain(of_effects).collect()
     }
 
     fn claims(&self, file: &SourceFile) -> bool {

@@ -7,7 +7,7 @@ use super::edit::ClusterEdit;
 use super::effects;
 use super::manifest::{Manifest, Object};
 use super::model::Cluster;
-use super::rules::{Check, EFFECT_RULES, RULES, Rule};
+use super::rules::{self, Check, EFFECT_RULES, Rule};
 use super::tool::{Assumption, Tool};
 use crate::impact;
 use crate::lint::{Analysis, Finding, Label, Severity};
@@ -27,7 +27,7 @@ pub fn check_manifest(manifest: &Manifest, sources: &Sources) -> Analysis {
         skip(format!("the fields of {} are not checked, since it is not v1alpha2", object.title()));
     }
     analysis.files.push(manifest.file);
-    for rule in RULES {
+    for rule in rules::all() {
         if let Check::File(check) = rule.check {
             let mut found = Vec::new();
             check(manifest, sources, &mut found);
@@ -40,7 +40,7 @@ pub fn check_manifest(manifest: &Manifest, sources: &Sources) -> Analysis {
 
 pub fn check_cluster(cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analysis {
     let mut runner = Runner::new(cluster, None, tool, sources);
-    for rule in RULES {
+    for rule in rules::all() {
         match rule.check {
             Check::Object(check) => {
                 cluster.objects().for_each(|object| runner.run(rule, Some(object), &|cx, out| check(object, cx, out)));
@@ -60,7 +60,7 @@ pub fn check_cluster(cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analy
 /// `cluster` is the edit's latest revision.
 pub fn check_edit(edit: &ClusterEdit, cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analysis {
     let mut runner = Runner::new(cluster, edit.before, tool, sources);
-    for rule in RULES {
+    for rule in rules::all() {
         match rule.check {
             Check::GroupEdit(check) => {
                 for group in &edit.kept {

@@ -53,6 +53,16 @@ impl<'a> Cluster<'a> {
         own.or_else(|| self.objects().find_map(|object| object.cluster_label().text()))
     }
 
+    /// Whether the groups at hand are likely all that the cluster has. Repositories often keep only some.
+    pub fn has_all_groups(&self) -> bool {
+        let has = |role| self.groups.iter().any(|group| group.role == Some(role));
+        let is_readable = |group: &Group| group.name().is_some() && group.role.is_some();
+        self.object.is_some()
+            && !self.has_unreadable_files
+            && has(Role::ControlPlane)
+            && self.groups.iter().all(is_readable)
+    }
+
     pub fn id_of(&self, group: &Group) -> GroupId {
         GroupId { cluster: self.name().unwrap_or_default().into(), name: group.name().unwrap_or_default().into() }
     }

@@ -1,13 +1,18 @@
 //! The kOps rules. Each is a page in `rules/kops`, a function, and a line in [`RULES`].
 
+mod control_plane;
 mod decoding;
 mod edits;
 mod fields;
+mod group;
 mod identity;
 mod machine_type;
+mod machines;
 mod max_price;
+mod network;
 mod release_defects;
 mod requirements;
+mod scaling;
 mod spotinst;
 mod spotinst_labels;
 
@@ -51,15 +56,24 @@ pub enum Check {
 
 macro_rules! rules {
     ($($name:literal => $scope:ident($check:path),)*) => {
-        &[$(Rule { page: page!(concat!("kops/", $name)), check: Check::$scope($check) },)*]
+        &[$($crate::kops::rules::Rule {
+            page: $crate::lint::page!(concat!("kops/", $name)),
+            check: $crate::kops::rules::Check::$scope($check),
+        },)*]
     };
+}
+use rules;
+
+/// Every rule: those listed here, and those of each folder that keeps a list of its own.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    [RULES, network::RULES, control_plane::RULES, group::RULES, machines::RULES, scaling::RULES].into_iter().flatten()
 }
 
 /// The rules that report effects. They have no function of their own.
 pub static EFFECT_RULES: &EffectRules =
     &[(Effect::Roll, page!("kops/nodes-roll")), (Effect::Unknown, page!("kops/effect-unknown"))];
 
-pub static RULES: &[Rule] = rules! {
+static RULES: &[Rule] = rules! {
     "syntax" => File(decoding::syntax),
     "separator-not-exact" => File(decoding::separator_not_exact),
     "empty-document" => File(decoding::empty_document),

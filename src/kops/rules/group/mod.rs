@@ -1,0 +1,5 @@
+//! Placeholder.
+
+use super::Rule;
+
+pub static RULES: &[Rule] = &[];
