@@ -1,5 +1,6 @@
 //! Finds the root modules that concern node groups, from the text alone, so that the others are never parsed.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
@@ -43,10 +44,10 @@ pub fn modules(files: &Files) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
     let mut outlines: HashMap<PathBuf, Outline> = HashMap::new();
     let mut waiting: Vec<PathBuf> = files.directories().map(Path::to_owned).collect();
     while let Some(directory) = waiting.pop() {
-        if !outlines.contains_key(&directory) {
-            let found = outline(&directory, files);
+        if let Entry::Vacant(slot) = outlines.entry(directory) {
+            let found = outline(slot.key(), files);
             waiting.extend(found.calls.iter().cloned());
-            outlines.insert(directory, found);
+            slot.insert(found);
         }
     }
     let below = |directory: &Path| reachable(directory, &outlines);
