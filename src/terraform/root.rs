@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use compact_str::CompactString;
 
 use super::files::{self, Files};
+use super::value::WORKSPACE;
 use crate::config::{Config, TerraformVariable};
 use crate::source::FileId;
 use crate::syntax::SyntaxError;
@@ -69,7 +70,7 @@ impl Root {
                 self.variables.extend(body.attributes.iter().map(|a| (a.name.clone(), Given::Written(a.clone()))))
             }
             Err(_) if files.sources[file].text.contains('\0') => {
-                self.variables.clear();
+                self.variables.retain(|name, _| name == WORKSPACE);
                 self.opaque_values = Some(file);
             }
             Err(error) => self.errors.push(error),
