@@ -15,6 +15,7 @@
 mod aws;
 mod cli;
 mod config;
+mod constraint;
 mod error;
 mod impact;
 mod kops;

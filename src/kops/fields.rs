@@ -7,6 +7,11 @@ use crate::table;
 
 static V1ALPHA2: LazyLock<Shape> = LazyLock::new(|| Shape::parse(include_str!("../../rules/data/kops-fields.tsv")));
 
+#[cfg(test)]
+pub fn kinds() -> &'static Shape {
+    &V1ALPHA2
+}
+
 pub fn shape_of(kind: &str) -> Option<&'static Shape> {
     V1ALPHA2.child(kind)
 }

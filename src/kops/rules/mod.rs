@@ -1,5 +1,6 @@
 //! The kOps rules. Each is a page in `rules/kops`, a function, and a line in [`RULES`].
 
+mod constraints;
 mod control_plane;
 mod decoding;
 mod edits;
@@ -55,7 +56,7 @@ pub enum Check {
 }
 
 macro_rules! rules {
-    ($($name:literal => $scope:ident($check:path),)*) => {
+    ($($name:literal => $scope:ident($check:expr),)*) => {
         &[$($crate::kops::rules::Rule {
             page: $crate::lint::page!(concat!("kops/", $name)),
             check: $crate::kops::rules::Check::$scope($check),
@@ -66,7 +67,9 @@ use rules;
 
 /// Every rule: those listed here, and those of each folder that keeps a list of its own.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    [RULES, network::RULES, control_plane::RULES, group::RULES, machines::RULES, scaling::RULES].into_iter().flatten()
+    [RULES, constraints::RULES, network::RULES, control_plane::RULES, group::RULES, machines::RULES, scaling::RULES]
+        .into_iter()
+        .flatten()
 }
 
 /// The rules that report effects. They have no function of their own.
