@@ -12,14 +12,25 @@ pub fn kinds() -> &'static Shape {
     &V1ALPHA2
 }
 
+static V1ALPHA3: LazyLock<Shape> =
+    LazyLock::new(|| Shape::parse(include_str!("../../rules/data/kops-fields-v1alpha3.tsv")));
+
 pub fn shape_of(kind: &str) -> Option<&'static Shape> {
     V1ALPHA2.child(kind)
 }
 
-/// Pairs of a v1alpha3 path and the v1alpha2 path of the same field, where the two differ.
-pub fn v1alpha3_names() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let rows = table::rows(include_str!("../../rules/data/kops-v1alpha3-names.tsv"));
-    rows.map(|[new, old]| (new, old)).filter(|(new, old)| !old.is_empty() && new != old)
+/// The fields that an object of this API version is written with.
+pub fn layout_of(kind: &str, api_version: &str) -> Option<&'static Shape> {
+    match api_version {
+        "v1alpha2" => shape_of(kind),
+        "v1alpha3" => V1ALPHA3.child(kind),
+        _ => None,
+    }
+}
+
+/// A v1alpha3 path, the v1alpha2 path of the same field, and how its value converts.
+pub fn v1alpha3_rows() -> impl Iterator<Item = [&'static str; 3]> {
+    table::rows(include_str!("../../rules/data/kops-v1alpha3-names.tsv"))
 }
 
 #[cfg(test)]

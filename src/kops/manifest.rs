@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::fields;
-use crate::schema::Mismatch;
+use super::{fields, v1alpha3};
+use crate::schema::{Mismatch, Problem};
 use crate::source::{Encoding, FileId, SourceFile, Sources, Span};
 use crate::syntax::yaml::{self, Document, DuplicateKey};
 use crate::syntax::{Field, Node, Style, SyntaxError, placeholder};
@@ -45,7 +45,7 @@ pub struct Object {
     pub root: Node,
     /// `None` for a kind that `kops create -f` does not take.
     pub kind: Option<Kind>,
-    /// Whether the layout is v1alpha2, the only one that rules know.
+    /// Whether `root` has v1alpha2's layout, the one that rules know. A v1alpha3 object is converted to it.
     pub is_checkable: bool,
     pub mismatches: Vec<Mismatch>,
     pub duplicates: Vec<DuplicateKey>,
@@ -61,9 +61,15 @@ impl Object {
             return None;
         }
         let kind = Kind::ALL.into_iter().find(|kind| root.child("kind").str() == Some(kind.name()));
-        let shape = kind.and_then(|kind| fields::shape_of(kind.name())).filter(|_| version == "v1alpha2");
-        let mismatches = shape.map(|shape| shape.compare(&document.root)).unwrap_or_default();
-        let Document { root, duplicates, .. } = document;
+        let shape = kind.and_then(|kind| fields::layout_of(kind.name(), version));
+        let mut mismatches = shape.map(|shape| shape.compare(&document.root)).unwrap_or_default();
+        let to_convert = kind.and_then(|kind| fields::shape_of(kind.name())).filter(|_| version == "v1alpha3");
+        let Document { mut root, duplicates, .. } = document;
+        if let Some(v1alpha2) = to_convert {
+            root = v1alpha3::to_v1alpha2(&root, v1alpha2.name);
+            // Only v1alpha2's table knows in which release each field came.
+            mismatches.extend(v1alpha2.compare(&root).into_iter().filter(|m| m.problem == Problem::ReleaseBound));
+        }
         Some(Self { root, kind, is_checkable: shape.is_some(), mismatches, duplicates, is_dropped })
     }
 
@@ -88,7 +94,7 @@ impl Object {
         self.field().child("metadata").child("labels").child("kops.k8s.io/cluster")
     }
 
-    /// An unknown field when the layout is not v1alpha2.
+    /// An unknown field when the layout is not one that rules know.
     pub fn spec(&self) -> Field<'_> {
         if self.is_checkable { self.field().child("spec") } else { Field::unknown(self.field().span()) }
     }

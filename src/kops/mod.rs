@@ -13,6 +13,7 @@ mod rules;
 mod runner;
 mod spotinst;
 mod tool;
+mod v1alpha3;
 
 use rayon::prelude::*;
 

@@ -24,7 +24,7 @@ pub fn check_manifest(manifest: &Manifest, sources: &Sources) -> Analysis {
     }
     manifest.syntax_errors.iter().filter(|error| error.is_limit).for_each(|error| skip(error.message.clone()));
     for object in manifest.objects.iter().filter(|object| object.kind.is_some() && !object.is_checkable) {
-        skip(format!("the fields of {} are not checked, since it is not v1alpha2", object.title()));
+        skip(format!("the fields of {} are not checked, since it is neither v1alpha2 nor v1alpha3", object.title()));
     }
     analysis.files.push(manifest.file);
     for rule in rules::all() {

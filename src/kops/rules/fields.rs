@@ -23,9 +23,9 @@ fn mismatches(object: &Object, problem: Problem) -> impl Iterator<Item = &Mismat
 }
 
 pub fn unknown_field(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
-    let Some(kind) = object.kind.and_then(|kind| fields::shape_of(kind.name())) else { return };
+    let Some(kind) = object.kind.and_then(|kind| fields::layout_of(kind.name(), object.api_version())) else { return };
     for mismatch in mismatches(object, Problem::UnknownKey).filter(|mismatch| !is_scaffolding(mismatch, cx)) {
-        let guess = v1alpha3_name(mismatch).or_else(|| foreign_name(mismatch));
+        let guess = other_layout_name(mismatch, object).or_else(|| foreign_name(mismatch));
         let guess = guess.or_else(|| schema::misplaced_key(mismatch, kind));
         let place = match mismatch.shape.field_path() {
             "" => kind.name.to_owned(),
@@ -52,13 +52,17 @@ fn is_scaffolding(mismatch: &Mismatch, cx: &Context) -> bool {
     mismatch.shape.field_path().is_empty() && (mismatch.key == "status" || holds_anchor())
 }
 
-fn v1alpha3_name(mismatch: &Mismatch) -> Option<String> {
+/// The remedy for a key that the other API version has.
+fn other_layout_name(mismatch: &Mismatch, object: &Object) -> Option<String> {
     let path = format!("{}.{}", mismatch.shape.path, mismatch.key);
     let children = mismatch.value.entries().iter().map(|entry| format!("{path}.{}", entry.key));
     let written: Vec<String> = children.chain([path.clone()]).collect();
-    let renamed = fields::v1alpha3_names().filter(|(new, _)| written.iter().any(|path| path == new));
-    let old: Vec<String> = renamed.filter_map(|(_, old)| old.split_once('.')).map(|(_, path)| code(path)).collect();
-    (!old.is_empty()).then(|| format!("that is v1alpha3's name; did you mean {}?", text::list(old, "and")))
+    let is_new = object.api_version() == "v1alpha3";
+    let pairs = fields::v1alpha3_rows().map(|[new, old, _]| if is_new { (old, new) } else { (new, old) });
+    let meant = pairs.filter(|(other, own)| other != own && written.iter().any(|path| path == other));
+    let meant: Vec<String> = meant.filter_map(|(_, own)| own.split_once('.')).map(|(_, path)| code(path)).collect();
+    let other = if is_new { "v1alpha2" } else { "v1alpha3" };
+    (!meant.is_empty()).then(|| format!("that is {other}'s name; did you mean {}?", text::list(meant, "and")))
 }
 
 fn foreign_name(mismatch: &Mismatch) -> Option<String> {
