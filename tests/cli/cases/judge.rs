@@ -102,6 +102,12 @@ pub fn plan(case: &Case<RecordedPlan>) -> Verdict {
     if found == expected { Ok(()) } else { Err(format!("{found:?}, expected {expected:?}")) }
 }
 
+/// What kOps rejects gives an error.
+pub fn rejected_edit(case: &Case<serde::de::IgnoredAny>) -> Verdict {
+    let report = check(&case.project(), "after", None, RECORDED_KOPS)?;
+    if report.rules_at_least(Severity::Error).is_empty() { Err("no error".to_owned()) } else { Ok(()) }
+}
+
 fn no_false_alarm(rules: BTreeSet<&str>) -> Verdict {
     if rules.is_empty() { Ok(()) } else { Err(format!("false alarm: {rules:?}")) }
 }

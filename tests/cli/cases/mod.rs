@@ -10,19 +10,25 @@ use case::{Case, folders, kops_edits};
 use judge::Verdict;
 use rayon::prelude::*;
 
-/// Traps among the accepted kOps edits that no rule flags yet.
-const PENDING_TRAPS: &[&str] = &[
-    "173", // A file asset with the role `Master` reaches no machine.
-];
-
 #[test]
 fn headline() {
     run(folders("headline", "about.json"), judge::bug_report, &[]);
 }
 
 #[test]
+fn reports() {
+    // 01 blames a price beside a mixed policy, but that kOps release keeps such a price off the launch template.
+    run(folders("reports", "about.json"), judge::bug_report, &["01-max-price-with-mixed-policy"]);
+}
+
+#[test]
+fn kops_rejected() {
+    run(kops_edits(|edit| edit["kops"] == "rejected"), judge::rejected_edit, &[]);
+}
+
+#[test]
 fn kops_accepted() {
-    run(kops_edits(|edit| edit["kops"] == "accepted"), judge::accepted_edit, PENDING_TRAPS);
+    run(kops_edits(|edit| edit["kops"] == "accepted"), judge::accepted_edit, &[]);
 }
 
 #[test]
