@@ -53,6 +53,11 @@ impl<'a> Cluster<'a> {
         (!zones.is_empty()).then_some(zones)
     }
 
+    /// The providers that are written under `spec.networking`.
+    pub fn network_providers(&self) -> impl Iterator<Item = Field<'a>> + use<'a> {
+        self.spec.child("networking").entries().filter(|entry| entry.is_set() && PROVIDERS.contains(&entry.key()))
+    }
+
     /// `None` when several are set, or one that kOps does not know.
     pub fn network_provider(&self) -> Option<NetworkProvider<'a>> {
         let networking = self.spec.child("networking");

@@ -1,0 +1,79 @@
+//! What a cluster's subnets must have in common, and must not share.
+
+use ipnet::IpNet;
+
+use super::ranges::{exact, network_ranges};
+use super::{REFUSED, is_aws};
+use crate::kops::model::{AddressRange, overlap};
+use crate::kops::rules::prelude::*;
+
+const HALF_BUILT: &str = "kOps accepts it, then AWS refuses the subnet and leaves the cluster half built";
+
+pub fn cidr_invalid(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
+    if !is_aws(cluster) {
+        return;
+    }
+    let networks = network_ranges(cluster);
+    let is_inside = |range: &AddressRange| {
+        networks.as_ref().is_none_or(|networks| networks.iter().any(|network| network.net.contains(&range.net)))
+    };
+    let created = cluster.subnets().filter(|subnet| subnet.child("id").is_blank());
+    let mut earlier: Vec<AddressRange> = Vec::new();
+    for range in created.filter_map(|subnet| exact(subnet.child("cidr"))).filter(is_inside) {
+        if matches!(range.net, IpNet::V4(net) if !(16..=28).contains(&net.prefix_len())) {
+            let message = format!("AWS has no subnets of size /{}", range.net.prefix_len());
+            out.push(Finding::error(range.field.span(), message).note(HALF_BUILT).help("use a size from /16 to /28"));
+        } else if let Some(other) = earlier.iter().find(|other| overlap(other.net, range.net)) {
+            out.push(
+                Finding::error(range.field.span(), format!("{} overlaps another subnet, {}", range.net, other.net))
+                    .related(other.field.span(), "the other subnet")
+                    .note(HALF_BUILT)
+                    .help("give each subnet a range of its own"),
+            );
+        } else {
+            earlier.push(range);
+        }
+    }
+}
+
+pub fn disagree(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
+    out.extend(mixed_ownership(cluster));
+    out.extend(several_regions(cluster, cx));
+}
+
+fn mixed_ownership(cluster: &Cluster) -> Option<Finding> {
+    let ids = || cluster.subnets().map(|subnet| subnet.child("id"));
+    let shared = ids().find(|id| id.text().is_some())?;
+    let created = ids().find(|id| id.is_blank())?;
+    Some(
+        Finding::error(shared.span(), "some subnets have an `id` and others have none")
+            .related(created.span(), "has no `id`")
+            .note(REFUSED)
+            .help("give every subnet an `id`, or let kOps create them all"),
+    )
+}
+
+fn several_regions(cluster: &Cluster, cx: &Context) -> Option<Finding> {
+    let cloud =
+        cluster.cloud().filter(|cloud| matches!(*cloud, "aws" | "gce" | "azure" | "digitalocean" | "linode"))?;
+    let mut regions = cluster.subnets().filter_map(|subnet| region(subnet, cloud));
+    let (first_field, first) = regions.next()?;
+    let (field, other) = regions.find(|(_, region)| *region != first)?;
+    (matches!(cloud, "aws" | "gce") || cx.kops().is_in("1.28..")).then(|| {
+        Finding::error(field.span(), format!("the subnets lie in two regions, {} and {}", code(first), code(other)))
+            .related(first_field.span(), "the first subnet's region")
+            .note(REFUSED)
+            .help("keep all subnets in one region")
+    })
+}
+
+/// On AWS, kOps takes the zone without its last letter.
+fn region<'a>(subnet: Field<'a>, cloud: &str) -> Option<(Field<'a>, &'a str)> {
+    if cloud != "aws" {
+        let field = subnet.child("region");
+        return Some((field, field.text()?));
+    }
+    let field = subnet.child("zone");
+    let zone = field.text().filter(|zone| zone.len() > 2)?;
+    Some((field, zone.get(..zone.len() - 1)?))
+}
