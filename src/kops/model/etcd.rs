@@ -1,6 +1,6 @@
 //! A cluster's etcd members.
 
-use super::Cluster;
+use super::{Cluster, Group};
 use crate::syntax::Field;
 
 const DEFAULT_VOLUME_GIB: i64 = 20;
@@ -32,6 +32,11 @@ impl<'a> Cluster<'a> {
                 Some(EtcdMember { etcd: etcd.child("name").text()?, name: field.child("name").text()?, field })
             })
         })
+    }
+
+    /// The group that a member's `instanceGroup` names.
+    pub fn group_named(&self, name: &str) -> Option<&Group<'a>> {
+        self.groups.iter().find(|group| group.name() == Some(name))
     }
 
     /// This cluster's revision of `member`.
