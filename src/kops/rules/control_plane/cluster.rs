@@ -2,27 +2,21 @@
 
 use crate::kops::releases::RELEASES;
 use crate::kops::rules::prelude::*;
-
-const LONGEST_NAME: usize = 253;
-
-fn is_dns_label(label: &str) -> bool {
-    let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
-    !label.is_empty() && !label.starts_with('-') && !label.ends_with('-') && label.chars().all(is_allowed)
-}
+use crate::kubernetes::is_dns_name;
 
 pub fn name(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let Some(object) = cluster.object else { return };
     let field = object.name();
     let refusal = |message: String| Finding::error(field.span(), message).note("kOps refuses the Cluster");
     if field.is_blank() {
-        return out.push(refusal("the Cluster has no name".into()).help("set `metadata.name`"));
+        // Without etcd either, it is a fragment that a script completes.
+        let severity = if cluster.spec.child("etcdClusters").is_absent() { Severity::Advice } else { Severity::Error };
+        let finding = Finding::new(severity, field.span(), "the Cluster has no name");
+        return out.push(finding.note("kOps refuses the Cluster as it stands").help("set `metadata.name`"));
     }
     let Some(name) = field.text() else { return };
-    if name.len() > LONGEST_NAME || !name.split('.').all(is_dns_label) {
-        return out.push(refusal(format!("the cluster's name {} is not a DNS name", code(name))).help(format!(
-            "use up to {LONGEST_NAME} lower-case letters, digits, `-` and `.`, with a letter or digit on both ends \
-             of each part"
-        )));
+    if !is_dns_name(name) {
+        return out.push(refusal(format!("the cluster's name {} is not a DNS name", code(name))).help("use up to 253 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends of each part"));
     }
     if name.contains('.') {
         return;
@@ -43,9 +37,16 @@ pub fn kubernetes_version(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding
     let is_assumed = cx.tool.assumption.is_some();
     if kubernetes.series() > kops.series() {
         if !is_assumed && kops.is_in("1.18..") {
+            // kOps finds its limit by raising its own minor version, and keeps its patch number.
+            let limit = (kops.major, kops.minor.saturating_add(1), kops.patch);
+            let (severity, note) = if (kubernetes.major, kubernetes.minor, kubernetes.patch) >= limit {
+                (Severity::Error, "`kops update cluster` stops, unless KOPS_RUN_TOO_NEW_VERSION is set")
+            } else {
+                (Severity::Warning, "kOps does not support it, though its own check lets this patch release through")
+            };
             out.push(
-                Finding::error(span, format!("Kubernetes {kubernetes} is too new for kOps {kops}"))
-                    .note("`kops update cluster` stops, unless KOPS_RUN_TOO_NEW_VERSION is set")
+                Finding::new(severity, span, format!("Kubernetes {kubernetes} is too new for kOps {kops}"))
+                    .note(note)
                     .help(format!("upgrade kOps to {}.{} first", kubernetes.major, kubernetes.minor)),
             );
         }

@@ -15,8 +15,7 @@ pub fn policy(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     out.extend(inline.filter_map(|policy| bad_statements(policy, true)).map(|finding| finding.note(REFUSED)));
     for account in cluster.spec.get("iam.serviceAccountExternalPermissions").items() {
         let policy = account.get("aws.inlinePolicy");
-        let is_read = cluster.spec.get("serviceAccountIssuerDiscovery.enableAWSOIDCProvider").bool() == Some(true);
-        if is_read && policy.text().is_some() {
+        if cluster.cloud() == Some("aws") && policy.text().is_some() {
             out.extend(bad_statements(policy, false).map(|finding| finding.note("`kops update cluster` stops")));
         }
     }
