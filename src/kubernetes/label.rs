@@ -41,7 +41,7 @@ fn has_plain_ends(text: &str) -> bool {
     text.starts_with(is_plain) && text.ends_with(is_plain)
 }
 
-fn is_dns_name(name: &str) -> bool {
+pub fn is_dns_name(name: &str) -> bool {
     let is_part = |part: &str| has_plain_ends(part) && part.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
     name.len() <= LONGEST_PREFIX && name.split('.').all(is_part)
 }

@@ -1,5 +1,50 @@
-//! Placeholder.
+//! What a group's machines are called, how many there are, where they run and how they are set up.
 
-use super::Rule;
+mod clouds;
+mod containerd;
+mod hooks;
+mod labels;
+mod machine_setup;
+mod rolling_update;
+mod shape;
+mod tags;
+mod taints;
 
-pub static RULES: &[Rule] = &[];
+use super::prelude::*;
+use super::{Rule, rules};
+
+pub static RULES: &[Rule] = rules! {
+    "group-name-invalid" => Group(shape::name),
+    "group-size" => Group(shape::size),
+    "group-subnets" => Group(shape::subnets),
+    "api-server-role" => Group(shape::api_server_role),
+    "wrong-for-cloud" => Group(clouds::wrong_for_cloud),
+
+    "taint-malformed" => Object(taints::malformed),
+    "all-workers-tainted" => Cluster(taints::all_workers_tainted),
+    "node-label-invalid" => Group(labels::node_label),
+    "cloud-label-reserved" => Object(labels::reserved),
+    "cloud-label-invalid" => Cluster(tags::invalid),
+
+    "rolling-update-invalid" => Object(rolling_update::invalid),
+    "rolling-update-drains-everything" => Group(rolling_update::drains_everything),
+    "surge-not-available" => Cluster(rolling_update::surge_not_available),
+    "rolling-update-disabled" => Object(rolling_update::disabled),
+
+    "hook-invalid" => Object(hooks::invalid),
+    "hook-disabled-inverted" => Group(hooks::disabled_inverted),
+    "role-matches-nothing" => Object(hooks::role_matches_nothing),
+    "containerd-version" => Object(containerd::version),
+    "nvidia-needs-cluster" => Group(containerd::nvidia_needs_cluster),
+    "user-data-too-large" => Group(machine_setup::user_data_too_large),
+    "imds-unreachable-from-pods" => Cluster(machine_setup::imds_unreachable),
+    "empty-string-refused" => Object(machine_setup::empty_string),
+};
+
+const REFUSED: &str = "kOps refuses the object";
+const UPDATE_FAILS: &str = "`kops update cluster` fails, which holds up every other change to the cluster";
+
+/// The group that an object is, if it is one.
+fn as_group(object: &Object) -> Option<Group<'_>> {
+    (object.kind == Some(Kind::InstanceGroup)).then(|| Group::new(object))
+}
