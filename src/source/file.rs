@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::encoding::{self, Encoding};
-use super::paths;
+use super::{Piece, paths};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(u32);
@@ -63,13 +63,20 @@ pub struct SourceFile {
     pub text: String,
     pub encoding: Encoding,
     pub origin: Origin,
+    /// Where each part of the text comes from, when it was rendered from the template at `path`.
+    pub pieces: Option<Box<[Piece]>>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl SourceFile {
     pub fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
         let (text, encoding) = encoding::decode(bytes);
-        Self { path, text, encoding, origin: Origin::Current, line_starts: OnceLock::new() }
+        Self { path, text, encoding, origin: Origin::Current, pieces: None, line_starts: OnceLock::new() }
+    }
+
+    pub(super) fn rendered(template: &SourceFile, text: String, pieces: Vec<Piece>) -> Self {
+        let (path, origin, pieces) = (template.path.clone(), template.origin.clone(), Some(pieces.into()));
+        Self { path, text, encoding: Encoding::Utf8, origin, pieces, line_starts: OnceLock::new() }
     }
 
     pub fn with_origin(self, origin: Origin) -> Self {

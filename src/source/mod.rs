@@ -6,6 +6,7 @@ mod encoding;
 mod file;
 pub mod git;
 pub mod paths;
+mod rendering;
 mod rewrite;
 mod snapshot;
 
@@ -13,5 +14,6 @@ pub use directory::BaseDirectory;
 pub use disk::{Disk, Exclusions, MAX_FILE_BYTES, Stdin};
 pub use encoding::Encoding;
 pub use file::{FileId, Origin, Position, SourceFile, Sources, Span};
+pub use rendering::{Draft, HOLE, Piece, PieceKind};
 pub use rewrite::rewrite;
 pub use snapshot::{Claim, Entry, Revision, Snapshot, Unchecked};

@@ -10,7 +10,8 @@ use crate::support::{BASE, Project, Run, repository_root};
 const NO_COMMIT: &str = "0000000000000000000000000000000000000000";
 const LOST_COMMIT: &str = "1111111111111111111111111111111111111111";
 const ARCHIVE: &str = "iglint-x86_64-unknown-linux-musl.tar.gz";
-const FAULTY: &str = "apiVersion: kops.k8s.io/v1alpha2\nkind: InstanceGroup\nmetadata: {name: a}\nspec: {minSize: x}\n";
+const FAULTY: &str =
+    "apiVersion: kops.k8s.io/v1alpha2\nkind: InstanceGroup\nmetadata: {name: a}\nspec: {role: Node, minSize: x}\n";
 
 struct Job {
     workspace: Project,

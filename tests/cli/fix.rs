@@ -24,8 +24,8 @@ fn fixable() -> Vec<(&'static str, String, String)> {
     vec![
         field(
             "kops/wrong-type",
-            "  nodeLabels: {é: 1.20, b: no}  # c\n",
-            "  nodeLabels: {é: \"1.20\", b: \"no\"}  # c\n",
+            "  cloudLabels: {é: 1.20, b: no}  # c\n",
+            "  cloudLabels: {é: \"1.20\", b: \"no\"}  # c\n",
         ),
         field("kops/wrong-type", "  rootVolumeSize: '200'\n", "  rootVolumeSize: 200\n"),
         field("kops/wrong-type", "  instanceProtection: \"true\"\n", "  instanceProtection: true\n"),

@@ -20,7 +20,7 @@ fn mixed() -> Project {
     let project = repository();
     project.write(NODES, group("nodes", &[UNKNOWN_FIELD, WRONG_TYPE].concat()));
     project.commit();
-    project.write("groups/next.yaml", group("next", "").replace("v1alpha2", "v1alpha3"));
+    project.write("groups/next.yaml", group("next", "").replace("v1alpha2", "v1alpha1"));
     resize(&project, "groups/spot.yaml");
     project
 }

@@ -155,7 +155,7 @@ fn commands_follow_the_target_and_the_upgrade() {
 
 #[test]
 fn another_api_version_is_unknown_only_when_it_changes() {
-    let [before, after] = ["", "nodes.maxSize: 9"].map(|edit| manifest(edit).replace("v1alpha2", "v1alpha3"));
+    let [before, after] = ["", "nodes.maxSize: 9"].map(|edit| manifest(edit).replace("v1alpha2", "v1alpha1"));
     let report = diff(&before, &after, &[]);
     let groups = report["groups"].as_array().unwrap();
     assert_eq!(

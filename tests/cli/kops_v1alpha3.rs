@@ -36,7 +36,7 @@ fn a_healthy_cluster_is_checked_and_clean() {
 #[test]
 fn moved_fields_are_judged_where_they_are_written() {
     let bad_access = v1alpha3().replace("access: [203.0.113.0/24]", "access: [203.0.113.7]");
-    assert_eq!(findings(&bad_access), ["kops/value-malformed access: [203.0.113.7]"]);
+    assert_eq!(findings(&bad_access), ["kops/access-entry-invalid access: [203.0.113.7]"]);
     let bad_volume = findings(&(v1alpha3() + "  rootVolume:\n    type: st1\n"));
     assert!(bad_volume.len() == 1 && bad_volume[0].ends_with(" type: st1"), "{bad_volume:?}");
     assert_eq!(findings(&(v1alpha3() + "  rootVolume: {size: big}\n")), ["kops/wrong-type rootVolume: {size: big}"]);

@@ -19,7 +19,7 @@ fn output(project: &Project, format: &str) -> String {
 fn mixed() -> Project {
     Project::with(&[
         ("cluster.yaml", &cluster()),
-        ("groups/next.yaml", &group("next", "").replace("v1alpha2", "v1alpha3")),
+        ("groups/next.yaml", &group("next", "").replace("v1alpha2", "v1alpha1")),
         ("groups/nodes.yaml", &faulty_group("nodes")),
         ("groups/spot.yaml", &group("spot", "").replace("example.com", "exmple.com")),
     ])

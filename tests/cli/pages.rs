@@ -25,12 +25,14 @@ impl Revision {
             ("InstanceGroup", name) => ("InstanceGroup", name),
             _ => return drop(self.files.insert(target.to_owned(), body.to_owned())),
         };
+        // An image of no known system, so that examples can name any kOps release.
+        let base = BASE.replace("ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-amd64-server", "linux-amd64");
         if self.objects.is_empty() {
-            self.objects = BASE.split("---\n").take(3).map(str::to_owned).collect();
+            self.objects = base.split("---\n").take(3).map(str::to_owned).collect();
         }
         let header = format!("kind: {kind}\nmetadata:\n  name: {name}\n");
         let position = self.objects.iter().position(|object| object.contains(&header)).unwrap_or_else(|| {
-            let nodes = BASE.split("---\n").nth(2).unwrap();
+            let nodes = base.split("---\n").nth(2).unwrap();
             self.objects.push(nodes.replace("name: nodes", &format!("name: {name}")));
             self.objects.len() - 1
         });

@@ -32,7 +32,7 @@ fn it_has_what_code_scanning_requires() {
     resize(&project, NODES);
     project.remove("groups/spot.yaml");
     project.write("groups/large.yaml", group("large", WRONG_TYPE));
-    project.write("groups/next.yaml", group("next", "").replace("v1alpha2", "v1alpha3"));
+    project.write("groups/next.yaml", group("next", "").replace("v1alpha2", "v1alpha1"));
     let run = run(&project, &[]);
     assert_eq!(text(&run, "/tool/driver/name"), "iglint");
     let rules = run["tool"]["driver"]["rules"].as_array().unwrap();

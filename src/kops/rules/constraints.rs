@@ -24,7 +24,6 @@ pub static RULES: &[Rule] = rules! {
     "field-needs" => Object(|object, cx, out| check(Category::Needs, object, cx, out)),
     "field-conflict" => Object(|object, cx, out| check(Category::Conflict, object, cx, out)),
     "field-not-supported" => Object(|object, cx, out| check(Category::Unsupported, object, cx, out)),
-    "field-ignored" => Object(|object, cx, out| check(Category::Ignored, object, cx, out)),
     "duplicate-value" => Object(|object, cx, out| check(Category::Duplicate, object, cx, out)),
 };
 

@@ -12,7 +12,10 @@ fn chooses_no_authorization(cluster: &Cluster) -> bool {
 
 pub fn authorization_omitted(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let is_fragment = cluster.spec.child("etcdClusters").is_absent();
-    if is_fragment || !chooses_no_authorization(cluster) || !cluster.spec.get("kubeAPIServer.authorizationMode").is_absent() {
+    if is_fragment
+        || !chooses_no_authorization(cluster)
+        || !cluster.spec.get("kubeAPIServer.authorizationMode").is_absent()
+    {
         return;
     }
     let span = cluster.spec.get("authorization.rbac").key_span();

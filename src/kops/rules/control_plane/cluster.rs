@@ -16,7 +16,9 @@ pub fn name(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     }
     let Some(name) = field.text() else { return };
     if !is_dns_name(name) {
-        return out.push(refusal(format!("the cluster's name {} is not a DNS name", code(name))).help("use up to 253 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends of each part"));
+        return out.push(refusal(format!("the cluster's name {} is not a DNS name", code(name))).help(
+            "use up to 253 lower-case letters, digits, `-` and `.`, with a letter or digit at both ends of each part",
+        ));
     }
     if name.contains('.') {
         return;

@@ -29,7 +29,9 @@ pub fn quorum(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
         if groups.len() < 2 || !list.items().all(Field::is_set) {
             return None;
         }
-        even_count(list, groups.len()).or_else(|| shared_group(&groups)).or_else(|| crowded_zone(cluster, list, &groups))
+        even_count(list, groups.len())
+            .or_else(|| shared_group(&groups))
+            .or_else(|| crowded_zone(cluster, list, &groups))
     })));
 }
 

@@ -58,9 +58,10 @@ fn wrong_group(field: Field, cluster: &Cluster, left_out: &[&str]) -> Option<Fin
 }
 
 fn without_member(group: &Group, list: Field) -> Option<Finding> {
-    let finding = Finding::error(list.span(), format!("the control-plane group {} has no etcd member", code(group.name()?)))
-        .related(group.object.name().span(), "the group")
-        .note(STOPS);
+    let finding =
+        Finding::error(list.span(), format!("the control-plane group {} has no etcd member", code(group.name()?)))
+            .related(group.object.name().span(), "the group")
+            .note(STOPS);
     Some(finding.help("list the group in every etcd cluster, keeping the number of members odd"))
 }
 

@@ -35,7 +35,9 @@ pub fn version(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         out.push(refused("kOps needs containerd 1.3.4 or later", "remove `version` to get the default"));
     } else if uses_nri && (version < Version::new(1, 7, 0) || digits != written || digits.matches('.').count() < 2) {
         let help = "write all three numbers, without a `v`";
-        out.push(refused("NRI needs an exact containerd version, 1.7.0 or later", help).related(nri.span(), "NRI is on"));
+        out.push(
+            refused("NRI needs an exact containerd version, 1.7.0 or later", help).related(nri.span(), "NRI is on"),
+        );
     }
 }
 

@@ -20,9 +20,12 @@ pub fn invalid(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
 }
 
 fn fault(hook: Field) -> Option<Finding> {
-    let (container, manifest, raw) = (hook.child("execContainer"), hook.child("manifest"), hook.child("useRawManifest"));
+    let (container, manifest, raw) =
+        (hook.child("execContainer"), hook.child("manifest"), hook.child("useRawManifest"));
     if container.is_absent() && manifest.is_blank() {
-        return Some(Finding::error(hook.span(), "this hook has nothing to run").help("add `manifest` or `execContainer`"));
+        return Some(
+            Finding::error(hook.span(), "this hook has nothing to run").help("add `manifest` or `execContainer`"),
+        );
     }
     let extras = [container, hook.child("before"), hook.child("requires")];
     if let Some(extra) = extras.into_iter().find(|extra| extra.is_set()).filter(|_| raw.bool() == Some(true)) {
@@ -70,16 +73,18 @@ pub fn role_matches_nothing(object: &Object, cx: &Context, out: &mut Vec<Finding
                     _ => text::nearest(role, known),
                 };
                 // A group's own list matters only for that group's role.
-                let is_for_others = as_group(object).is_some_and(|group| {
-                    (meant == Some(control_plane)) != (group.role == Some(Role::ControlPlane))
-                });
+                let is_for_others = as_group(object)
+                    .is_some_and(|group| (meant == Some(control_plane)) != (group.role == Some(Role::ControlPlane)));
                 if (key == "hooks" && role == "Master") || meant.is_some_and(may_list) || is_for_others {
                     continue;
                 }
                 out.push(
-                    Finding::warning(item.span(), format!("in {}, the role {} matches no machine", code(key), code(role)))
-                        .note("kOps says nothing, and the machines meant go without it")
-                        .help(meant.map_or_else(|| text::suggest(role, &known), |role| format!("write {}", code(role)))),
+                    Finding::warning(
+                        item.span(),
+                        format!("in {}, the role {} matches no machine", code(key), code(role)),
+                    )
+                    .note("kOps says nothing, and the machines meant go without it")
+                    .help(meant.map_or_else(|| text::suggest(role, &known), |role| format!("write {}", code(role)))),
                 );
             }
         }

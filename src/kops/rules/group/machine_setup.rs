@@ -64,7 +64,9 @@ pub fn empty_string(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     let spec = object.spec();
     let mut check = |field: Field, releases| {
         if field.str() == Some("") && cx.kops().is_in(releases) {
-            out.push(Finding::error(field.span(), "this may be left out, but not empty").note(REFUSED).help("remove it"));
+            out.push(
+                Finding::error(field.span(), "this may be left out, but not empty").note(REFUSED).help("remove it"),
+            );
         }
     };
     if object.kind != Some(Kind::InstanceGroup) {

@@ -83,10 +83,14 @@ pub fn drains_everything(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let severity = if group.spec.child("taints").is_blank() { Severity::Warning } else { Severity::Advice };
     let size = group.spec.child("minSize");
     out.push(
-        Finding::new(severity, size.span(), format!("a rolling update may drain all {min} nodes of this group together"))
-            .related(field.span(), "this many may be unavailable")
-            .note("only disruption budgets keep its pods running")
-            .help("lower `rollingUpdate.maxUnavailable`, and use `maxSurge` for speed"),
+        Finding::new(
+            severity,
+            size.span(),
+            format!("a rolling update may drain all {min} nodes of this group together"),
+        )
+        .related(field.span(), "this many may be unavailable")
+        .note("only disruption budgets keep its pods running")
+        .help("lower `rollingUpdate.maxUnavailable`, and use `maxSurge` for speed"),
     );
 }
 
@@ -94,9 +98,8 @@ pub fn surge_not_available(cluster: &Cluster, cx: &Context, out: &mut Vec<Findin
     let mut reported = Vec::new();
     for group in cluster.groups.iter().filter(|group| group.role == Some(Role::Node)) {
         let (surge, unavailable) = (effective(group, cluster, "maxSurge"), effective(group, cluster, "maxUnavailable"));
-        let cannot_surge = || {
-            (!cx.may_be_aws() && cx.kops().is_in("1.21..")) || (group.is_karpenter() && cx.kops().is_in("1.25.2.."))
-        };
+        let cannot_surge =
+            || (!cx.may_be_aws() && cx.kops().is_in("1.21..")) || (group.is_karpenter() && cx.kops().is_in("1.25.2.."));
         let number = |field| Amount::read(field).map(Amount::number);
         // Two zeros in one object are refused outright.
         let is_own = |key| group.spec.child("rollingUpdate").child(key).is_set();

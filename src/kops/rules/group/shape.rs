@@ -137,9 +137,13 @@ pub fn api_server_role(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     } else if cx.tool.feature_flag("APIServerNodes") != Some(true) && cx.kops().is_in("1.22..") {
         let severity = if cx.tool.knows_feature_flags() { Severity::Error } else { Severity::Advice };
         out.push(
-            Finding::new(severity, group.spec.child("role").span(), "this role needs the feature flag `APIServerNodes`")
-                .note("`kops update cluster` fails without it")
-                .help("add `+APIServerNodes` to KOPS_FEATURE_FLAGS, and tell iglint with --kops-feature-flags"),
+            Finding::new(
+                severity,
+                group.spec.child("role").span(),
+                "this role needs the feature flag `APIServerNodes`",
+            )
+            .note("`kops update cluster` fails without it")
+            .help("add `+APIServerNodes` to KOPS_FEATURE_FLAGS, and tell iglint with --kops-feature-flags"),
         );
     }
 }

@@ -85,7 +85,8 @@ fn count(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 fn gce_label(label: Field) -> Option<Finding> {
     let is_stray = |c: char| c.is_ascii() && !matches!(c, 'a'..='z' | '0'..='9' | '-' | '_');
     let is_bad = |text: &str| text.contains(is_stray) || text.chars().count() > LONGEST_GCE_LABEL;
-    let span = if is_bad(label.key()) { label.key_span() } else { label.str().filter(|v| is_bad(v)).map(|_| label.span())? };
+    let span =
+        if is_bad(label.key()) { label.key_span() } else { label.str().filter(|v| is_bad(v)).map(|_| label.span())? };
     Some(
         Finding::warning(span, "GCE does not allow this in a label")
             .note("from 1.35 kOps puts cloud labels on the instance template unchanged")
