@@ -2,6 +2,7 @@
 
 mod error;
 mod field;
+pub mod gotemplate;
 pub mod hcl;
 pub mod placeholder;
 mod tree;
