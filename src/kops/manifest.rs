@@ -182,7 +182,7 @@ impl Manifest {
     /// Returns whether the section holds anything.
     fn read_section(&mut self, source: &SourceFile, section: Range<usize>, embedded: &mut Vec<Span>) -> bool {
         let stream = yaml::parse(self.file, &source.text, section.clone());
-        let has_content = stream.error.is_some() || stream.documents.iter().any(|d| Field::new(&d.root).is_set());
+        let has_content = stream.error.is_some() || stream.documents.iter().any(|d| !Field::new(&d.root).is_absent());
         self.comments.extend(stream.comments);
         let json_error = || stream.documents.first().and_then(|first| not_strict_json(first, source, section));
         self.syntax_errors.extend(stream.error.or_else(json_error));

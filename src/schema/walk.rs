@@ -5,7 +5,7 @@ use compact_str::CompactString;
 use super::{Shape, Type};
 use crate::source::Span;
 use crate::syntax::units::{self, Quantity};
-use crate::syntax::{Node, Value};
+use crate::syntax::{Node, Style, Value};
 
 #[derive(Debug)]
 pub struct Mismatch {
@@ -43,19 +43,20 @@ impl Shape {
         if !self.value_type.accepts(node) {
             found.push(mismatch(self, key, key_span, node, Problem::WrongType));
         } else if self.value_type == Type::Object {
-            for entry in node.entries() {
+            for entry in node.entries().iter().filter(|entry| !entry.is_hole()) {
                 let Some(child) = self.child(&entry.key) else {
                     found.push(mismatch(self, &entry.key, entry.key_span, &entry.value, Problem::UnknownKey));
                     continue;
                 };
-                if child.releases != self.releases && !matches!(entry.value.value, Value::Null) {
+                if child.releases != self.releases && !matches!(entry.value.value, Value::Null | Value::Unknown) {
                     found.push(mismatch(child, &entry.key, entry.key_span, &entry.value, Problem::ReleaseBound));
                 }
                 child.visit(&entry.key, entry.key_span, &entry.value, found);
             }
         } else if let Some(element) = self.element() {
             node.items().iter().for_each(|item| element.visit(key, key_span, item, found));
-            node.entries().iter().for_each(|entry| element.visit(&entry.key, entry.key_span, &entry.value, found));
+            let known = node.entries().iter().filter(|entry| !entry.is_hole());
+            known.for_each(|entry| element.visit(&entry.key, entry.key_span, &entry.value, found));
         }
     }
 }
@@ -64,6 +65,9 @@ impl Type {
     /// Null is accepted everywhere, and means "not set".
     pub fn accepts(self, node: &Node) -> bool {
         match (self, &node.value) {
+            (Self::Object | Self::Map | Self::List | Self::Bool | Self::Int { .. } | Self::Float, Value::Unknown) => {
+                !matches!(node.style, Style::TextHole(_))
+            }
             (_, Value::Null | Value::Unknown) | (Self::Any, _) => true,
             (_, Value::Float(number)) if !number.is_finite() => false,
             (Self::Object | Self::Map, Value::Map(_))

@@ -52,7 +52,7 @@ impl<'a> Field<'a> {
         let state = match self.state {
             State::Written(node) => match (node.entry(key), &node.value) {
                 (Some(entry), _) => return Self::of_entry(entry),
-                (None, Value::Map(_) | Value::Null) => State::Absent,
+                (None, Value::Map(_) | Value::Null) if !node.is_open() => State::Absent,
                 (None, _) => State::Unknown,
             },
             other => other,
@@ -133,9 +133,15 @@ impl<'a> Field<'a> {
         names.peek().is_some() && names.all(|own| own.is_some_and(|own| own != name))
     }
 
-    /// The fields of a map; see [`Field::key`].
+    /// Whether [`Field::items`] and [`Field::entries`] give all that there is. Ask before counting them, or
+    /// concluding that one is missing.
+    pub fn is_known_in_full(self) -> bool {
+        self.is_absent() || self.node().is_some_and(|node| !node.is_open())
+    }
+
+    /// The fields of a map whose keys are known; see [`Field::key`].
     pub fn entries(self) -> impl Iterator<Item = Field<'a>> + Clone {
-        self.node().map_or(&[][..], Node::entries).iter().map(Field::of_entry)
+        self.node().map_or(&[][..], Node::entries).iter().filter(|entry| !entry.is_hole()).map(Field::of_entry)
     }
 
     /// The key under which the field is written; empty for a list item or an absent field.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use crate::source::Span;
+use crate::source::{HOLE, Span};
 
 /// Cloning is cheap, so an alias shares its anchor's children.
 #[derive(Clone, Debug)]
@@ -37,13 +37,27 @@ pub enum Style {
     Block,
     /// Through an alias or a tag, so the text alone does not give the value.
     Indirect,
+    /// With a template's hole in it, so the value is unknown.
+    Hole(Digest),
+    /// The same in quotes or in a block, so the value is some string.
+    TextHole(Digest),
 }
+
+/// Tells apart the texts of two scalars with holes.
+pub type Digest = [u8; 3];
 
 #[derive(Clone, Debug)]
 pub struct Entry {
     pub key: CompactString,
     pub key_span: Span,
     pub value: Node,
+}
+
+impl Entry {
+    /// Whether the key has a hole, so that the entry may stand for any others.
+    pub fn is_hole(&self) -> bool {
+        !self.key.is_ascii() && self.key.contains(HOLE)
+    }
 }
 
 impl Node {
@@ -85,6 +99,12 @@ impl Node {
         self.entries().iter().find(|entry| entry.key == key)
     }
 
+    /// Whether this is a map that may have more keys than it shows, or a list that may have other items.
+    pub fn is_open(&self) -> bool {
+        self.entries().iter().any(Entry::is_hole)
+            || self.items().iter().any(|item| matches!(item.value, Value::Unknown))
+    }
+
     pub fn is_collection(&self) -> bool {
         matches!(self.value, Value::List(_) | Value::Map(_))
     }
@@ -98,6 +118,7 @@ impl Node {
             Value::Str(_) => "a string",
             Value::List(_) => "a list",
             Value::Map(_) => "a map",
+            Value::Unknown if matches!(self.style, Style::TextHole(_)) => "a string",
             Value::Unknown => "an unknown value",
         }
     }

@@ -1,12 +1,13 @@
 //! Builds the tree from parser events.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use compact_str::{CompactString, ToCompactString};
 use granit_parser::{Event, ScalarStyle, StructureStyle, Tag};
 
 use super::{Document, DuplicateKey, MAX_DEPTH, SyntaxError, scalar};
-use crate::source::Span;
+use crate::source::{HOLE, Span};
 use crate::syntax::{Entry, Node, Style, Value};
 
 /// How many nodes the aliases of one stream may stand for.
@@ -80,6 +81,9 @@ impl<'a> Builder<'a> {
                 Style::Block
             }
         };
+        if !text.is_ascii() && text.contains(HOLE) {
+            return hole(text, style != Style::Plain && tag.is_none(), span);
+        }
         let value = match tag.map(|tag| tag.core_suffix()) {
             None if style == Style::Plain => scalar::resolve(text),
             Some(Some("int" | "float" | "bool" | "null")) => scalar::resolve(text),
@@ -101,7 +105,8 @@ impl<'a> Builder<'a> {
             let message = format!("aliases expand to more than the limit of {MAX_ALIASED_NODES} values");
             return Err(SyntaxError::limit(message, span));
         }
-        self.add(Node { value: node.value, span, style: Style::Indirect }, 0, extent)
+        let style = if matches!(node.value, Value::Unknown) { node.style } else { Style::Indirect };
+        self.add(Node { value: node.value, span, style }, 0, extent)
     }
 
     fn add(&mut self, node: Node, anchor: usize, extent: Extent) -> Result<(), SyntaxError> {
@@ -139,17 +144,29 @@ impl<'a> Builder<'a> {
     }
 }
 
+fn hole(text: &str, is_text: bool, span: Span) -> Node {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    let [a, b, c, ..] = hasher.finish().to_le_bytes();
+    Node {
+        value: Value::Unknown,
+        span,
+        style: if is_text { Style::TextHole([a, b, c]) } else { Style::Hole([a, b, c]) },
+    }
+}
+
 struct MapBuilder {
     entries: Vec<Entry>,
     /// Filled only once there are more than `SCANNED_KEYS` entries.
     index: HashMap<CompactString, usize>,
     /// The keys that merges brought in, which may be overridden without being duplicates.
     merged: HashSet<Span>,
+    holes: usize,
 }
 
 impl MapBuilder {
     fn with_capacity(capacity: usize) -> Self {
-        Self { entries: Vec::with_capacity(capacity), index: HashMap::new(), merged: HashSet::new() }
+        Self { entries: Vec::with_capacity(capacity), index: HashMap::new(), merged: HashSet::new(), holes: 0 }
     }
 
     fn add(&mut self, key: Node, value: Node, text: &str, found: &mut Vec<DuplicateKey>) -> Result<(), SyntaxError> {
@@ -158,6 +175,11 @@ impl MapBuilder {
                 return self.merge(&value);
             }
             Value::Str(name) => name,
+            Value::Unknown => {
+                let name = text.get(key.span.range()).filter(|name| name.contains(HOLE));
+                self.open(name.map_or(HOLE.to_compact_string(), Into::into), key.span, value);
+                return Ok(());
+            }
             Value::Bool(name) => name.to_compact_string(),
             Value::Int(name) => name.to_compact_string(),
             Value::Float(name) => name.to_string().into(),
@@ -174,11 +196,20 @@ impl MapBuilder {
         Ok(())
     }
 
+    /// Adds an entry whose key has a hole. Two of them are not known to be equal, so both are kept.
+    fn open(&mut self, mut key: CompactString, key_span: Span, value: Node) {
+        key += &self.holes.to_compact_string();
+        self.holes += 1;
+        self.entries.push(Entry { key, key_span, value });
+    }
+
     fn merge(&mut self, value: &Node) -> Result<(), SyntaxError> {
         let maps = if matches!(value.value, Value::List(_)) { value.items() } else { std::slice::from_ref(value) };
         // The first of several maps wins, so it goes in last.
         for map in maps.iter().rev() {
-            if !matches!(map.value, Value::Map(_)) {
+            if matches!(map.value, Value::Unknown) {
+                self.open(HOLE.to_compact_string(), map.span, map.clone());
+            } else if !matches!(map.value, Value::Map(_)) {
                 return Err(SyntaxError::new("`<<` needs a map or a list of maps", map.span));
             }
             for entry in map.entries() {

@@ -116,6 +116,18 @@ mod tests {
     }
 
     #[test]
+    fn holes_are_neither_present_nor_missing() {
+        let stream = read(&"a: x?\nb: {?: 1, ?: 1}\nc: [1, ?]\nd: {<<: ?}\n".replace('?', "\u{F8FF}"));
+        let root = Field::new(&stream.documents[0].root);
+        for path in ["a", "b.x", "d.x"] {
+            assert!(!root.get(path).is_set() && !root.get(path).is_absent(), "{path}");
+        }
+        assert!(root.get("e").is_absent() && !root.get("b").is_blank() && !root.get("c").is_known_in_full());
+        assert_eq!(root.get("b").entries().count(), 0);
+        assert!(stream.documents[0].duplicates.is_empty());
+    }
+
+    #[test]
     fn spans_end_with_the_value() {
         let text = "é:\n  b: \"x\"  # why\n  c: |\n    text\n\n# after\nd:\n";
         let stream = read(text);
