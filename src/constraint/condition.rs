@@ -49,6 +49,7 @@ impl Term {
     pub fn holds<'a>(&self, place: &Place<'a, '_>, facts: &dyn Facts<'a>) -> Option<bool> {
         let is_met = match (self.field(place, facts), self.values) {
             (None, _) => facts.word(self.path)?,
+            (Some(field), Some("\"\"")) if is_unset(field) => field.str().is_some(),
             (Some(field), _) if is_unset(field) => false,
             (Some(field), None) => field.node().map(|_| true)?,
             (Some(field), Some(values)) => {

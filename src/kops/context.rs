@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::model::{Cluster, Group};
 use super::spotinst;
-use super::tool::Tool;
+use super::tool::{Assumption, Tool};
 use crate::config::KopsTarget;
 use crate::source::Sources;
 use crate::version::Version;
@@ -30,6 +30,19 @@ impl<'a> Context<'a> {
     pub fn kops(&self) -> Version {
         self.version_was_read.set(true);
         self.version
+    }
+
+    /// Whether this kOps has something new that the files use. When the version is only assumed, using it is a sign
+    /// of a later release, so any that could be in use counts.
+    pub fn may_be_raised_to(&self, has_it: impl Fn(Version) -> bool) -> bool {
+        has_it(self.kops()) || self.later_releases().any(|later| has_it(later.version))
+    }
+
+    /// The same settings under each later release that could be in use, if the rule has relied on an assumed one.
+    pub fn later_releases(&self) -> impl Iterator<Item = Context<'a>> {
+        let relied = self.version_was_read.get() && self.version == self.tool.version;
+        let candidates = self.tool.assumption.iter().filter(move |_| relied).flat_map(Assumption::candidates);
+        candidates.filter(|&it| it > self.version).map(|it| Context::new(self.cluster, self.tool, it, self.sources))
     }
 
     /// The same settings for another revision of the cluster.

@@ -13,6 +13,8 @@ use crate::source::FileId;
 use crate::syntax::Field;
 use crate::version::Version;
 
+const CLOUDS: &str = "alicloud aws azure baremetal digitalocean gce hetzner linode metal openstack scaleway vsphere";
+
 /// A Cluster object with its groups, or groups whose Cluster is not at hand.
 pub struct Cluster<'a> {
     pub object: Option<&'a Object>,
@@ -63,6 +65,11 @@ impl<'a> Cluster<'a> {
             && self.groups.iter().all(is_readable)
     }
 
+    /// A Cluster with neither a name nor etcd is a part that some script completes, and so are its groups.
+    pub fn is_fragment(&self) -> bool {
+        self.object.is_some_and(|object| object.name().is_blank()) && self.spec.child("etcdClusters").is_absent()
+    }
+
     pub fn id_of(&self, group: &Group) -> GroupId {
         GroupId { cluster: self.name().unwrap_or_default().into(), name: group.name().unwrap_or_default().into() }
     }
@@ -79,6 +86,11 @@ impl<'a> Cluster<'a> {
     /// `metadata.labels`.
     pub fn labels(&self) -> Field<'a> {
         self.object.map_or(self.spec, |object| object.field().get("metadata.labels"))
+    }
+
+    /// Whether `cloudProvider` names a cloud that no kOps has had.
+    pub fn has_unknown_cloud(&self) -> bool {
+        self.cloud().is_some_and(|cloud| !CLOUDS.split(' ').any(|known| known == cloud))
     }
 
     /// Such as `aws` or `gce`.

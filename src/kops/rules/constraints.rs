@@ -17,7 +17,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 });
 
 pub static RULES: &[Rule] = rules! {
-    "value-not-allowed" => Object(|object, cx, out| check(Category::NotAllowed, object, cx, out)),
+    "value-not-allowed" => Object(not_allowed),
     "value-out-of-range" => Object(|object, cx, out| check(Category::OutOfRange, object, cx, out)),
     "value-malformed" => Object(|object, cx, out| check(Category::Malformed, object, cx, out)),
     "field-required" => Object(|object, cx, out| check(Category::Required, object, cx, out)),
@@ -27,7 +27,23 @@ pub static RULES: &[Rule] = rules! {
     "duplicate-value" => Object(|object, cx, out| check(Category::Duplicate, object, cx, out)),
 };
 
+/// A value that came with a later release is a sign that the assumed one is too old.
+fn not_allowed(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
+    let refusals = |cx: &Context| {
+        let mut found = Vec::new();
+        check(Category::NotAllowed, object, cx, &mut found);
+        found
+    };
+    let is_refused_later = |finding: &Finding| {
+        cx.later_releases().all(|later| refusals(&later).iter().any(|other| other.span == finding.span))
+    };
+    out.extend(refusals(cx).into_iter().filter(is_refused_later));
+}
+
 fn check(category: Category, object: &Object, cx: &Context, out: &mut Vec<Finding>) {
+    if category == Category::Required && cx.cluster.is_fragment() {
+        return;
+    }
     if let Some(kind) = object.kind.filter(|_| object.is_checkable) {
         TABLE.check(category, kind.name(), &Subject { object, cx }, out);
     }
@@ -62,6 +78,11 @@ impl<'a> Facts<'a> for Subject<'a> {
         if around
             .any(|m| m.problem != crate::schema::Problem::ReleaseBound || !m.shape.releases.contains(self.cx.kops()))
         {
+            return None;
+        }
+        // A misspelt cloud is one fault, however many fields depend on it.
+        let cloud = cluster.spec.child("cloudProvider").span();
+        if cluster.has_unknown_cloud() && finding.related.iter().any(|label| label.span == cloud) {
             return None;
         }
         if !row.kubernetes.is_all() {

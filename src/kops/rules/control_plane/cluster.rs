@@ -9,8 +9,7 @@ pub fn name(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let field = object.name();
     let refusal = |message: String| Finding::error(field.span(), message).note("kOps refuses the Cluster");
     if field.is_blank() {
-        // Without etcd either, it is a fragment that a script completes.
-        let severity = if cluster.spec.child("etcdClusters").is_absent() { Severity::Advice } else { Severity::Error };
+        let severity = if cluster.is_fragment() { Severity::Advice } else { Severity::Error };
         let finding = Finding::new(severity, field.span(), "the Cluster has no name");
         return out.push(finding.note("kOps refuses the Cluster as it stands").help("set `metadata.name`"));
     }

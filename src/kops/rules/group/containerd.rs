@@ -1,6 +1,6 @@
 //! containerd settings that kOps refuses or trips over.
 
-use super::{REFUSED, UPDATE_FAILS};
+use super::REFUSED;
 use crate::kops::rules::prelude::*;
 use crate::version::Version;
 
@@ -39,22 +39,4 @@ pub fn version(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
             refused("NRI needs an exact containerd version, 1.7.0 or later", help).related(nri.span(), "NRI is on"),
         );
     }
-}
-
-pub fn nvidia_needs_cluster(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
-    let (own, shared) = (group.spec.get("containerd.nvidiaGPU.enabled"), cx.cluster.spec.get("containerd.nvidiaGPU"));
-    if own.bool() != Some(true) || !shared.is_absent() || !cx.kops().is_in("1.26..") {
-        return;
-    }
-    let help = match cx.cluster.cloud() {
-        Some("aws") => "set `containerd.nvidiaGPU.enabled: true` on the Cluster too; it affects only groups with GPUs",
-        Some("openstack") => "add `containerd.nvidiaGPU` to the Cluster, with `enabled: false`",
-        _ => return,
-    };
-    out.push(
-        Finding::error(own.span(), "NVIDIA support on a group needs a `nvidiaGPU` block on the Cluster")
-            .related(shared.key_span(), "kOps builds the device plugin from the Cluster's block")
-            .note(UPDATE_FAILS)
-            .help(help),
-    );
 }

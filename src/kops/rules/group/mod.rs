@@ -35,7 +35,6 @@ pub static RULES: &[Rule] = rules! {
     "hook-disabled-inverted" => Group(hooks::disabled_inverted),
     "role-matches-nothing" => Object(hooks::role_matches_nothing),
     "containerd-version" => Object(containerd::version),
-    "nvidia-needs-cluster" => Group(containerd::nvidia_needs_cluster),
     "user-data-too-large" => Group(machine_setup::user_data_too_large),
     "imds-unreachable-from-pods" => Cluster(machine_setup::imds_unreachable),
     "empty-string-refused" => Object(machine_setup::empty_string),

@@ -24,13 +24,8 @@ pub fn name(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 
 pub fn size(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let (min_field, max_field) = (group.spec.child("minSize"), group.spec.child("maxSize"));
-    let several = [max_field, min_field].into_iter().find(|field| field.int().is_some_and(|size| size > 1));
-    if let Some(field) = several.filter(|_| group.role == Some(Role::ControlPlane) && cx.kops().is_in("1.26..")) {
-        out.push(
-            Finding::error(field.span(), "a control-plane group may have only one machine")
-                .note(REFUSED)
-                .help("set both sizes to 1, and add a group and an etcd member for each further machine"),
-        );
+    // `control-plane-size` reports this, and one remedy serves both.
+    if group.role == Some(Role::ControlPlane) && min_field.int() > Some(1) && cx.kops().is_in("1.25.4..") {
         return;
     }
     let (Some(min), Some(max)) = (group.min_size(), group.max_size()) else { return };
@@ -82,7 +77,8 @@ pub fn subnets(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     } else if cx.cluster.cloud() == Some("aws") && !group.is_karpenter() {
         let mut types = list.items().filter_map(|item| {
             let kind = cx.cluster.subnet(item.text()?)?.child("type").text()?;
-            Some((item, kind))
+            // A misspelt type has its own finding.
+            matches!(kind, "Public" | "Private" | "Utility" | "DualStack").then_some((item, kind))
         });
         let Some((first, wanted)) = types.next() else { return };
         if let Some((item, kind)) = types.find(|(_, kind)| *kind != wanted) {
@@ -122,7 +118,7 @@ pub fn api_server_role(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     }
     let refused = |message| Finding::error(group.spec.child("role").span(), message).note(UPDATE_FAILS);
     let (cloud, dns) = (cx.cluster.spec.child("cloudProvider"), cx.cluster.spec.get("topology.dns.type"));
-    if !cx.may_be_aws() && (cloud.str() != Some("gce") || cx.kops().is_in("..1.36")) {
+    if !cx.may_be_aws() && (cloud.str() != Some("gce") || !cx.may_be_raised_to(|kops| kops.is_in("1.36.."))) {
         out.push(
             refused("this cloud has no `APIServer` groups")
                 .related(cloud.span(), "they need AWS, or GCE from kOps 1.36")

@@ -31,7 +31,7 @@ pub fn unsupported(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let (image, kops) = (image.to_ascii_lowercase(), cx.kops());
     let mut named = table::rows(DISTRIBUTIONS).filter(|[_, words, _]| words.split('|').any(|w| has_word(&image, w)));
     let (Some([name, _, unknown_to]), None) = (named.next(), named.next()) else { return };
-    if kops.is_in(unknown_to) {
+    if !cx.may_be_raised_to(|kops| !kops.is_in(unknown_to)) {
         let help = match crate::version::Releases(unknown_to).end() {
             Some(_) => "use an older distribution, or a newer kOps",
             None => "move to a newer distribution before you use this kOps",

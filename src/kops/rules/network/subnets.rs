@@ -53,7 +53,7 @@ fn mixed_ownership(cluster: &Cluster) -> Option<Finding> {
     )
 }
 
-fn several_regions(cluster: &Cluster, cx: &Context) -> Option<Finding> {
+pub fn several_regions(cluster: &Cluster, cx: &Context) -> Option<Finding> {
     let cloud =
         cluster.cloud().filter(|cloud| matches!(*cloud, "aws" | "gce" | "azure" | "digitalocean" | "linode"))?;
     let mut regions = cluster.subnets().filter_map(|subnet| region(subnet, cloud));

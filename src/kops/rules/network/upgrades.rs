@@ -33,6 +33,10 @@ pub fn service_range_default_moved(cluster: &Cluster, cx: &Context, out: &mut Ve
 }
 
 pub fn blocked_by_next_release(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
+    // Nothing then hints at the cluster's age.
+    if cx.tool.assumption.is_some() && cluster.kubernetes().is_none() {
+        return;
+    }
     let faults = [classic_load_balancer(cluster), gossip(cluster), old_containerd(cluster)];
     for (field, subject, help) in faults.into_iter().flatten() {
         // Only 1.36 can do the migration, so that is when to hear of it.
