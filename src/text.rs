@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::hash::Hash;
 
 const LONGEST_QUOTE: usize = 80;
+const LISTED_ITEMS: usize = 5;
 
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -76,6 +77,15 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
         }
         _ => items.concat(),
     }
+}
+
+/// "a, b, c and 4 more".
+pub fn some_of(mut items: Vec<String>) -> String {
+    if items.len() > LISTED_ITEMS + 1 {
+        let rest = items.drain(LISTED_ITEMS..).count();
+        items.push(format!("{rest} more"));
+    }
+    list(items, "and")
 }
 
 /// Drops repeats, and keeps the order.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum};
 
 use super::report_file::ReportFile;
+use super::template::TemplateArgs;
 use super::variables::VariableArgs;
 use crate::config::{FailOn, Format, KopsTarget, KopsVersion};
 use crate::impact::Effect;
@@ -137,6 +138,9 @@ pub struct InputArgs {
     /// Such as +Spotinst,-Terraform-0.12 [default: $KOPS_FEATURE_FLAGS]
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true, help_heading = "kOps")]
     pub kops_feature_flags: Option<String>,
+
+    #[command(flatten)]
+    pub template: TemplateArgs,
 
     /// Take the effects from this output of `terraform show -json PLANFILE`
     #[arg(long, value_name = "FILE", help_heading = "Terraform")]

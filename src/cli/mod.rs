@@ -9,6 +9,7 @@ mod fixing;
 mod output;
 mod report_file;
 mod staged;
+mod template;
 mod variables;
 mod workspace;
 

@@ -38,6 +38,7 @@ impl<'a> Workspace<'a> {
             kops_target: args.kops_target,
             kops_feature_flags: args.kops_feature_flags.clone(),
             terraform_variables: args.variables.resolve(sources)?,
+            template: args.template.resolve(sources)?,
             ..flags
         });
         if let Ok(flags) = env::var("KOPS_FEATURE_FLAGS") {

@@ -1,11 +1,14 @@
 //! Reads `.iglint.yaml`. Every mistake in it is fatal and points at its place.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
-use super::{BaseSetting, Config, Override, Settings, TerraformVariable, check_rule_prefix};
+use super::{
+    BaseSetting, Config, Override, Settings, TemplateSettings, TerraformVariable, ValueLayer, check_assignments,
+    check_rule_prefix,
+};
 use crate::error::Fatal;
 use crate::source::{Exclusions, FileId, Sources, Span, paths};
 use crate::syntax::{Field, Value, yaml};
@@ -14,8 +17,22 @@ use crate::text::{self, code};
 pub const FILE_NAME: &str = ".iglint.yaml";
 
 const TOP_KEYS: &[&str] = &["exclude", "fail-on", "format", "base", "only-new", "overrides"];
-const PER_PATH_KEYS: &[&str] =
-    &["select", "ignore", "severity", "kops-version", "kops-target", "kops-feature-flags", "var-file", "var"];
+const PER_PATH_KEYS: &[&str] = &[
+    "select",
+    "ignore",
+    "severity",
+    "kops-version",
+    "kops-target",
+    "kops-feature-flags",
+    "var-file",
+    "var",
+    "values",
+    "set",
+    "set-string",
+    "snippets",
+    "environments",
+];
+const ENVIRONMENT_KEYS: &[&str] = &["values", "set", "set-string"];
 
 pub fn read(file: FileId, sources: &Sources) -> Result<Config, Fatal> {
     let source = &sources[file];
@@ -99,16 +116,47 @@ impl<'a> Reader<'a> {
                 Ok(self.words(field)?.iter().map(|&(flag, _)| flag).collect::<Vec<_>>().join(","))
             })?,
             terraform_variables: self.variables(map.get("var-file"), map.get("var"))?,
+            template: self.template(map)?,
         })
+    }
+
+    fn template(&self, map: Field<'a>) -> Result<TemplateSettings, Fatal> {
+        let environments = map.get("environments");
+        check_map(environments)?;
+        let environments = environments.entries().map(|entry| {
+            check_keys(entry, ENVIRONMENT_KEYS)?;
+            Ok((entry.key().to_owned(), self.value_layer(entry)?))
+        });
+        Ok(TemplateSettings {
+            shared: self.value_layer(map)?,
+            environments: environments.collect::<Result<_, Fatal>>()?,
+            flags: ValueLayer::default(),
+            snippets: self.paths(map.get("snippets"), Path::exists)?,
+        })
+    }
+
+    fn value_layer(&self, map: Field<'a>) -> Result<ValueLayer, Fatal> {
+        let assignments = |key| -> Result<Vec<String>, Fatal> {
+            let texts = self.words(map.get(key)).map_err(|fatal| fatal.help("write a list of NAME=VALUE"))?;
+            texts.into_iter().map(|(text, span)| check_assignments(text).map_err(|fatal| fatal.at(span))).collect()
+        };
+        let values = self.paths(map.get("values"), Path::exists)?;
+        Ok(ValueLayer { values, set: assignments("set")?, set_string: assignments("set-string")? })
+    }
+
+    fn paths(&self, field: Field<'a>, is_there: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Fatal> {
+        let path = |(name, span): (&str, Span)| {
+            let path = paths::normalise(&self.directory.join(name));
+            is_there(&path)
+                .then_some(path)
+                .ok_or_else(|| Fatal::new(format!("there is no file {}", code(name))).at(span))
+        };
+        self.words(field)?.into_iter().map(path).collect()
     }
 
     fn variables(&self, files: Field<'a>, values: Field<'a>) -> Result<Vec<TerraformVariable>, Fatal> {
         check_map(values)?;
-        let files = self.words(files)?.into_iter().map(|(name, span)| {
-            let path = paths::normalise(&self.directory.join(name));
-            let missing = || Fatal::new(format!("there is no file {}", code(name))).at(span);
-            path.is_file().then_some(TerraformVariable::File(path)).ok_or_else(missing)
-        });
+        let files = self.paths(files, Path::is_file)?.into_iter().map(|path| Ok(TerraformVariable::File(path)));
         let values = values.entries().map(|entry| {
             let text = self.word(entry).map_err(|fatal| fatal.help("quote a list or a map, or use `var-file`"))?;
             Ok(TerraformVariable::Inline { name: entry.key().to_owned(), text: text.to_owned() })

@@ -2,6 +2,7 @@
 
 mod file;
 mod settings;
+mod template;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 pub use file::{FILE_NAME, read};
 use ignore::gitignore::Gitignore;
 pub use settings::{FailOn, Format, KopsTarget, KopsVersion, Settings, TerraformVariable, check_rule_prefix};
+pub use template::{TemplateSettings, ValueLayer, check_assignments};
 
 use crate::source::Exclusions;
 
@@ -50,6 +52,11 @@ impl Config {
     /// Used where neither the file nor a flag gives feature flags.
     pub fn set_default_feature_flags(&mut self, flags: String) {
         self.settings.kops_feature_flags.get_or_insert(flags);
+    }
+
+    /// Whether any path has values for its templates.
+    pub fn renders_templates(&self) -> bool {
+        self.settings.template.has_values() || self.overrides.iter().any(|item| item.settings.template.has_values())
     }
 
     pub fn settings_for(&self, path: &Path) -> Cow<'_, Settings> {

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use clap::ValueEnum;
 
+use super::TemplateSettings;
 use crate::lint::{self, Severity};
 use crate::text::code;
 use crate::version::Version;
@@ -21,6 +22,7 @@ pub struct Settings {
     pub kops_feature_flags: Option<String>,
     /// Later entries win.
     pub terraform_variables: Vec<TerraformVariable>,
+    pub template: TemplateSettings,
 }
 
 /// A source of values for a root module's input variables.
@@ -51,6 +53,7 @@ impl Settings {
         self.kops_feature_flags = other.kops_feature_flags.clone().or(self.kops_feature_flags.take());
         self.terraform_variables.retain(|variable| !other.terraform_variables.contains(variable));
         self.terraform_variables.extend_from_slice(&other.terraform_variables);
+        self.template.overlay(&other.template);
     }
 
     /// The longer of a matching `select` and `ignore` decides, and `ignore` wins a tie.

@@ -174,6 +174,11 @@ impl Manifest {
         Some(manifest)
     }
 
+    /// A template that could not be rendered, and so may hold any object.
+    pub fn unread(reason: SyntaxError) -> Self {
+        Self { syntax_errors: vec![reason.clone()], ..Self::empty(reason.span.file) }
+    }
+
     fn empty(file: FileId) -> Self {
         let (objects, syntax_errors, separator_faults, comments) = Default::default();
         Self { file, objects, syntax_errors, separator_faults, comments, is_template: false }

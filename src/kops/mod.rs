@@ -12,13 +12,19 @@ mod releases;
 mod rules;
 mod runner;
 mod spotinst;
+mod template;
 mod tool;
 mod v1alpha3;
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use crate::lint::{Analysis, Dialect, Input, Page, Unit};
-use crate::source::SourceFile;
+use crate::source::{FileId, SourceFile};
+use manifest::Manifest;
+use model::Cluster;
+use template::Renderer;
 use tool::{Pins, Tool};
 
 pub struct Kops;
@@ -26,41 +32,82 @@ pub struct Kops;
 impl Dialect for Kops {
     fn pages(&self) -> Vec<Page> {
         let of_effects = rules::EFFECT_RULES.iter().map(|&(_, page)| page);
-        rules::all().map(|rule| rule.page).chain(of_effects).collect()
+        rules::all().map(|rule| rule.page).chain(of_effects).chain([rules::TEMPLATE_ERROR]).collect()
     }
 
     fn claims(&self, file: &SourceFile) -> bool {
-        manifest::mentions_kops(&file.text) || tool::is_version_file(&file.path)
+        manifest::mentions_kops(&file.text)
+            || tool::is_version_file(&file.path)
+            || template::may_include_manifests(&file.text)
     }
 
     fn analyse(&self, input: &Input) -> Analysis {
-        let Input { sources, current, .. } = *input;
         let (manifests, old_manifests) = gather::manifests(input);
-        let clusters = pairing::pair(&manifests, sources);
-        let pins = Pins::new(current, sources);
-        let of_files = manifests.par_iter().map(|manifest| runner::check_manifest(manifest, sources));
-        let of_clusters = clusters
-            .par_iter()
-            .map(|cluster| runner::check_cluster(cluster, &Tool::resolve(cluster, input, &pins), sources));
-        let mut analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
-        let unit = |cluster: &model::Cluster| Unit {
-            files: cluster.objects().map(manifest::Object::file).collect(),
-            reads: pins.candidates(sources[cluster.file].directory()),
-        };
-        analysis.units.extend(clusters.iter().map(unit));
-        if input.base.is_none() {
-            return analysis;
+        let pins = Pins::new(input.current, input.sources);
+        let mut analysis = Analysis::default();
+        for (position, environment) in template::environments(input, &manifests).iter().enumerate() {
+            let mut renderer = Renderer::new(input, environment.as_deref());
+            let manifests = renderer.render(input.current, &manifests);
+            let old_manifests = input.base.map(|base| renderer.render(base, &old_manifests));
+            analysis.findings.append(&mut renderer.failures);
+            let pass = Pass { input, pins: &pins, renderer: &renderer, is_first: position == 0 };
+            analysis = analysis.merge(pass.analyse(&manifests, old_manifests.as_deref()));
         }
+        analysis
+    }
+}
 
-        let old_clusters = pairing::pair(&old_manifests, sources);
-        analysis.units.extend(old_clusters.iter().map(unit));
-        let old = edit::Side { clusters: &old_clusters, manifests: &old_manifests };
-        let edits = edit::edits(&old, &edit::Side { clusters: &clusters, manifests: &manifests }, sources);
+/// The manifests as one environment has them.
+struct Pass<'a> {
+    input: &'a Input<'a>,
+    pins: &'a Pins<'a>,
+    renderer: &'a Renderer<'a>,
+    /// Later passes skip what is the same in every environment.
+    is_first: bool,
+}
+
+impl Pass<'_> {
+    fn analyse(&self, manifests: &[Arc<Manifest>], old_manifests: Option<&[Arc<Manifest>]>) -> Analysis {
+        let sources = self.input.sources;
+        let tool = |cluster: &Cluster| Tool::resolve(cluster, self.input, self.pins);
+        let is_due = |file: FileId| self.is_first || sources[file].environment.is_some();
+        let is_cluster_due = |cluster: &&Cluster| cluster.objects().any(|object| is_due(object.file()));
+        let clusters = pairing::pair(manifests, sources);
+        let of_files = manifests.par_iter().filter(|m| is_due(m.file)).map(|m| runner::check_manifest(m, sources));
+        let of_clusters =
+            clusters.par_iter().filter(is_cluster_due).map(|c| runner::check_cluster(c, &tool(c), sources));
+        let mut analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
+        analysis.units = self.units(manifests, &clusters);
+        let Some(old_manifests) = old_manifests else { return analysis };
+
+        let old_clusters = pairing::pair(old_manifests, sources);
+        analysis.units.extend(self.units(old_manifests, &old_clusters));
+        let old = edit::Side { clusters: &old_clusters, manifests: old_manifests };
+        let edits = edit::edits(&old, &edit::Side { clusters: &clusters, manifests }, sources);
         let of_edits = edits.par_iter().filter_map(|edit| {
-            let cluster = edit.latest()?;
-            Some(runner::check_edit(edit, cluster, &Tool::resolve(cluster, input, &pins), sources))
+            let cluster = edit.latest().filter(is_cluster_due)?;
+            Some(runner::check_edit(edit, cluster, &tool(cluster), sources))
         });
         let base_comments = old_manifests.iter().flat_map(|manifest| manifest.comments.iter().copied()).collect();
         Analysis { base_comments, ..analysis }.merge(of_edits.reduce(Analysis::default, Analysis::merge))
+    }
+
+    /// Only a hook's run needs them.
+    fn units(&self, manifests: &[Arc<Manifest>], clusters: &[Cluster]) -> Vec<Unit> {
+        if self.input.touched.is_none() {
+            return Vec::new();
+        }
+        let sources = self.input.sources;
+        let unit = |files: Vec<FileId>, mut reads: Vec<_>| {
+            let rendered = files.iter().map(|&file| &sources[file]).filter(|file| file.pieces.is_some());
+            reads.extend(rendered.flat_map(|file| self.renderer.reads(&file.path)));
+            Unit { files, reads }
+        };
+        let of_clusters = clusters.iter().map(|cluster| {
+            let pins = self.pins.candidates(sources[cluster.file].directory());
+            unit(cluster.objects().map(manifest::Object::file).collect(), pins)
+        });
+        let unrendered = manifests.iter().filter(|manifest| manifest.objects.is_empty());
+        of_clusters.chain(unrendered.map(|manifest| unit(vec![manifest.file], Vec::new()))).collect()
     }
 }

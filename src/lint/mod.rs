@@ -8,6 +8,7 @@ mod fix;
 mod rule;
 mod run;
 mod suppress;
+mod trace;
 mod unit;
 
 pub use finding::{Finding, Label, Severity};

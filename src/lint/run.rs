@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::accept::Acceptance;
-use super::{Finding, Page, Severity, Touched, Unit, baseline, suppress};
+use super::{Finding, Page, Severity, Touched, Unit, baseline, suppress, trace};
 use crate::config::Config;
 use crate::impact::{GroupId, Impact};
 use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
@@ -86,7 +86,7 @@ pub fn is_claimed(file: &SourceFile) -> bool {
 pub fn run(input: &Input) -> Outcome {
     let Input { sources, current, .. } = *input;
     let analyses = crate::DIALECTS.iter().map(|dialect| dialect.analyse(input));
-    let Analysis { mut files, mut findings, mut unchecked, mut comments, base_comments, mut impacts, units } =
+    let Analysis { mut files, mut findings, mut unchecked, comments, base_comments, mut impacts, units } =
         analyses.fold(Analysis::default(), Analysis::merge);
 
     let listed: HashSet<FileId> = current.files.iter().copied().collect();
@@ -96,14 +96,19 @@ pub fn run(input: &Input) -> Outcome {
     let is_asked =
         |file: FileId| (listed.contains(&file) || covers(&sources[file].path)) && is_reached(&sources[file].path);
     let mut counted = HashSet::new();
-    files.retain(|&file| is_asked(file) && counted.insert(file));
+    files.retain(|&file| is_asked(file) && counted.insert(&sources[file].path));
     findings.retain(|finding| is_asked(finding.span.file));
     impacts.retain(|impact| impact.causes.iter().any(|cause| is_asked(cause.span.file) || is_asked(impact.span.file)));
+    let templates: HashSet<FileId> =
+        comments.iter().map(|&at| (at.file, sources.origin(at).file)).filter(|(a, b)| a != b).map(|(_, b)| b).collect();
+    let asked_comments: Vec<Span> = comments.iter().copied().filter(|comment| is_asked(comment.file)).collect();
+    let (mut findings, mut impacts) = (trace::findings(findings, sources), trace::impacts(impacts, sources));
+    let [comments, base_comments, asked_comments] =
+        [comments, base_comments, asked_comments].map(|comments| trace::comments(&comments, sources));
     impacts.sort_by_cached_key(|i| (i.dialect, i.id.cluster.clone(), Reverse(i.effect), i.id.name.clone()));
     let acceptance = Acceptance::new(input, &comments, &base_comments, &impacts);
     acceptance.apply(&mut findings);
     let accepted = impacts.iter().filter(|i| acceptance.covers(&i.id, i.span)).map(|i| i.id.clone()).collect();
-    comments.retain(|comment| is_asked(comment.file));
     unchecked.retain(|item| covers(&item.path) && is_reached(&item.path));
     unchecked
         .extend([Some(current), input.base].into_iter().flatten().flat_map(|side| side.unreadable.iter().cloned()));
@@ -111,7 +116,7 @@ pub fn run(input: &Input) -> Outcome {
     unchecked.dedup();
 
     sort_and_dedup(&mut findings, sources);
-    let ignored = suppress::apply(input, &comments, &unchecked, &mut findings);
+    let ignored = suppress::apply(input, &asked_comments, &unchecked, &templates, &mut findings);
     findings.retain_mut(|finding| apply_settings(input, finding));
     sort_and_dedup(&mut findings, sources);
     if let Some(base) = input.base.filter(|_| input.config.only_new && !findings.is_empty()) {

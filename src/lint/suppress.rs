@@ -20,7 +20,14 @@ struct Ignore<'a> {
 }
 
 /// Removes the silenced findings, adds findings about the comments, and returns how many it removed.
-pub fn apply(input: &Input, comments: &[Span], unchecked: &[Unchecked], findings: &mut Vec<Finding>) -> usize {
+/// An ignore in one of the `templates` is never called unused, since other values may need it.
+pub fn apply(
+    input: &Input,
+    comments: &[Span],
+    unchecked: &[Unchecked],
+    templates: &HashSet<FileId>,
+    findings: &mut Vec<Finding>,
+) -> usize {
     if comments.is_empty() {
         return 0;
     }
@@ -50,7 +57,7 @@ pub fn apply(input: &Input, comments: &[Span], unchecked: &[Unchecked], findings
         }
     }
 
-    let unparsed = unparsed_files(findings);
+    let unparsed = &unparsed_files(findings) | templates;
     let before = findings.len();
     findings.retain(|finding| !silence(&mut ignores, finding));
     let silenced = before - findings.len();

@@ -65,18 +65,28 @@ pub struct SourceFile {
     pub origin: Origin,
     /// Where each part of the text comes from, when it was rendered from the template at `path`.
     pub pieces: Option<Box<[Piece]>>,
+    /// The name of the values that it was rendered with.
+    pub environment: Option<String>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
 impl SourceFile {
     pub fn new(path: PathBuf, bytes: Vec<u8>) -> Self {
         let (text, encoding) = encoding::decode(bytes);
-        Self { path, text, encoding, origin: Origin::Current, pieces: None, line_starts: OnceLock::new() }
+        Self {
+            path,
+            text,
+            encoding,
+            origin: Origin::Current,
+            pieces: None,
+            environment: None,
+            line_starts: OnceLock::new(),
+        }
     }
 
     pub(super) fn rendered(template: &SourceFile, text: String, pieces: Vec<Piece>) -> Self {
         let (path, origin, pieces) = (template.path.clone(), template.origin.clone(), Some(pieces.into()));
-        Self { path, text, encoding: Encoding::Utf8, origin, pieces, line_starts: OnceLock::new() }
+        Self { path, text, encoding: Encoding::Utf8, origin, pieces, environment: None, line_starts: OnceLock::new() }
     }
 
     pub fn with_origin(self, origin: Origin) -> Self {

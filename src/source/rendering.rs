@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{SourceFile, Span};
+use super::{SourceFile, Sources, Span};
 
 /// Stands in the text for a value that is not known. It is a private-use character, and plain to YAML.
 pub const HOLE: char = '\u{F8FF}';
@@ -43,5 +43,34 @@ impl Draft {
     /// A file with the template's path, so that it has the template's settings and neighbours.
     pub fn into_file(self, template: &SourceFile) -> SourceFile {
         SourceFile::rendered(template, self.text, self.pieces)
+    }
+}
+
+impl Sources {
+    /// The pieces that `span` was rendered from; none in a file that the user wrote.
+    pub fn pieces(&self, span: Span) -> &[Piece] {
+        let pieces = self[span.file].pieces.as_deref().unwrap_or_default();
+        let Range { start, end } = span.range();
+        let first = pieces.partition_point(|piece| piece.output.end <= start).min(pieces.len().saturating_sub(1));
+        let after = pieces.partition_point(|piece| piece.output.start < end).max(first + 1);
+        pieces.get(first..after).unwrap_or_default()
+    }
+
+    /// What the user wrote to get `span`: the same bytes of literal text, and the whole of an action.
+    pub fn origin(&self, span: Span) -> Span {
+        let written = |piece: &Piece| {
+            let offset = |at: usize| at.clamp(piece.output.start, piece.output.end) - piece.output.start;
+            let start = piece.source.range().start;
+            match piece.kind {
+                PieceKind::Literal if piece.output.len() == piece.source.range().len() => {
+                    Span::new(piece.source.file, start + offset(span.range().start)..start + offset(span.range().end))
+                }
+                _ => piece.source,
+            }
+        };
+        match self.pieces(span) {
+            [] => span,
+            [first, rest @ ..] => self.origin(written(first).to(written(rest.last().unwrap_or(first)))),
+        }
     }
 }

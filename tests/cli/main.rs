@@ -24,6 +24,7 @@ mod pages;
 mod samples;
 mod sarif;
 mod support;
+mod templates;
 mod terraform_effects;
 mod terraform_module;
 mod terraform_plan;

@@ -16,6 +16,7 @@ mod requirements;
 mod scaling;
 mod spotinst;
 mod spotinst_labels;
+mod template;
 
 /// What most rules need.
 mod prelude {
@@ -76,12 +77,18 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 pub static EFFECT_RULES: &EffectRules =
     &[(Effect::Roll, page!("kops/nodes-roll")), (Effect::Unknown, page!("kops/effect-unknown"))];
 
+/// Reported by the renderer.
+pub const TEMPLATE_ERROR: Page = page!("kops/template-error");
+
 static RULES: &[Rule] = rules! {
     "syntax" => File(decoding::syntax),
     "separator-not-exact" => File(decoding::separator_not_exact),
     "empty-document" => File(decoding::empty_document),
     "duplicate-key" => File(decoding::duplicate_key),
     "accidental-octal" => Object(decoding::accidental_octal),
+
+    "template-no-value" => File(template::no_value),
+    "template-number-changed" => File(template::number_changed),
 
     "unknown-kind" => File(identity::unknown_kind),
     "api-version" => Object(identity::api_version),

@@ -35,7 +35,12 @@ pub enum RenderErrorKind {
     Undecided,
 }
 
-pub fn render(_template: FileId, _snippets: &[FileId], _values: &Values, _sources: &Sources) -> Result<Draft, RenderError> {
+pub fn render(
+    _template: FileId,
+    _snippets: &[FileId],
+    _values: &Values,
+    _sources: &Sources,
+) -> Result<Draft, RenderError> {
     Ok(Draft::default())
 }
 

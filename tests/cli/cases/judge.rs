@@ -102,6 +102,22 @@ pub fn plan(case: &Case<RecordedPlan>) -> Verdict {
     if found == expected { Ok(()) } else { Err(format!("{found:?}, expected {expected:?}")) }
 }
 
+#[derive(Deserialize)]
+pub struct Template {
+    args: Vec<String>,
+    fault_line: Option<Vec<usize>>,
+}
+
+/// The fault is flagged on its line of the template, and a sound template gives no error.
+pub fn template(case: &Case<Template>) -> Verdict {
+    let args: Vec<&str> = RECORDED_KOPS.iter().copied().chain(case.expected.args.iter().map(String::as_str)).collect();
+    let report = check(&case.project(), "template.yaml", None, &args)?;
+    let Some(lines) = &case.expected.fault_line else { return no_false_alarm(report.rules_at_least(Severity::Error)) };
+    let lines = (lines[0], lines[lines.len() - 1]);
+    let hits = report.rules(|found| found.severity >= Severity::Warning && found.points_at("template.yaml", lines));
+    if hits.is_empty() { Err(format!("nothing at line {}", lines.0)) } else { Ok(()) }
+}
+
 /// What kOps rejects gives an error.
 pub fn rejected_edit(case: &Case<serde::de::IgnoredAny>) -> Verdict {
     let report = check(&case.project(), "after", None, RECORDED_KOPS)?;

@@ -39,6 +39,11 @@ fn kops_effects() {
 }
 
 #[test]
+fn kops_templates() {
+    run(folders("kops-templates", "expected.json"), judge::template, &[]);
+}
+
+#[test]
 fn terraform() {
     let mut cases = folders::<judge::RecordedPlan>("terraform", "expected.json");
     cases.retain(|case| case.expected.caveat.is_none());

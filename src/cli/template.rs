@@ -1,0 +1,39 @@
+//! The flags that `kops toolbox template` has too.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::workspace::existing;
+use crate::config::{TemplateSettings, ValueLayer, check_assignments};
+use crate::error::Fatal;
+use crate::source::Sources;
+
+#[derive(Args)]
+pub struct TemplateArgs {
+    /// Render templates with the values in this file or directory; later ones win
+    #[arg(long, value_name = "PATH", value_delimiter = ',', help_heading = "kOps templates")]
+    values: Vec<PathBuf>,
+
+    /// Set values, over those of the files
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "kOps templates")]
+    set: Vec<String>,
+
+    /// The same, always as strings
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "kOps templates")]
+    set_string: Vec<String>,
+
+    /// A file or directory of templates that can be included by name
+    #[arg(long, value_name = "PATH", value_delimiter = ',', help_heading = "kOps templates")]
+    snippets: Vec<PathBuf>,
+}
+
+impl TemplateArgs {
+    pub fn resolve(&self, sources: &Sources) -> Result<TemplateSettings, Fatal> {
+        let paths = |paths: &[PathBuf]| paths.iter().map(|path| existing(path, sources)).collect::<Result<_, _>>();
+        let checked = |texts: &[String]| texts.iter().map(|text| check_assignments(text)).collect::<Result<_, _>>();
+        let (set, set_string) = (checked(&self.set)?, checked(&self.set_string)?);
+        let flags = ValueLayer { values: paths(&self.values)?, set, set_string };
+        Ok(TemplateSettings { flags, snippets: paths(&self.snippets)?, ..TemplateSettings::default() })
+    }
+}

@@ -1,0 +1,134 @@
+//! Reads the values files and snippets of a template, in either revision.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::config::{TemplateSettings, ValueLayer};
+use crate::lint::Input;
+use crate::source::{FileId, Snapshot, Sources, Span, git};
+use crate::syntax::gotemplate::{RenderError, RenderErrorKind, Values};
+use crate::syntax::{Value, yaml};
+
+/// How deep a directory of values or snippets is read.
+const MAX_DEPTH: usize = 16;
+
+pub struct Inputs {
+    /// Each layer with its files. Later ones win.
+    layers: Vec<(Vec<FileId>, ValueLayer)>,
+    pub snippets: Vec<FileId>,
+    pub has_environment: bool,
+}
+
+impl Inputs {
+    pub fn files(&self) -> Vec<FileId> {
+        self.layers.iter().flat_map(|(files, _)| files).copied().collect()
+    }
+
+    pub fn values(&self, sources: &Sources) -> Result<Values, RenderError> {
+        let mut values = Values::default();
+        for (files, layer) in &self.layers {
+            files.iter().try_for_each(|&file| merge_file(&mut values, file, sources))?;
+            // The settings refuse an assignment that does not parse.
+            let typed = layer.set.iter().map(|text| (text, false));
+            for (text, as_string) in typed.chain(layer.set_string.iter().map(|text| (text, true))) {
+                let _ = values.set(text, as_string);
+            }
+        }
+        values.default_to_unknown("clusterName");
+        Ok(values)
+    }
+}
+
+fn merge_file(values: &mut Values, file: FileId, sources: &Sources) -> Result<(), RenderError> {
+    let fault = |span: Span, cause: &str, help: &str| RenderError {
+        kind: RenderErrorKind::Failed,
+        span,
+        message: format!("this values file cannot be read: {cause}"),
+        help: Some(help.to_owned()),
+        related: Vec::new(),
+    };
+    let text = &sources[file].text;
+    let stream = yaml::parse(file, text, 0..text.len());
+    match (stream.documents.first().map(|document| &document.root), stream.error) {
+        (Some(root), _) if matches!(root.value, Value::Map(_)) => values.merge_tree(root),
+        (Some(root), _) if !matches!(root.value, Value::Null) => {
+            return Err(fault(root.span, &format!("it is {}", root.type_name()), "write a map of names to values"));
+        }
+        (None, Some(error)) => return Err(fault(error.span, &error.message, "check the indentation and the quotes")),
+        _ => {}
+    }
+    Ok(())
+}
+
+/// The files read so far. One that is the same in both revisions has one id.
+pub struct Files<'a> {
+    input: &'a Input<'a>,
+    known: HashMap<PathBuf, Vec<FileId>>,
+}
+
+impl<'a> Files<'a> {
+    pub fn new(input: &'a Input<'a>) -> Self {
+        Self { input, known: HashMap::new() }
+    }
+
+    /// `None` when the file at `path` is not rendered for this environment, in this revision.
+    pub fn inputs(
+        &mut self,
+        snapshot: &Snapshot,
+        settings: &TemplateSettings,
+        environment: Option<&str>,
+        path: &Path,
+    ) -> Option<Inputs> {
+        let own = settings.environment(environment);
+        let is_input = |input: &PathBuf| path.starts_with(input);
+        let mut inputs = settings.layers(environment).flat_map(|layer| &layer.values).chain(&settings.snippets);
+        if inputs.any(is_input) || (own.is_none() && !settings.environments.is_empty()) {
+            return None;
+        }
+        // An environment whose files the base lacks is new.
+        if own.is_some_and(|own| !own.values.is_empty() && self.read_all(snapshot, &own.values).is_empty()) {
+            return None;
+        }
+        let layers = settings.layers(environment).map(|layer| (self.read_all(snapshot, &layer.values), layer.clone()));
+        let layers = layers.collect();
+        Some(Inputs { layers, snippets: self.read_all(snapshot, &settings.snippets), has_environment: own.is_some() })
+    }
+
+    fn read_all(&mut self, snapshot: &Snapshot, paths: &[PathBuf]) -> Vec<FileId> {
+        let mut files = Vec::new();
+        for path in paths {
+            let found = self.read(snapshot, path, MAX_DEPTH);
+            let is_out_of_reach = found.is_empty() && !self.has_history(snapshot, path);
+            files.extend(if is_out_of_reach { self.read(self.input.current, path, MAX_DEPTH) } else { found });
+        }
+        files
+    }
+
+    /// A base cannot hold what git ignores, or what lies outside it. Such a file counts as unchanged.
+    fn has_history(&self, snapshot: &Snapshot, path: &Path) -> bool {
+        let current = self.input.current;
+        if !snapshot.revision.is_commit() {
+            return current.covers(path);
+        }
+        let is_listed = |parent| current.revision.list(parent).iter().any(|entry| entry.path == path);
+        let work_tree = current.roots.first().and_then(|root| git::work_tree(root));
+        work_tree == git::work_tree(path) && path.parent().is_some_and(is_listed)
+    }
+
+    /// A file, or every file in a directory, in the order of their names.
+    fn read(&mut self, snapshot: &Snapshot, path: &Path, depth: usize) -> Vec<FileId> {
+        let sources = self.input.sources;
+        if let Some(file) = snapshot.context_file(path) {
+            let versions = self.known.entry(path.to_owned()).or_default();
+            let same = versions.iter().copied().find(|&known| sources[known].text == file.text);
+            let id = same.unwrap_or_else(|| sources.add(file));
+            versions.extend(same.is_none().then_some(id));
+            return vec![id];
+        }
+        let mut entries = snapshot.revision.list_everything(path);
+        let directories = snapshot.revision.list(path).into_iter().filter(|entry| entry.is_directory && depth > 0);
+        entries.extend(directories.map(|entry| entry.path));
+        entries.sort();
+        entries.iter().flat_map(|entry| self.read(snapshot, entry, depth.saturating_sub(1))).collect()
+    }
+}
