@@ -34,7 +34,10 @@ pub fn no_route_out(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
         |subnet: Field| (is_private(subnet) || is_public(subnet)) && subnet.child("zone").text().is_some();
     // A zone of another region is a slip that `subnets-disagree` reports.
     let has_one_region = several_regions(cluster, cx).is_none();
-    if has_one_region && cluster.subnets().all(is_readable) && cluster.subnets().all(|subnet| subnet.child("id").is_blank()) {
+    if has_one_region
+        && cluster.subnets().all(is_readable)
+        && cluster.subnets().all(|subnet| subnet.child("id").is_blank())
+    {
         let private = || cluster.subnets().filter(|subnet| is_private(*subnet) && has_managed_routes(*subnet));
         for zone in text::distinct(private().filter_map(|subnet| subnet.child("zone").text())) {
             let members: Vec<_> = private().filter(|subnet| subnet.child("zone").str() == Some(zone)).collect();

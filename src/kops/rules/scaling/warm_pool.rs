@@ -80,10 +80,12 @@ pub fn size(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
         return;
     }
     for group in &cluster.groups {
+        // `warm-pool-conflict` reports a pool on any other role.
+        let may_have_pool = matches!(group.role, Some(Role::Node | Role::ApiServer));
         let Some(pool) = Pool::of(group, cx) else { continue };
         match inverted(pool.setting("minSize"), pool.setting("maxSize")) {
             Some(finding) => out.push(finding.note(UPDATE_STOPS)),
-            None if pool.is_on(cx) && is_asg(group, cx) => out.extend(odd_size(pool, group)),
+            None if may_have_pool && pool.is_on(cx) && is_asg(group, cx) => out.extend(odd_size(pool, group)),
             None => {}
         }
     }
