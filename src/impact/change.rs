@@ -45,14 +45,15 @@ fn descend<'a>(before: Field<'a>, after: Field<'a>, path: &mut Vec<&'a str>, fou
 pub fn same_value(a: Field, b: Field) -> bool {
     match (a.node(), b.node()) {
         (Some(a), Some(b)) => same_node(a, b),
-        (None, None) => a.is_absent() == b.is_absent(),
+        (None, None) => a.is_absent() == b.is_absent() && a.hole().map(|a| a.style) == b.hole().map(|b| b.style),
         _ => false,
     }
 }
 
 fn same_node(a: &Node, b: &Node) -> bool {
     match (&a.value, &b.value) {
-        (Value::Null, Value::Null) | (Value::Unknown, Value::Unknown) => true,
+        (Value::Null, Value::Null) => true,
+        (Value::Unknown, Value::Unknown) => same_value(Field::new(a), Field::new(b)),
         (Value::Bool(a), Value::Bool(b)) => a == b,
         (Value::Str(a), Value::Str(b)) => a == b,
         (Value::Float(a), Value::Float(b)) => a.to_bits() == b.to_bits(),
@@ -60,6 +61,7 @@ fn same_node(a: &Node, b: &Node) -> bool {
         (Value::Map(_), Value::Map(_)) => {
             let set_entries = |node| {
                 let mut entries: Vec<Field> = Field::new(node).entries().filter(|entry| !entry.is_absent()).collect();
+                entries.extend(Field::new(node).hole_entries());
                 entries.sort_unstable_by_key(|entry| entry.key());
                 entries
             };
@@ -114,7 +116,10 @@ fn inline(node: &Node) -> Option<String> {
         Value::Str(text) => text.to_string(),
         Value::List(items) => format!("[{}]", join(items.iter().map(inline).collect())?),
         Value::Map(entries) => {
-            let pairs = entries.iter().map(|entry| Some(format!("{}: {}", entry.key, inline(&entry.value)?)));
+            let pairs = entries.iter().map(|entry| match entry.is_hole() {
+                true => Some("(unknown)".to_owned()),
+                false => Some(format!("{}: {}", entry.key, inline(&entry.value)?)),
+            });
             format!("{{{}}}", join(pairs.collect())?)
         }
     })

@@ -72,6 +72,6 @@ impl<'a> Context<'a> {
 
     /// Whether kOps runs the group as a plain Auto Scaling group, rather than through Karpenter or Spotinst.
     pub fn is_asg(&self, group: &Group) -> bool {
-        self.may_be_aws() && !group.is_karpenter() && spotinst::product(group, self).is_none()
+        self.may_be_aws() && !group.may_be_karpenter() && spotinst::product(group, self).is_none()
     }
 }

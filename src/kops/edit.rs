@@ -7,6 +7,7 @@ use super::manifest::{Manifest, Object};
 use super::model::{Cluster, Group};
 use crate::impact;
 use crate::source::{FileId, Sources, Span};
+use crate::syntax::{Digest, Style};
 
 /// One revision's clusters, and the files that may hide more.
 pub struct Side<'a> {
@@ -62,7 +63,7 @@ pub fn edits<'a>(old: &Side<'a>, new: &Side<'a>, sources: &'a Sources) -> Vec<Cl
 impl Side<'_> {
     /// Where each changed file that cannot be read fails.
     fn faults_not_in(&self, other: &Side) -> Vec<Span> {
-        let fault = |manifest: &Arc<Manifest>| match manifest.is_template {
+        let fault = |manifest: &Arc<Manifest>| match manifest.sketched.is_partial {
             true => Some(Span::new(manifest.file, 0..0)),
             false => manifest.syntax_errors.first().map(|error| error.span),
         };
@@ -124,13 +125,12 @@ fn compare<'a>(
     let cluster_fault = lost_cluster(after, before, old_faults).or(lost_cluster(before, after, new_faults));
 
     let mut old_groups = applied_groups(before);
-    let mut positions: HashMap<_, _> =
-        old_groups.iter().enumerate().map(|(i, g)| (g.and_then(Group::name), i)).collect();
+    let mut positions: HashMap<_, _> = old_groups.iter().enumerate().map(|(i, g)| (g.and_then(identity), i)).collect();
     if edit.is_renamed() {
         positions.clear();
     }
     for group in applied_groups(after).into_iter().flatten() {
-        let old = positions.get(&group.name()).and_then(|&position| old_groups[position].take());
+        let old = positions.get(&identity(group)).and_then(|&position| old_groups[position].take());
         match (old.zip(before), cluster_fault) {
             (Some(_), Some(fault)) => edit.doubtful.push((group, fault)),
             (Some((before, old_cluster)), None) => edit.kept.push(GroupEdit { before, after: group, old_cluster }),
@@ -146,14 +146,37 @@ fn compare<'a>(
             None => edit.removed.push(group),
         }
     }
+    doubt_unnamed(&mut edit);
     edit
+}
+
+/// A group whose name has a hole may be any group that only the other revision has, and an optional one may not exist.
+fn doubt_unnamed(edit: &mut ClusterEdit) {
+    let unnamed = |groups: &[&Group]| groups.iter().find_map(|group| Some(group.object.name().hole()?.span));
+    let (new_hole, old_hole) = (unnamed(&edit.added), unnamed(&edit.removed));
+    for (groups, other) in [(&mut edit.added, old_hole), (&mut edit.removed, new_hole)] {
+        groups.retain(|&group| {
+            let is_open = group.name().is_none() || group.object.is_optional;
+            let doubt = is_open.then(|| group.object.name().span()).or(other);
+            edit.doubtful.extend(doubt.map(|span| (group, span)));
+            doubt.is_none()
+        });
+    }
+}
+
+/// A group's name, or else the digest of a name with holes.
+fn identity<'a>(group: &Group<'a>) -> Option<(&'a str, Digest)> {
+    match group.object.name().hole().map(|hole| hole.style) {
+        Some(Style::Hole(digest) | Style::TextHole(digest)) => Some(("", digest)),
+        _ => Some((group.name()?, Digest::default())),
+    }
 }
 
 /// Of two groups with one name, kOps keeps the last.
 fn applied_groups<'a>(cluster: Option<&'a Cluster<'a>>) -> Vec<Option<&'a Group<'a>>> {
     let mut seen = HashSet::new();
-    let named = cluster.iter().flat_map(|cluster| &cluster.groups).filter(|group| group.name().is_some());
-    let mut groups: Vec<_> = named.rev().filter(|group| seen.insert(group.name())).map(Some).collect();
+    let named = cluster.iter().flat_map(|cluster| &cluster.groups).filter(|group| identity(group).is_some());
+    let mut groups: Vec<_> = named.rev().filter(|group| seen.insert(identity(group))).map(Some).collect();
     groups.reverse();
     groups
 }

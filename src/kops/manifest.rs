@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::sketch::{self, Sketched};
 use super::{fields, v1alpha3};
 use crate::schema::{Mismatch, Problem};
 use crate::source::{Encoding, FileId, SourceFile, Sources, Span};
@@ -51,10 +52,14 @@ pub struct Object {
     pub duplicates: Vec<DuplicateKey>,
     /// The object follows a separator that kOps does not cut at, so kOps never reads it.
     pub is_dropped: bool,
+    /// Read from a template without its values.
+    pub is_sketch: bool,
+    /// In a template's branch or loop, so that there may be none of it, or several.
+    pub is_optional: bool,
 }
 
 impl Object {
-    fn recognise(document: Document, is_dropped: bool) -> Option<Self> {
+    pub fn recognise(document: Document, is_dropped: bool) -> Option<Self> {
         let root = Field::new(&document.root);
         let (group, version) = root.child("apiVersion").str()?.split_once('/')?;
         if !matches!(group, "kops.k8s.io" | "kops") {
@@ -70,7 +75,16 @@ impl Object {
             // Only v1alpha2's table knows in which release each field came.
             mismatches.extend(v1alpha2.compare(&root).into_iter().filter(|m| m.problem == Problem::ReleaseBound));
         }
-        Some(Self { root, kind, is_checkable: shape.is_some(), mismatches, duplicates, is_dropped })
+        Some(Self {
+            root,
+            kind,
+            is_checkable: shape.is_some(),
+            mismatches,
+            duplicates,
+            is_dropped,
+            is_sketch: false,
+            is_optional: false,
+        })
     }
 
     pub fn field(&self) -> Field<'_> {
@@ -99,6 +113,12 @@ impl Object {
         if self.is_checkable { self.field().child("spec") } else { Field::unknown(self.field().span()) }
     }
 
+    /// The name, with any holes as the template writes them.
+    pub fn written_name(&self, sources: &Sources) -> Option<String> {
+        let with_holes = || Some(placeholder::as_written(self.name().hole()?.span, sources));
+        self.name().text().map(str::to_owned).or_else(with_holes)
+    }
+
     /// "InstanceGroup nodes".
     pub fn title(&self) -> String {
         let kind = self.kind.map_or("object", Kind::name);
@@ -122,8 +142,9 @@ pub struct Manifest {
     pub syntax_errors: Vec<SyntaxError>,
     pub separator_faults: Vec<SeparatorFault>,
     pub comments: Vec<Span>,
-    /// A template holds no objects until it is rendered.
+    /// A template that is not rendered may hold more than its `objects`.
     pub is_template: bool,
+    pub sketched: Sketched,
 }
 
 /// A quick test for an `apiVersion` in a kOps group.
@@ -164,8 +185,8 @@ impl Manifest {
         if manifest.objects.is_empty() && (manifest.syntax_errors.is_empty() || !opens_like_a_manifest(&source.text)) {
             return None;
         }
-        if has_placeholder(&source.text, &embedded, manifest.syntax_errors.is_empty()) {
-            return Some(Self { is_template: true, ..Self::empty(file) });
+        if source.pieces.is_none() && has_placeholder(&source.text, &embedded, manifest.syntax_errors.is_empty()) {
+            return Some(sketch::read(file, sources));
         }
         if let Encoding::Invalid { at } = source.encoding {
             let span = Span::new(file, at..at + char::REPLACEMENT_CHARACTER.len_utf8());
@@ -179,9 +200,17 @@ impl Manifest {
         Self { syntax_errors: vec![reason.clone()], ..Self::empty(reason.span.file) }
     }
 
-    fn empty(file: FileId) -> Self {
+    pub fn empty(file: FileId) -> Self {
         let (objects, syntax_errors, separator_faults, comments) = Default::default();
-        Self { file, objects, syntax_errors, separator_faults, comments, is_template: false }
+        Self {
+            file,
+            objects,
+            syntax_errors,
+            separator_faults,
+            comments,
+            is_template: false,
+            sketched: Sketched::default(),
+        }
     }
 
     /// Returns whether the section holds anything.
@@ -270,7 +299,10 @@ fn has_placeholder(text: &str, embedded: &[Span], is_parsed: bool) -> bool {
         let line = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
         let in_comment = line.trim_start().starts_with('#') || line.contains(" #");
         // Without a tree, a bare `$NAME` is more likely part of a script than a placeholder.
-        let is_weak = !is_parsed && !text[at..].starts_with('{') && !text[at..].starts_with("${");
+        let rest = text[at..].lines().next().unwrap_or_default();
+        let is_alone = line.trim().is_empty() && !rest.trim_end().contains([' ', '/']);
+        let is_weak =
+            !is_parsed && !is_alone && !rest.starts_with('{') && !rest.starts_with("${") && !rest.contains(">>");
         !in_comment && !is_weak && !embedded.iter().any(|span| span.range().contains(&at))
     })
 }

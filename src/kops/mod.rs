@@ -11,6 +11,7 @@ mod pairing;
 mod releases;
 mod rules;
 mod runner;
+mod sketch;
 mod spotinst;
 mod template;
 mod tool;
@@ -73,7 +74,10 @@ impl Pass<'_> {
         let is_due = |file: FileId| self.is_first || sources[file].environment.is_some();
         let is_cluster_due = |cluster: &&Cluster| cluster.objects().any(|object| is_due(object.file()));
         let clusters = pairing::pair(manifests, sources);
-        let of_files = manifests.par_iter().filter(|m| is_due(m.file)).map(|m| runner::check_manifest(m, sources));
+        let of_files = manifests
+            .par_iter()
+            .filter(|m| is_due(m.file))
+            .map(|m| runner::check_manifest(m, sources).merge(sketch::check_branches(m, manifests, tool, sources)));
         let of_clusters =
             clusters.par_iter().filter(is_cluster_due).map(|c| runner::check_cluster(c, &tool(c), sources));
         let mut analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);

@@ -12,18 +12,25 @@ use crate::text;
 pub fn pair<'a>(manifests: &'a [Arc<Manifest>], sources: &'a Sources) -> Vec<Cluster<'a>> {
     let objects = || manifests.iter().flat_map(|manifest| &manifest.objects).filter(|object| object.kind.is_some());
     let directory_of = |object: &Object| sources[object.file()].directory();
-    let mut index = Index { sources, homes: Vec::new(), by_name: HashMap::new(), by_directory: HashMap::new() };
+    let homes: Vec<&Object> = objects().filter(|object| object.kind == Some(Kind::Cluster)).collect();
+    // A template often lies beside its own output, so the two kinds meet only where a label says so.
+    let [mut plain, mut sketched] =
+        [(); 2].map(|()| Index { sources, homes: &homes, by_name: HashMap::new(), by_directory: HashMap::new() });
     let mut clusters = Vec::new();
-    for object in objects().filter(|object| object.kind == Some(Kind::Cluster)) {
+    for &object in &homes {
+        let index = if object.is_sketch { &mut sketched } else { &mut plain };
         index.by_directory.entry(directory_of(object)).or_default().push(clusters.len());
         index.by_name.entry(object.name().text()).or_default().push(clusters.len());
-        index.homes.push(object);
         clusters.push(Cluster::new(object));
     }
 
     let mut without_cluster: HashMap<(Option<&str>, &Path), usize> = HashMap::new();
     for object in objects().filter(|object| object.kind != Some(Kind::Cluster)) {
-        let position = index.cluster_of(object).unwrap_or_else(|| {
+        let home = match object.is_sketch {
+            true => sketched.cluster_of(object).or_else(|| plain.by_label(object)),
+            false => plain.cluster_of(object).or_else(|| sketched.by_label(object)),
+        };
+        let position = home.unwrap_or_else(|| {
             *without_cluster.entry((object.cluster_label().text(), directory_of(object))).or_insert_with(|| {
                 clusters.push(Cluster::missing(object));
                 clusters.len() - 1
@@ -70,7 +77,7 @@ fn join_strays(clusters: Vec<Cluster<'_>>) -> Vec<Cluster<'_>> {
 
 struct Index<'a> {
     sources: &'a Sources,
-    homes: Vec<&'a Object>,
+    homes: &'a [&'a Object],
     by_name: HashMap<Option<&'a str>, Vec<usize>>,
     by_directory: HashMap<&'a Path, Vec<usize>>,
 }
@@ -82,6 +89,10 @@ impl<'a> Index<'a> {
             Some(named) => self.closest(member, named),
             None => self.by_place(member, label),
         }
+    }
+
+    fn by_label(&self, member: &'a Object) -> Option<usize> {
+        self.closest(member, self.by_name.get(&Some(member.cluster_label().text()?))?)
     }
 
     /// Of several Clusters with one name, the one in the same file, or else alone in being nearest.

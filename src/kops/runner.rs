@@ -18,9 +18,14 @@ pub fn check_manifest(manifest: &Manifest, sources: &Sources) -> Analysis {
     let mut skip = |reason: String| {
         analysis.unchecked.push(Unchecked { path: sources[manifest.file].path.clone(), reason });
     };
-    if manifest.is_template {
-        skip("it is a template; check the rendered manifest instead".to_owned());
-        return analysis;
+    if manifest.sketched.is_partial {
+        let is_go = sources[manifest.file].text.contains("{{") && !sources[manifest.file].text.contains("{%");
+        let remedy = if is_go { "give them with --values" } else { "check the rendered manifest" };
+        let part = if manifest.objects.is_empty() { "this template" } else { "part of this template" };
+        skip(format!("{part} cannot be read without its values; {remedy}"));
+        if manifest.objects.is_empty() && manifest.syntax_errors.is_empty() {
+            return analysis;
+        }
     }
     manifest.syntax_errors.iter().filter(|error| error.is_limit).for_each(|error| skip(error.message.clone()));
     for object in manifest.objects.iter().filter(|object| object.kind.is_some() && !object.is_checkable) {
@@ -97,6 +102,7 @@ impl<'a> Runner<'a> {
         if let Some(assumption) = self.cx.tool.assumption.as_ref().filter(|_| depends_on_version) {
             soften(&mut found, assumption, &self.cx, check);
         }
+        found.retain(|finding| !joins_alternatives(finding, self.cx.cluster));
         for mut finding in found {
             self.locate(&mut finding, subject);
             self.findings.push(finding.of_rule(rule.page.id));
@@ -107,6 +113,13 @@ impl<'a> Runner<'a> {
         let clusters = [Some(self.cx.cluster), self.before].into_iter().flatten();
         locate(finding, subject.into_iter().chain(clusters.flat_map(Cluster::objects)));
     }
+}
+
+/// Whether the finding needs two objects that a template may never print together.
+fn joins_alternatives(finding: &Finding, cluster: &Cluster) -> bool {
+    let spans = || finding.related.iter().map(|label| label.span).chain([finding.span]);
+    let optional = cluster.objects().filter(|object| object.is_optional);
+    optional.filter(|object| spans().any(|span| object.root.span.contains(span))).count() > 1
 }
 
 /// Caps at a warning each finding that some possible release would not give, and says what was assumed.

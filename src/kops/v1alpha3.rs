@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::fields;
+use crate::source::HOLE;
 use crate::syntax::{Entry, Node, Style, Value};
 
 struct Moves {
@@ -17,7 +18,24 @@ static MOVES: LazyLock<Moves> =
 pub fn to_v1alpha2(root: &Node, kind: &str) -> Node {
     let mut converted = with_value(root, Value::Map([].into()));
     MOVES.copy_entries(root, kind, kind, kind, &mut converted);
-    converted
+    let mut has_holes = false;
+    root.walk(&mut |node| has_holes |= node.is_open() || matches!(node.style, Style::Hole(_)));
+    if has_holes { opened(&converted) } else { converted }
+}
+
+/// A hole may hold fields that v1alpha2 keeps in any other map.
+fn opened(node: &Node) -> Node {
+    let value = match &node.value {
+        Value::List(items) => Value::List(items.iter().map(opened).collect()),
+        Value::Map(entries) => {
+            let hole =
+                Entry { key: HOLE.to_string().into(), key_span: node.span, value: with_value(node, Value::Null) };
+            let known = entries.iter().map(|entry| Entry { value: opened(&entry.value), ..entry.clone() });
+            Value::Map(known.chain([hole]).collect())
+        }
+        _ => return node.clone(),
+    };
+    Node { value, ..*node }
 }
 
 impl Moves {

@@ -4,7 +4,7 @@ use super::{Mismatch, Shape, Type};
 use crate::lint::{Finding, Fix};
 use crate::source::Sources;
 use crate::syntax::units::{self, Quantity};
-use crate::syntax::{Node, Style, Value};
+use crate::syntax::{Node, Style, Value, placeholder};
 use crate::text::{self, code};
 
 /// Correcting a key that was being dropped changes what is applied, so this is only a suggestion.
@@ -44,7 +44,7 @@ pub fn wrong_type(mismatch: &Mismatch, sources: &Sources) -> Finding {
     let Mismatch { shape, key, key_span, value, .. } = mismatch;
     let subject = if shape.path.ends_with(']') { format!("each item of {}", code(key)) } else { code(key) };
     let span = if value.is_collection() && !shape.path.ends_with(']') { *key_span } else { value.span };
-    let written = sources.text(value.span);
+    let written = &placeholder::as_written(value.span, sources);
     let label = match (&value.value, shape.value_type) {
         (Value::Str(_), Type::Duration | Type::Quantity | Type::Time) => {
             format!("not {}", name(shape.value_type))

@@ -1,6 +1,6 @@
 //! The cursor through which rules read a tree.
 
-use super::{Entry, Node, Value};
+use super::{Entry, Node, Style, Value};
 use crate::source::Span;
 
 /// A place in a tree that is set, absent or unknown.
@@ -77,6 +77,18 @@ impl<'a> Field<'a> {
         matches!(self.state, State::Absent | State::Written(Node { value: Value::Null, .. }))
     }
 
+    pub fn is_unknown(self) -> bool {
+        !self.is_set() && !self.is_absent()
+    }
+
+    /// The scalar, when a template's hole is in it.
+    pub fn hole(self) -> Option<&'a Node> {
+        match self.state {
+            State::Written(node) if matches!(node.style, Style::Hole(_) | Style::TextHole(_)) => Some(node),
+            _ => None,
+        }
+    }
+
     /// Absent, or an empty string, list or map.
     pub fn is_blank(self) -> bool {
         self.is_absent()
@@ -144,6 +156,11 @@ impl<'a> Field<'a> {
         self.node().map_or(&[][..], Node::entries).iter().filter(|entry| !entry.is_hole()).map(Field::of_entry)
     }
 
+    /// The fields that [`Field::entries`] leaves out.
+    pub fn hole_entries(self) -> impl Iterator<Item = Field<'a>> + Clone {
+        self.node().map_or(&[][..], Node::entries).iter().filter(|entry| entry.is_hole()).map(Field::of_entry)
+    }
+
     /// The key under which the field is written; empty for a list item or an absent field.
     pub fn key(self) -> &'a str {
         self.key
@@ -151,7 +168,7 @@ impl<'a> Field<'a> {
 
     /// What to underline for the value: a scalar itself, and otherwise the key.
     pub fn span(self) -> Span {
-        self.node().filter(|node| !node.is_collection()).map_or(self.anchor, |node| node.span)
+        self.node().filter(|node| !node.is_collection()).or(self.hole()).map_or(self.anchor, |node| node.span)
     }
 
     /// The key, or for an absent field the nearest key above it.

@@ -11,4 +11,4 @@ pub mod yaml;
 
 pub use error::SyntaxError;
 pub use field::Field;
-pub use tree::{Entry, Node, Style, Value};
+pub use tree::{Digest, Entry, Node, Style, Value};

@@ -12,6 +12,7 @@ mod diff;
 mod fix;
 mod git_base;
 mod github;
+mod holes;
 mod hook;
 mod kops_edits;
 mod kops_effects;

@@ -11,6 +11,7 @@ use crate::kops::context::Context;
 use crate::kops::edit::GroupEdit;
 use crate::kops::manifest::{Kind, Object};
 use crate::kops::model::{Cluster, Group, Role};
+use crate::source::HOLE;
 use crate::syntax::Field;
 
 /// Keys below which nothing is printed.
@@ -73,7 +74,10 @@ impl<'a> Comparison<'a> {
 
 fn undecodable(before: &Object, after: &Object) -> Option<Cause> {
     let [old, new] = [before, after].map(|object| object.field().child("spec"));
-    let reason = match (before.is_checkable && after.is_checkable, [old, new].map(|spec| spec.child("").is_absent())) {
+    let reason = match (
+        before.is_checkable && after.is_checkable,
+        [old, new].map(|spec| spec.child("").is_absent() || spec.hole_entries().next().is_some()),
+    ) {
         (true, [true, true]) => return None,
         (true, _) => "`spec` is not a map",
         (false, _) => "effects are known only for v1alpha2",
@@ -86,6 +90,7 @@ fn cause(key: &str, views: &[View; 2]) -> Option<Cause> {
     let [before, after] = views.each_ref().map(|view| view.settings_with(key).field(key));
     let change = Change { path: Vec::new(), before, after };
     let field = format!("spec.{}", key.trim_start_matches(CLUSTER).trim_end_matches(PRESENT));
+    let field = field.split(HOLE).next().unwrap_or_default().trim_end_matches(['.', '[']).to_owned();
     let is_hidden = key.split('.').any(is_private_key) || holds_private(before) || holds_private(after);
     let mut cause = if is_hidden { change.hidden_cause(&field, effect) } else { change.cause(&field, effect) };
     cause.reason = reason.map(str::to_owned);
@@ -99,7 +104,11 @@ fn from_cluster(cause: Cause) -> Cause {
 fn judge(key: &str, views: &[View; 2]) -> Option<(Effect, Option<&'static str>)> {
     let [before, after] = views;
     let row = after.row(key).filter(|row| row.route != Route::Nowhere).or(before.row(key));
-    if views.iter().any(|view| view.written(key).is_some_and(|setting| setting.value.is_none())) {
+    let undecoded = views.iter().filter_map(|view| view.written(key)).filter(|setting| setting.value.is_none());
+    if key.contains(HOLE) || undecoded.clone().any(|setting| has_hole(setting.field)) {
+        return Some((Effect::Unknown, Some("it depends on the template's values")));
+    }
+    if undecoded.count() > 0 {
         return Some((Effect::Unknown, Some("kOps cannot decode one of the two values")));
     }
     if after.cloud() == "openstack" && !key.ends_with(PRESENT) {
@@ -128,6 +137,10 @@ fn judge(key: &str, views: &[View; 2]) -> Option<(Effect, Option<&'static str>)>
         }
         _ => (effect, derived::reason(key, effect).or(row.map(|row| row.reason).filter(|reason| !reason.is_empty()))),
     })
+}
+
+fn has_hole(field: Field) -> bool {
+    !field.is_known_in_full() || field.items().chain(field.entries()).any(has_hole)
 }
 
 fn is_private_key(key: &str) -> bool {

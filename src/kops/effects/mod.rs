@@ -20,6 +20,7 @@ use causes::Comparison;
 pub fn impacts(edit: &ClusterEdit, cx: &Context) -> Vec<Impact> {
     let impact = |group: &Group, cluster: &Cluster, causes| {
         let mut impact = Impact::new("kops", cluster.id_of(group), group.object.name().span(), causes);
+        impact.id.name = group.object.written_name(cx.sources).unwrap_or_default().into();
         impact.role = group.role.map(role_name);
         impact.nodes = Nodes::new(group.min_size(), group.max_size());
         impact.commands = commands::applying(&impact, edit, cx);
@@ -45,8 +46,14 @@ pub fn impacts(edit: &ClusterEdit, cx: &Context) -> Vec<Impact> {
         impacts.push(impact(group, edit.before.unwrap_or(cx.cluster), vec![whole(group, Effect::Destroy, gone)]));
     }
     for &(group, fault) in &edit.doubtful {
-        let mut cause = whole(group, Effect::Unknown, "one of the two revisions is in a file that cannot be read");
-        cause.related.push(Label { span: fault, text: "this cannot be read".to_owned() });
+        let is_name =
+            edit.before.into_iter().chain(edit.after).flat_map(Cluster::objects).any(|o| o.name().span() == fault);
+        let (reason, label) = match is_name {
+            true => ("the template's values decide which groups exist", "this depends on the values"),
+            false => ("one of the two revisions is in a file that cannot be read", "this cannot be read"),
+        };
+        let mut cause = whole(group, Effect::Unknown, reason);
+        cause.related.push(Label { span: fault, text: label.to_owned() });
         impacts.push(impact(group, cx.cluster, vec![cause]));
     }
     impacts.retain(|impact| impact.effect != Effect::None);

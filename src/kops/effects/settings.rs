@@ -7,8 +7,9 @@ use serde_json::Value as Json;
 use crate::kops::fields;
 use crate::kops::manifest::Kind;
 use crate::schema::{Shape, Type};
+use crate::source::HOLE;
 use crate::syntax::units::{self, Quantity};
-use crate::syntax::{Field, Value};
+use crate::syntax::{Field, Style, Value};
 use crate::version::Version;
 
 /// Starts the key of each of the Cluster's settings. A group's keys are bare paths.
@@ -24,7 +25,7 @@ const NAMED_LISTS: [&str; 3] =
 const MAY_BE_EMPTY: [&str; 3] = ["resolvConf", "sshKeyName", "evictionHard"];
 
 pub struct Setting<'a> {
-    /// `None` when kOps could not decode it.
+    /// `None` when kOps could not decode it, or when it has a hole.
     pub value: Option<Json>,
     pub field: Field<'a>,
 }
@@ -75,10 +76,13 @@ impl<'a> Settings<'a> {
         for (entry, shape) in known_entries(field, shape, self.kops) {
             self.add(format!("{prefix}{}", entry.key()), entry, shape);
         }
+        for field in field.hole_entries() {
+            self.by_key.insert(format!("{prefix}{}", field.key()), Setting { value: None, field });
+        }
     }
 
     fn add(&mut self, key: String, field: Field<'a>, shape: &Shape) {
-        let Some(node) = field.node() else { return };
+        let Some(node) = field.node().or(field.hole()) else { return };
         match (shape.value_type, &node.value, shape.element()) {
             (Type::Object | Type::Map, Value::Map(_), _) => {
                 self.add_entries(&format!("{key}."), field, shape);
@@ -86,7 +90,11 @@ impl<'a> Settings<'a> {
             }
             (_, Value::List(_), Some(element)) if NAMED_LISTS.contains(&shape.path) => {
                 for item in field.items() {
-                    self.add(format!("{key}[{}]", item.child("name").str().unwrap_or_default()), item, element);
+                    let name = match item.hole().or(item.child("name").hole()).map(|hole| hole.style) {
+                        Some(Style::Hole(digest) | Style::TextHole(digest)) => format!("{HOLE}{digest:?}"),
+                        _ => item.child("name").str().unwrap_or_default().to_owned(),
+                    };
+                    self.add(format!("{key}[{name}]"), item, element);
                 }
             }
             _ if is_unset(field, shape) => {}
@@ -115,7 +123,8 @@ fn is_unset(field: Field, shape: &Shape) -> bool {
 
 fn decode(field: Field, shape: &Shape, kops: Version) -> Option<Json> {
     let Some(node) = field.node() else { return field.is_absent().then_some(Json::Null) };
-    if !shape.value_type.accepts(node) && !shape.older_type.is_some_and(|older| older.accepts(node)) {
+    if node.is_open() || (!shape.value_type.accepts(node) && !shape.older_type.is_some_and(|older| older.accepts(node)))
+    {
         return None;
     }
     Some(match (shape.value_type, &node.value) {

@@ -142,6 +142,10 @@ impl<'a> Group<'a> {
         self.spec.child("manager").str() == Some("Karpenter")
     }
 
+    pub fn may_be_karpenter(&self) -> bool {
+        self.is_karpenter() || self.spec.child("manager").hole().is_some()
+    }
+
     /// After defaults. A Karpenter group has none.
     pub fn min_size(&self) -> Option<i64> {
         self.size("minSize")
@@ -155,7 +159,7 @@ impl<'a> Group<'a> {
         let field = self.spec.child(key);
         match self.role {
             Some(Role::ControlPlane | Role::Bastion) => field.int_or(1),
-            Some(_) if !self.is_karpenter() => field.int_or(2),
+            Some(_) if !self.may_be_karpenter() => field.int_or(2),
             _ => field.int(),
         }
     }

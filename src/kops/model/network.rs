@@ -66,7 +66,8 @@ impl<'a> Cluster<'a> {
         }
         let mut chosen = networking.entries().filter(|entry| !entry.is_absent());
         let field = chosen.next().filter(|field| field.is_set() && PROVIDERS.contains(&field.key()))?;
-        chosen.next().is_none().then_some(NetworkProvider { name: field.key(), field })
+        (chosen.next().is_none() && networking.is_known_in_full())
+            .then_some(NetworkProvider { name: field.key(), field })
     }
 
     /// Whether pods get addresses of the VPC, and so none from the pod range.

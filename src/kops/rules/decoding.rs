@@ -7,15 +7,16 @@ use crate::source::{Encoding, Sources, Span};
 use crate::syntax::{Style, Value, yaml};
 
 pub fn syntax(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
-    let file = &sources[manifest.file];
     for error in manifest.syntax_errors.iter().filter(|error| !error.is_limit) {
-        let line = &file.text[file.line_range(file.line_of(error.span.start))];
+        let line = sources.text(sources.line(error.span));
         let help = if error.message.contains("UTF-8") {
             "save the file as UTF-8"
         } else if error.message.contains("JSON") {
             "quote every key and string and drop comments and trailing commas, or write block YAML"
         } else if error.message.contains("anchor") {
             "define the anchor above, in the same document: anchors do not cross a `---`"
+        } else if error.message.contains("quoted twice") {
+            "remove the outer quotes, since the template prints its own"
         } else if line.trim_start_matches(' ').starts_with('\t') {
             "indent with spaces, not tabs"
         } else if line.contains("\"\"") {

@@ -80,6 +80,9 @@ pub fn duplicate_group(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
         let Some(earlier) = seen.insert(name, group.object) else { continue };
         // Two files may be alternatives that are never applied together.
         let in_one_file = earlier.file() == group.object.file();
+        if !in_one_file && (earlier.is_sketch || group.object.is_sketch) {
+            continue;
+        }
         let severity = if in_one_file { Severity::Error } else { Severity::Warning };
         // Files read for context come last, and the finding must land in one that was asked for.
         let (here, other) = if in_one_file { (group.object, earlier) } else { (earlier, group.object) };

@@ -10,6 +10,15 @@ const HOW_TO_WRITE: &str = "write dollars an hour as a quoted decimal, such as `
 
 pub fn invalid(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let price = group.spec.child("maxPrice");
+    let written = price.hole().map_or("", |hole| cx.sources.text(hole.span));
+    if (written.starts_with("'\"") || written.starts_with("\"'")) && cx.is_asg(group) {
+        out.push(
+            Finding::error(price.span(), "this price is quoted twice")
+                .label("the inner quote marks are part of the value")
+                .note("kOps stores any text here, so the fault shows only when AWS is asked for instances")
+                .help("remove the outer quotes, since the template prints its own"),
+        );
+    }
     let Some(node) = price.node().filter(|node| !node.is_collection()) else { return };
     match node.as_str() {
         None => out.push(

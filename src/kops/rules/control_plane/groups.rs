@@ -22,7 +22,7 @@ pub fn member_group(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
         let list = etcd.child("etcdMembers");
         let names = list.items().map(|member| member.child("instanceGroup"));
         let is_listed = |group: &Group| names.clone().any(|name| name.text().is_none() || name.text() == group.name());
-        let planes = cluster.groups.iter().filter(|group| is_control_plane(group));
+        let planes = cluster.groups.iter().filter(|group| is_control_plane(group) && !group.object.is_optional);
         let left_out: Vec<&str> = planes.filter(|group| !is_listed(group)).filter_map(Group::name).collect();
         let before = found.len();
         found.extend(names.clone().filter_map(|name| wrong_group(name, cluster, &left_out)));

@@ -74,7 +74,7 @@ pub fn subnets(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
                 .note(UPDATE_FAILS)
                 .help("keep one; a subnet spans the region, and `zones` spreads the machines"),
         );
-    } else if cx.cluster.cloud() == Some("aws") && !group.is_karpenter() {
+    } else if cx.cluster.cloud() == Some("aws") && !group.may_be_karpenter() {
         let mut types = list.items().filter_map(|item| {
             let kind = cx.cluster.subnet(item.text()?)?.child("type").text()?;
             // A misspelt type has its own finding.

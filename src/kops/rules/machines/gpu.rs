@@ -23,7 +23,7 @@ pub fn mixed(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     if !instances.is_set() || !is_on_aws(group, cx) {
         return;
     }
-    let is_default = main.is_blank() && !group.is_karpenter();
+    let is_default = main.is_blank() && !group.may_be_karpenter();
     let Some(expected) = (if is_default { Some(false) } else { has_gpu(main) }) else { return };
     let mut strays = instances.items().filter(|entry| has_gpu(*entry) == Some(!expected));
     let Some(first) = strays.next().filter(|_| cx.kops().is_in("1.22..")) else { return };

@@ -185,6 +185,7 @@ fn lacks_autoscaler(group: &Group, cx: &Context) -> bool {
         || group.spec.child("autoscale").bool() == Some(false);
     cx.cluster.object.is_some()
         && is_left_out
-        && cloud_labels(group, cx).iter().all(|labels| (labels.is_set() || labels.is_absent()) && !is_tagged(labels))
+        && cloud_labels(group, cx).iter().all(|labels| labels.is_known_in_full() && !is_tagged(labels))
+        && spec.child("additionalPolicies").is_known_in_full()
         && !spec.child("additionalPolicies").entries().any(may_grant)
 }

@@ -1,4 +1,13 @@
-//! Recognises the marks that template languages leave in a file.
+//! Reads a template without its values, whatever its language. A dialect looks for [`marks`], and then calls
+//! [`Template::read`].
+
+mod layout;
+mod lines;
+mod parts;
+mod tags;
+mod template;
+
+pub use template::{Sketch, Template, as_written, comes_from};
 
 /// The offsets at which a template action or a placeholder starts.
 pub fn marks(text: &str) -> impl Iterator<Item = usize> {

@@ -1,0 +1,68 @@
+//! Checks a template that has no values: what it always prints, and then each branch by itself.
+
+use std::sync::Arc;
+
+use super::manifest::{Manifest, Object};
+use super::model::Cluster;
+use super::tool::Tool;
+use super::{pairing, runner};
+use crate::lint::Analysis;
+use crate::source::{FileId, Sources, Span};
+use crate::syntax::placeholder::{self, Sketch, Template};
+
+/// What a manifest knows of the template that it was read from.
+#[derive(Debug, Default)]
+pub struct Sketched {
+    /// Some document could not be read.
+    pub is_partial: bool,
+    /// The text of each branch, and the manifest in which it is taken.
+    pub branches: Vec<(Span, Arc<Manifest>)>,
+}
+
+pub fn read(file: FileId, sources: &Sources) -> Manifest {
+    let Template { main, branches, optional } = Template::read(file, sources);
+    let manifest = |sketch: Sketch| {
+        let recognise = |document| {
+            let object = Object::recognise(document, false)?;
+            let place = object.field().child("apiVersion").key_span();
+            let is_optional = optional.iter().any(|&part| placeholder::comes_from(place, part, sources));
+            Some(Object { is_sketch: true, is_optional, ..object })
+        };
+        let objects: Vec<Object> = sketch.documents.into_iter().filter_map(recognise).collect();
+        let has_kind = |object: &Object| object.kind.is_some() || !object.field().child("kind").is_unknown();
+        let is_partial =
+            sketch.is_partial || !objects.iter().all(has_kind) || (objects.is_empty() && sketch.errors.is_empty());
+        let sketched = Sketched { is_partial, branches: Vec::new() };
+        let (syntax_errors, comments) = (sketch.errors, sketch.comments);
+        Manifest { objects, syntax_errors, comments, is_template: true, sketched, ..Manifest::empty(file) }
+    };
+    let mut whole = manifest(main);
+    whole.sketched.branches = branches.into_iter().map(|(text, sketch)| (text, Arc::new(manifest(sketch)))).collect();
+    whole
+}
+
+/// The findings in the text of each of the template's branches. `all` may hold its Cluster.
+pub fn check_branches(
+    template: &Manifest,
+    all: &[Arc<Manifest>],
+    tool: impl Fn(&Cluster) -> Tool,
+    sources: &Sources,
+) -> Analysis {
+    let path = &sources[template.file].path;
+    let is_around =
+        |other: &&Arc<Manifest>| other.file != template.file && path.starts_with(sources[other.file].directory());
+    let mut analysis = Analysis::default();
+    for (text, branch) in &template.sketched.branches {
+        let manifests: Vec<_> = std::iter::once(branch).chain(all.iter().filter(is_around)).cloned().collect();
+        let mut found = runner::check_manifest(branch, sources).findings;
+        let is_own = |span| placeholder::comes_from(span, *text, sources);
+        for cluster in pairing::pair(&manifests, sources) {
+            if cluster.objects().any(|object| is_own(object.root.span)) {
+                found.extend(runner::check_cluster(&cluster, &tool(&cluster), sources).findings);
+            }
+        }
+        analysis.findings.extend(found.into_iter().filter(|finding| is_own(finding.span)));
+        analysis.comments.extend(&branch.comments);
+    }
+    analysis
+}

@@ -1,0 +1,126 @@
+//! A template's documents, as far as they can be known without its values.
+
+use std::ops::Range;
+
+use super::layout;
+use super::lines::Writer;
+use super::parts::{self, Part};
+use crate::source::{Draft, FileId, HOLE, Piece, PieceKind, Sources, Span};
+use crate::syntax::SyntaxError;
+use crate::syntax::yaml::{self, Document};
+
+/// Each branch costs one reading of the file. Those past this much text stay holes.
+const MAX_BRANCH_BYTES: usize = 4 << 20;
+const MAX_BRANCHES: usize = 200;
+
+/// One reading of a template. Its spans are in a rendered file, whose pieces lead back to the template.
+#[derive(Debug, Default)]
+pub struct Sketch {
+    pub documents: Vec<Document>,
+    pub comments: Vec<Span>,
+    /// The faults that no values can mend.
+    pub errors: Vec<SyntaxError>,
+    /// Some document could not be read.
+    pub is_partial: bool,
+}
+
+#[derive(Debug)]
+pub struct Template {
+    /// What is always printed. Blocks are holes, but those around whole documents are written once.
+    pub main: Sketch,
+    /// For each other branch, its text and a reading in which it alone is taken, so that branches that exclude each
+    /// other never meet. Of the findings in such a reading, keep those that [`comes_from`] the branch.
+    pub branches: Vec<(Span, Sketch)>,
+    /// The text of the documents that may be absent or repeated.
+    pub optional: Vec<Span>,
+}
+
+impl Template {
+    pub fn read(file: FileId, sources: &Sources) -> Self {
+        let text = &sources[file].text;
+        let Some(parts) = parts::parse(text) else {
+            let main = Sketch { is_partial: true, ..Sketch::default() };
+            return Self { main, branches: Vec::new(), optional: Vec::new() };
+        };
+        let sketch = |taken: Option<&Range<usize>>| {
+            let lines = Writer::lines(file, text, &parts, taken);
+            Sketch::parse(layout::arrange(&lines, Span::new(file, 0..text.len())), file, sources)
+        };
+        let (mut inner, mut optional) = (Vec::new(), Vec::new());
+        collect_branches(&parts, &mut inner, &mut optional);
+        inner.truncate(MAX_BRANCHES.min(MAX_BRANCH_BYTES / text.len().max(1)));
+        let branches = inner.into_iter().map(|range| {
+            let (branch, mut sketch) = (Span::new(file, range.clone()), sketch(Some(&range)));
+            let is_own = |span: Span| comes_from(span, branch, sources);
+            sketch.comments.retain(|&comment| is_own(comment));
+            sketch.errors.retain(|error| is_own(error.span));
+            // A branch may override a key on purpose.
+            sketch.documents.iter_mut().for_each(|document| document.duplicates.retain(|key| is_own(key.first)));
+            (branch, sketch)
+        });
+        let optional = optional.into_iter().map(|range| Span::new(file, range)).collect();
+        Self { main: sketch(None), branches: branches.collect(), optional }
+    }
+}
+
+fn collect_branches(parts: &[Part], inner: &mut Vec<Range<usize>>, optional: &mut Vec<Range<usize>>) {
+    for part in parts {
+        let Part::Block(block) = part else { continue };
+        let holds_documents = block.holds_documents();
+        for branch in block.branches.iter().filter(|branch| !branch.flat.trim().is_empty()) {
+            if holds_documents { &mut *optional } else { &mut *inner }.push(branch.range.clone());
+            collect_branches(&branch.parts, inner, optional);
+        }
+    }
+}
+
+impl Sketch {
+    /// Documents are parsed one by one, so that a bad one hides no other.
+    fn parse(draft: Draft, template: FileId, sources: &Sources) -> Self {
+        let file = sources.add(draft.into_file(&sources[template]));
+        let text = &sources[file].text;
+        let (mut sketch, mut start) = (Self::default(), 0);
+        for end in text.match_indices("\n---").map(|(at, _)| at + 1).chain([text.len()]) {
+            let stream = yaml::parse(file, text, start..end);
+            match stream.error {
+                Some(error) if doubles_quotes(sources.text(sources.line(error.span))) => {
+                    sketch.errors.push(SyntaxError::new("the value is quoted twice", sources.line(error.span)));
+                }
+                Some(_) => sketch.is_partial = true,
+                None => sketch.documents.extend(stream.documents),
+            }
+            sketch.comments.extend(stream.comments);
+            start = end;
+        }
+        for error in &mut sketch.errors {
+            let hole = sources
+                .pieces(error.span)
+                .iter()
+                .find(|piece| piece.kind == PieceKind::Hole && text[piece.output.clone()].starts_with(['"', '\'']));
+            error.span = hole.map_or(error.span, |piece| Span::new(file, piece.output.clone()));
+        }
+        sketch
+    }
+}
+
+/// Whether a tag prints quotes straight inside the same quotes.
+fn doubles_quotes(line: &str) -> bool {
+    ["\"\"", "''"].iter().any(|quotes| [": ", "- "].iter().any(|lead| line.contains(&format!("{lead}{quotes}{HOLE}"))))
+}
+
+/// Whether some of the sketch's text at `span` was written in `part` of the template.
+pub fn comes_from(span: Span, part: Span, sources: &Sources) -> bool {
+    sources.pieces(span).iter().any(|piece| part.contains(piece.source))
+}
+
+/// The text at `span`, with each hole as the template writes it.
+pub fn as_written(span: Span, sources: &Sources) -> String {
+    if !sources.text(span).contains(HOLE) {
+        return sources.text(span).to_owned();
+    }
+    let written = |piece: &Piece| {
+        let own = piece.output.start.max(span.range().start)..piece.output.end.min(span.range().end);
+        sources.text(if piece.kind == PieceKind::Hole { piece.source } else { Span::new(span.file, own) })
+    };
+    sources.pieces(span).iter().map(written).collect()
+}
