@@ -119,6 +119,9 @@ impl<'a> Lexer<'a> {
                 follows_space = true;
                 continue;
             }
+            if self.rest().is_empty() {
+                return Err(unclosed(opening));
+            }
             let start = self.at;
             let kind = self.token().map_err(|error| self.blame(error, opening))?;
             let text = self.text.get(start..self.at).unwrap_or_default();
@@ -131,10 +134,7 @@ impl<'a> Lexer<'a> {
     fn blame(&self, error: RenderError, opening: Span) -> RenderError {
         let inside = self.text.get(opening.end as usize..).unwrap_or_default();
         let before_next = inside.split("{{").next().unwrap_or_default();
-        if before_next.contains("}}") {
-            return error;
-        }
-        RenderError::syntax(opening, "this action is not closed").help("end it with `}}`")
+        if before_next.contains("}}") { error } else { unclosed(opening) }
     }
 
     fn token(&mut self) -> Result<Kind, RenderError> {
@@ -207,6 +207,10 @@ impl<'a> Lexer<'a> {
         }
         Ok(kind)
     }
+}
+
+fn unclosed(opening: Span) -> RenderError {
+    RenderError::syntax(opening, "this action is not closed").help("end it with `}}`")
 }
 
 fn is_in_name(c: char) -> bool {

@@ -69,6 +69,12 @@ fn read(path: PathBuf) -> String {
     fs::read_to_string(path).unwrap()
 }
 
+fn recorded_from_go() -> Vec<Json> {
+    let table = read(cases("go-templates/cases.jsonl"));
+    assert!(!table.is_empty());
+    table.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
 #[test]
 fn recorded_manifests_render_as_in_kops() {
     let folders = Vec::from_iter(fs::read_dir(cases("kops-templates")).unwrap().map(|entry| entry.unwrap().path()));
@@ -107,14 +113,13 @@ fn recorded_manifests_render_as_in_kops() {
 fn the_language_and_its_functions_agree_with_go() {
     let values = read(cases("go-templates/values.yaml"));
     let mut differences = Vec::new();
-    for line in read(cases("go-templates/cases.jsonl")).lines() {
-        let case: Json = serde_json::from_str(line).unwrap();
+    for case in recorded_from_go() {
         let mut setup = Setup::new(&values);
         let is_set = setup.values.set(case["set"].as_str().unwrap_or_default(), false).is_ok();
         let result = is_set.then(|| setup.render(case["template"].as_str().unwrap()).map(|draft| draft.text));
         let gave_up = matches!(&result, Some(Err(error)) if matches!(error.kind, Limit | Undecided));
         if gave_up || result.as_ref().and_then(|result| result.as_deref().ok()) != case["output"].as_str() {
-            differences.push(format!("{line}\n{result:?}"));
+            differences.push(format!("{case}\n{result:?}"));
         }
     }
     assert!(differences.is_empty(), "{}", differences.join("\n\n"));
@@ -123,8 +128,7 @@ fn the_language_and_its_functions_agree_with_go() {
 #[test]
 fn a_template_cut_short_anywhere_gives_text_or_a_placed_error() {
     let setup = Setup::new(&read(cases("go-templates/values.yaml")));
-    for line in read(cases("go-templates/cases.jsonl")).lines() {
-        let case: Json = serde_json::from_str(line).unwrap();
+    for case in recorded_from_go() {
         let template = case["template"].as_str().unwrap();
         for (end, _) in template.char_indices() {
             if let Err(error) = setup.render(&template[..end]) {
