@@ -68,7 +68,15 @@ impl Side<'_> {
             false => manifest.syntax_errors.first().map(|error| error.span),
         };
         let shared: HashSet<FileId> = other.manifests.iter().filter_map(fault).map(|span| span.file).collect();
-        self.manifests.iter().filter_map(fault).filter(|span| !shared.contains(&span.file)).collect()
+        let faults = self.manifests.iter().filter_map(fault).filter(|span| !shared.contains(&span.file));
+        let known: HashSet<&str> = other.document_holes().map(|(hole, _)| hole.as_str()).collect();
+        faults
+            .chain(self.document_holes().filter(|(hole, _)| !known.contains(hole.as_str())).map(|&(_, span)| span))
+            .collect()
+    }
+
+    fn document_holes(&self) -> impl Iterator<Item = &(String, Span)> {
+        self.manifests.iter().flat_map(|manifest| &manifest.sketched.document_holes)
     }
 }
 
@@ -153,7 +161,12 @@ fn compare<'a>(
 /// A group whose name has a hole may be any group that only the other revision has, and an optional one may not exist.
 fn doubt_unnamed(edit: &mut ClusterEdit) {
     let unnamed = |groups: &[&Group]| groups.iter().find_map(|group| Some(group.object.name().hole()?.span));
-    let (new_hole, old_hole) = (unnamed(&edit.added), unnamed(&edit.removed));
+    let unmatched = |cluster: Option<&Cluster>| {
+        let hidden = cluster?.groups.iter().find(|group| identity(group).is_none() && group.object.name().is_unknown());
+        Some(hidden?.object.name().span())
+    };
+    let new_hole = unnamed(&edit.added).or(unmatched(edit.after));
+    let old_hole = unnamed(&edit.removed).or(unmatched(edit.before));
     for (groups, other) in [(&mut edit.added, old_hole), (&mut edit.removed, new_hole)] {
         groups.retain(|&group| {
             let is_open = group.name().is_none() || group.object.is_optional;

@@ -125,18 +125,24 @@ fn joins_alternatives(finding: &Finding, cluster: &Cluster) -> bool {
 /// Caps at a warning each finding that some possible release would not give, and says what was assumed.
 fn soften(found: &mut [Finding], assumption: &Assumption, cx: &Context, check: &dyn Fn(&Context, &mut Vec<Finding>)) {
     let mut holds_everywhere = vec![true; found.len()];
+    // Nothing hints at the release of a template whose Kubernetes version is a hole.
+    let is_blind = cx.cluster.kubernetes_field().is_unknown() && cx.cluster.objects().any(|object| object.is_sketch);
+    let mut caps = vec![Severity::Warning; found.len()];
     for version in assumption.candidates() {
         let mut other = Vec::new();
         check(&Context::new(cx.cluster, cx.tool, version, cx.sources), &mut other);
         other.sort_by_key(|finding| finding.severity);
         let worst: HashMap<Span, Severity> = other.iter().map(|finding| (finding.span, finding.severity)).collect();
-        for (finding, holds) in found.iter().zip(&mut holds_everywhere) {
+        for ((finding, holds), cap) in found.iter().zip(&mut holds_everywhere).zip(&mut caps) {
+            if is_blind && !worst.contains_key(&finding.span) {
+                *cap = Severity::Advice;
+            }
             *holds &= worst.get(&finding.span) >= Some(&finding.severity);
         }
     }
-    for (finding, _) in found.iter_mut().zip(holds_everywhere).filter(|(_, holds)| !holds) {
+    for ((finding, cap), _) in found.iter_mut().zip(caps).zip(holds_everywhere).filter(|(_, holds)| !holds) {
         let assumed = cx.tool.version;
-        finding.severity = finding.severity.min(Severity::Warning);
+        finding.severity = finding.severity.min(cap);
         finding.notes.push(format!("kOps {assumed} is assumed; set --kops-version, or kops-version in .iglint.yaml"));
         let kubernetes = cx.cluster.kubernetes_field().span();
         let is_labelled = finding.span == kubernetes || finding.related.iter().any(|label| label.span == kubernetes);

@@ -8,6 +8,7 @@ use super::tool::Tool;
 use super::{pairing, runner};
 use crate::lint::Analysis;
 use crate::source::{FileId, Sources, Span};
+use crate::syntax::Field;
 use crate::syntax::placeholder::{self, Sketch, Template};
 
 /// What a manifest knows of the template that it was read from.
@@ -15,6 +16,8 @@ use crate::syntax::placeholder::{self, Sketch, Template};
 pub struct Sketched {
     /// Some document could not be read.
     pub is_partial: bool,
+    /// The holes at the margin, which may print whole documents: each one's identity, and its place.
+    pub document_holes: Vec<(String, Span)>,
     /// The text of each branch, and the manifest in which it is taken.
     pub branches: Vec<(Span, Arc<Manifest>)>,
 }
@@ -28,11 +31,14 @@ pub fn read(file: FileId, sources: &Sources) -> Manifest {
             let is_optional = optional.iter().any(|&part| placeholder::comes_from(place, part, sources));
             Some(Object { is_sketch: true, is_optional, ..object })
         };
+        let roots = sketch.documents.iter().map(|document| Field::new(&document.root));
+        let holes = roots.flat_map(|root| root.hole_entries().chain(root.hole().map(|_| root)).map(Field::key_span));
+        let document_holes = holes.map(|span| (sources.text(span).to_owned(), span)).collect();
         let objects: Vec<Object> = sketch.documents.into_iter().filter_map(recognise).collect();
         let has_kind = |object: &Object| object.kind.is_some() || !object.field().child("kind").is_unknown();
         let is_partial =
             sketch.is_partial || !objects.iter().all(has_kind) || (objects.is_empty() && sketch.errors.is_empty());
-        let sketched = Sketched { is_partial, branches: Vec::new() };
+        let sketched = Sketched { is_partial, document_holes, branches: Vec::new() };
         let (syntax_errors, comments) = (sketch.errors, sketch.comments);
         Manifest { objects, syntax_errors, comments, is_template: true, sketched, ..Manifest::empty(file) }
     };

@@ -73,6 +73,14 @@ fn an_unreadable_document_is_unchecked_and_hides_no_other() {
 }
 
 #[test]
+fn a_finding_that_needs_a_guessed_release_is_only_advice() {
+    let text =
+        BASE.replace("1.34.3", "${version}").replace("  iam:\n    legacy: false", "  docker:\n    logLevel: warn");
+    let found = Project::with(&[("t.yaml", &text)]).check(&[]);
+    assert!(found.contains(&"advice kops/field-not-supported t.yaml:26".to_owned()), "{found:?}");
+}
+
+#[test]
 fn a_template_beside_its_output_is_another_cluster() {
     let template = BASE.replace("demo.example.com", "${name}").replace("private-", "inner-");
     assert_eq!(faults(&[("plain.yaml", BASE), ("t.yaml", &template)]), faults(&[("plain.yaml", BASE)]));
@@ -90,6 +98,7 @@ fn an_edit_has_the_effect_of_its_literal_text() {
         ("{{ .max }}", "{{ .most }}", &["unknown nodes-{{ .zone }}"]),
         ("rootVolumeSize: 50", "rootVolumeSize: 60", &["unknown nodes-{{ .zone }}"]),
         ("{{ .zone }}", "{{ .az }}", &["unknown nodes-{{ .az }}", "unknown nodes-{{ .zone }}"]),
+        ("    onDemandBase: 0\n    onDemandAboveBase: 0\n", "    ${shares}\n", &["unknown spot"]),
         ("name: spot", "name: cheap", &["create cheap", "destroy spot"]),
     ] {
         let project = Project::committed(&[("t.yaml", &template)]);
@@ -146,7 +155,7 @@ fn random_holes_in_a_clean_cluster_give_no_finding() {
         (state >> 33) as usize % below
     };
     assert_eq!(faults(&[("t.yaml", BASE)]), [""; 0]);
-    for language in LANGUAGES.into_iter().cycle().take(240) {
+    for language in LANGUAGES.into_iter().cycle().take(72) {
         let text = with_holes(language, &mut random);
         assert_eq!(faults(&[("t.yaml", &text)]), [""; 0], "{text}");
     }

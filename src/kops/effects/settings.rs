@@ -69,6 +69,18 @@ impl<'a> Settings<'a> {
         let added = other.by_key.keys().filter(|key| self.get(key).is_none());
         let mut keys: Vec<String> = self.by_key.keys().filter(differs).chain(added).cloned().collect();
         keys.sort_unstable();
+        // A hole that comes, goes or changes may hold what seems to come or go beside it, and stands for that.
+        let is_hole =
+            |key: &str| [self, other].iter().any(|side| side.get(key).is_some_and(|s| s.field.hole().is_some()));
+        let holes: Vec<String> = keys.iter().filter(|key| key.contains(HOLE) || is_hole(key)).cloned().collect();
+        let hides = |hole: &String, key: &str| match hole.split_once(HOLE) {
+            Some((scope, _)) => key.starts_with(scope),
+            None => key.strip_prefix(hole).is_some_and(|rest| rest.starts_with(['.', '[', '{'])),
+        };
+        keys.retain(|key| {
+            let is_in_both = self.get(key).is_some() && other.get(key).is_some();
+            is_in_both || holes.contains(key) || !holes.iter().any(|hole| hides(hole, key))
+        });
         keys
     }
 
@@ -92,7 +104,12 @@ impl<'a> Settings<'a> {
                 for item in field.items() {
                     let name = match item.hole().or(item.child("name").hole()).map(|hole| hole.style) {
                         Some(Style::Hole(digest) | Style::TextHole(digest)) => format!("{HOLE}{digest:?}"),
-                        _ => item.child("name").str().unwrap_or_default().to_owned(),
+                        _ => item
+                            .child("name")
+                            .str()
+                            .or(item.hole_entries().next().map(Field::key))
+                            .unwrap_or_default()
+                            .to_owned(),
                     };
                     self.add(format!("{key}[{name}]"), item, element);
                 }

@@ -81,7 +81,10 @@ fn refusal(key: &str, old: &EtcdMember, new: &EtcdMember, cx: &Context) -> Optio
         "volumeSize" => (is_aws && new.volume_size()? < old.volume_size()?, "AWS only lets a volume grow"),
         "encryptedVolume" => (is_aws && was.bool_or(false)? != is.bool_or(false)?, fixed_volume(cx)),
         // A key that comes with encryption is part of that edit.
-        _ => (is_aws && old.field.child("encryptedVolume").bool()? && was.text() != Some(is.text()?), fixed_volume(cx)),
+        _ => (
+            is_aws && old.field.child("encryptedVolume").bool()? && !was.is_unknown() && was.text() != Some(is.text()?),
+            fixed_volume(cx),
+        ),
     };
     // A key that is newly written out may be the default key, which the volume has already.
     let severity = if key == "kmsKeyId" && was.text().is_none() { Severity::Warning } else { Severity::Error };

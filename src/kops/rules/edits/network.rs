@@ -38,7 +38,9 @@ pub fn cni_switched(edit: &ClusterEdit, _: &Context, out: &mut Vec<Finding>) {
 
 pub fn range_changed(edit: &ClusterEdit, cx: &Context, out: &mut Vec<Finding>) {
     let Some((before, after)) = revisions(edit) else { return };
-    let has_pod_range = !before.pods_use_vpc_addresses() && !after.pods_use_vpc_addresses();
+    let has_pod_range = [before, after]
+        .iter()
+        .all(|cluster| !cluster.pods_use_vpc_addresses() && !cluster.spec.get("networking.amazonvpc").is_unknown());
     let pods = before.pod_range().zip(after.pod_range()).filter(|_| has_pod_range);
     // A cluster keeps the default of the release that created it, so writing that out is no change.
     let original = before.service_range(DERIVED_SERVICE_RANGE).map(|range| range.net);

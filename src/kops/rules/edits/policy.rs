@@ -32,7 +32,10 @@ pub fn switch_to_requirements(edit: &GroupEdit, cx: &Context, out: &mut Vec<Find
             "put the requirements in a group with a new name; \
              or use kOps 1.36 or later, with `onDemandAllocationStrategy: lowest-price`",
         )
-    } else if strategy.is_absent() && old.child(ON_DEMAND_STRATEGY).str() != Some("lowest-price") {
+    } else if strategy.is_absent()
+        && !old.child(ON_DEMAND_STRATEGY).is_unknown()
+        && old.child(ON_DEMAND_STRATEGY).str() != Some("lowest-price")
+    {
         (
             "prioritized",
             "kOps does not send a strategy that is left out",
@@ -143,7 +146,9 @@ pub fn not_rolled(edit: &GroupEdit, cx: &Context, out: &mut Vec<Finding>) {
         return;
     }
     let listed = strings(new.child("instances"));
-    let drops_type = !listed.is_empty() && !strings(old.child("instances")).is_subset(&listed);
+    let drops_type = !listed.is_empty()
+        && new.child("instances").is_known_in_full()
+        && !strings(old.child("instances")).is_subset(&listed);
     let moves =
         |key, default| new.child(key).int().zip(old.child(key).int_or(default)).is_some_and(|(new, old)| new != old);
     let has_new_requirements = is_direct(cx)
@@ -214,6 +219,7 @@ fn asg_change(edit: &GroupEdit) -> Option<&'static str> {
         match key {
             "minSize" => differ(before.min_size(), after.min_size()),
             "maxSize" => differ(before.max_size(), after.max_size()),
+            _ if !old.is_known_in_full() || !new.is_known_in_full() => false,
             "subnets" | "suspendProcesses" => strings(old) != strings(new),
             // Only a taint with a value becomes a tag.
             "taints" => strings(old).symmetric_difference(&strings(new)).any(|taint| taint.contains('=')),

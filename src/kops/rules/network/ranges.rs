@@ -87,7 +87,10 @@ fn non_masquerade_fault(cluster: &Cluster, networks: &[AddressRange], cx: &Conte
         return Some(finding.note(REFUSED).help("write `::/0`"));
     }
     let ipam = cluster.spec.get("networking.cilium.ipam");
-    if cluster.pods_use_vpc_addresses() || (!ipam.is_absent() && ipam.str().is_none()) {
+    if cluster.pods_use_vpc_addresses()
+        || (!ipam.is_absent() && ipam.str().is_none())
+        || cluster.spec.get("networking.amazonvpc").is_unknown()
+    {
         return None;
     }
     let (index, network) = networks.iter().enumerate().find(|(_, network)| overlap(network.net, range.net))?;
