@@ -20,7 +20,7 @@ use causes::Comparison;
 pub fn impacts(edit: &ClusterEdit, cx: &Context) -> Vec<Impact> {
     let impact = |group: &Group, cluster: &Cluster, causes| {
         let mut impact = Impact::new("kops", cluster.id_of(group), group.object.name().span(), causes);
-        impact.id.name = group.object.written_name(cx.sources).unwrap_or_default().into();
+        impact.id.name = group.object.written_name(cx.sources).unwrap_or_default();
         impact.role = group.role.map(role_name);
         impact.nodes = Nodes::new(group.min_size(), group.max_size());
         impact.commands = commands::applying(&impact, edit, cx);

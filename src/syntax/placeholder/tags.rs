@@ -6,6 +6,8 @@ use super::is_name_byte;
 
 /// A file with more openers that never close is not read, since each costs a scan to its end.
 const MAX_UNCLOSED: usize = 50;
+/// Far more than any real template has.
+const MAX_TAGS: usize = 5_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -32,6 +34,9 @@ pub fn find(text: &str) -> Option<Vec<Tag<'_>>> {
     for at in memchr::memchr3_iter(b'{', b'$', b'<', text.as_bytes()) {
         if at < done {
             continue;
+        }
+        if tags.len() > MAX_TAGS {
+            return None;
         }
         let follows_percent = at > done && text[..at].ends_with('%');
         let (start, closer, role): (_, _, fn(&str) -> Option<Role>) = match &text.as_bytes()[at..] {

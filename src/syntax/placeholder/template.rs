@@ -10,7 +10,7 @@ use crate::syntax::SyntaxError;
 use crate::syntax::yaml::{self, Document};
 
 /// Each branch costs one reading of the file. Those past this much text stay holes.
-const MAX_BRANCH_BYTES: usize = 4 << 20;
+const MAX_BRANCH_BYTES: usize = 2 << 20;
 const MAX_BRANCHES: usize = 200;
 
 /// One reading of a template. Its spans are in a rendered file, whose pieces lead back to the template.
