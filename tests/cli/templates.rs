@@ -124,7 +124,7 @@ fn a_fault_in_a_snippet_or_a_values_file_is_shown_there() {
     let project = rendered("{{ include \"groups.part\" . }}\n");
     project.write("parts/groups.part", GROUPS.replace("subnets", "subnet"));
     let args = ["groups.tmpl", "--snippets", "parts", "--select", "kops/unknown-field,kops/template"];
-    assert_eq!(project.check(&args), ["warning kops/unknown-field parts/groups.part:15"]);
+    assert_eq!(project.check(&args), ["error kops/unknown-field parts/groups.part:15"]);
     assert_eq!(project.check(&[&["."], &args[1..]].concat()), project.check(&args));
     project.write("values.yaml", "a: b\n  c: d\n");
     assert_eq!(project.check(&args), ["error kops/template-error values.yaml:2"]);
