@@ -26,6 +26,11 @@ pub struct TemplateArgs {
     /// A file or directory of templates that can be included by name
     #[arg(long, value_name = "PATH", value_delimiter = ',', help_heading = "kOps templates")]
     snippets: Vec<PathBuf>,
+
+    /// Whether a key that the values lack stops a template [default: true]
+    #[arg(long, value_name = "BOOL", require_equals = true, num_args = 0..=1, default_missing_value = "true")]
+    #[arg(help_heading = "kOps templates")]
+    fail_on_missing: Option<bool>,
 }
 
 impl TemplateArgs {
@@ -34,6 +39,7 @@ impl TemplateArgs {
         let checked = |texts: &[String]| texts.iter().map(|text| check_assignments(text)).collect::<Result<_, _>>();
         let (set, set_string) = (checked(&self.set)?, checked(&self.set_string)?);
         let flags = ValueLayer { values: paths(&self.values)?, set, set_string };
-        Ok(TemplateSettings { flags, snippets: paths(&self.snippets)?, ..TemplateSettings::default() })
+        let (snippets, fail_on_missing) = (paths(&self.snippets)?, self.fail_on_missing);
+        Ok(TemplateSettings { flags, snippets, fail_on_missing, ..TemplateSettings::default() })
     }
 }

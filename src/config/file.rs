@@ -30,6 +30,7 @@ const PER_PATH_KEYS: &[&str] = &[
     "set",
     "set-string",
     "snippets",
+    "fail-on-missing",
     "environments",
 ];
 const ENVIRONMENT_KEYS: &[&str] = &["values", "set", "set-string"];
@@ -131,6 +132,7 @@ impl<'a> Reader<'a> {
             shared: self.value_layer(map)?,
             environments: environments.collect::<Result<_, Fatal>>()?,
             flags: ValueLayer::default(),
+            fail_on_missing: optional(map.get("fail-on-missing"), boolean)?,
             snippets: self.paths(map.get("snippets"), Path::exists)?,
         })
     }

@@ -14,6 +14,7 @@ pub struct TemplateSettings {
     pub flags: ValueLayer,
     /// Absolute paths of files and directories.
     pub snippets: Vec<PathBuf>,
+    pub fail_on_missing: Option<bool>,
 }
 
 /// In the order in which they apply.
@@ -42,6 +43,7 @@ impl TemplateSettings {
     pub(super) fn overlay(&mut self, other: &Self) {
         self.shared.overlay(&other.shared);
         self.flags.overlay(&other.flags);
+        self.fail_on_missing = other.fail_on_missing.or(self.fail_on_missing);
         append(&mut self.snippets, &other.snippets);
         for (name, layer) in &other.environments {
             match self.environments.iter_mut().find(|(own, _)| own == name) {

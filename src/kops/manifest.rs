@@ -185,7 +185,9 @@ impl Manifest {
         if manifest.objects.is_empty() && (manifest.syntax_errors.is_empty() || !opens_like_a_manifest(&source.text)) {
             return None;
         }
-        if source.pieces.is_none() && has_placeholder(&source.text, &embedded, manifest.syntax_errors.is_empty()) {
+        // Rendered text is a template still if it is meant for `envsubst` next.
+        let may_be_template = source.pieces.is_none() || source.text.contains("${");
+        if may_be_template && has_placeholder(&source.text, &embedded, manifest.syntax_errors.is_empty()) {
             return Some(sketch::read(file, sources));
         }
         if let Encoding::Invalid { at } = source.encoding {

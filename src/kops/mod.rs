@@ -33,7 +33,7 @@ pub struct Kops;
 impl Dialect for Kops {
     fn pages(&self) -> Vec<Page> {
         let of_effects = rules::EFFECT_RULES.iter().map(|&(_, page)| page);
-        rules::all().map(|rule| rule.page).chain(of_effects).chain([rules::TEMPLATE_ERROR]).collect()
+        rules::all().map(|rule| rule.page).chain(of_effects).collect()
     }
 
     fn claims(&self, file: &SourceFile) -> bool {

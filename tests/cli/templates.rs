@@ -174,3 +174,28 @@ fn a_template_past_the_limits_is_refused_and_the_rest_is_checked() {
         ["warning kops/template-error groups.tmpl:1", "warning kops/unknown-field other.tmpl:15"]
     );
 }
+
+#[test]
+fn missing_keys_can_be_allowed() {
+    let project = rendered(&GROUPS.replace("$.type", "$.absent.type | default \"m6i.large\""));
+    assert_eq!(project.check(&[]), ["error kops/template-error groups.tmpl:13"]);
+    assert_eq!(project.check(&["--fail-on-missing=false"]), [""; 0]);
+}
+
+#[test]
+fn placeholders_that_are_left_for_the_shell_are_unknown() {
+    let project = rendered(&GROUPS.replace("  subnets", "  maxSize: ${MAX}\n  colour: red\n  subnets"));
+    assert_eq!(project.check(&[]), ["warning kops/unknown-field groups.tmpl:16"]);
+}
+
+#[test]
+fn a_separator_after_the_last_object_is_only_advice() {
+    let project = rendered(&format!("{GROUPS}---\n"));
+    assert_eq!(project.check(&[]), ["advice kops/empty-document groups.tmpl:17"]);
+}
+
+#[test]
+fn a_block_that_is_never_closed_is_reported_without_values() {
+    let project = Project::with(&[("groups.tmpl", &GROUPS.replace("$.type", ".type").replacen("{{- end }}\n", "", 1))]);
+    assert!(project.check(&[]).contains(&"error kops/template-error groups.tmpl:1".to_owned()));
+}

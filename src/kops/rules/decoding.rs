@@ -80,6 +80,14 @@ pub fn empty_document(manifest: &Manifest, sources: &Sources, out: &mut Vec<Find
         let mut fix = Fix::safe("remove the separator", sources.whole_line(separator), "");
         // Without the separator, an indented comment could become part of a block of text above it.
         fix.is_safe = !is_last || !sources[manifest.file].text[separator.range().end..].contains(" #");
+        if sources[manifest.file].pieces.is_some() {
+            out.push(
+                Finding::advice(separator, format!("the output has an empty document {side} this separator"))
+                    .note("`kops create -f` and `replace -f` stop at it, unless `--format-yaml` drops it first")
+                    .help("print `---` only between two objects, or render with `--format-yaml`"),
+            );
+            continue;
+        }
         out.push(
             Finding::error(separator, format!("kOps stops at the empty document {side} this separator"))
                 .note("`kops create -f` and `replace -f` store the objects above it, then fail with \"Object 'Kind' is missing\"")

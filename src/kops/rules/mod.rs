@@ -77,8 +77,8 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 pub static EFFECT_RULES: &EffectRules =
     &[(Effect::Roll, page!("kops/nodes-roll")), (Effect::Unknown, page!("kops/effect-unknown"))];
 
-/// Reported by the renderer.
-pub const TEMPLATE_ERROR: Page = page!("kops/template-error");
+/// The renderer reports under this rule too.
+pub const TEMPLATE_ERROR: &str = "kops/template-error";
 
 static RULES: &[Rule] = rules! {
     "syntax" => File(decoding::syntax),
@@ -87,6 +87,7 @@ static RULES: &[Rule] = rules! {
     "duplicate-key" => File(decoding::duplicate_key),
     "accidental-octal" => Object(decoding::accidental_octal),
 
+    "template-error" => File(template::syntax),
     "template-no-value" => File(template::no_value),
     "template-number-changed" => File(template::number_changed),
 

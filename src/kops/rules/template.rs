@@ -1,8 +1,25 @@
-//! Values that a template prints in a way that its author did not mean.
+//! Faults of a template itself, and values that it prints in a way that its author did not mean.
 
 use super::prelude::*;
+use crate::kops::template::may_be_for_kops;
 use crate::source::{PieceKind, Sources, Span};
 use crate::syntax::Node;
+use crate::syntax::gotemplate::{self, RenderErrorKind};
+
+/// Without values, only what no Go template engine would take is reported.
+pub fn syntax(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
+    let text = &sources[manifest.file].text;
+    let is_go = || ["{{ .", "{{."].iter().any(|mark| text.contains(mark)) && !text.contains("${");
+    if manifest.is_template
+        && is_go()
+        && may_be_for_kops(text)
+        && let Some(error) = gotemplate::check_syntax(manifest.file, sources)
+        && error.kind == RenderErrorKind::Syntax
+    {
+        let finding = Finding::error(error.span, error.message).note("the template cannot be rendered with any values");
+        out.push(finding.help(error.help.unwrap_or_else(|| "correct the action".to_owned())));
+    }
+}
 
 /// What each action printed into a string, with the text of the value that it was given.
 fn printed_in_strings<'a>(manifest: &Manifest, sources: &'a Sources) -> Vec<(Span, Option<&'a str>)> {

@@ -17,6 +17,7 @@ pub struct Inputs {
     layers: Vec<(Vec<FileId>, ValueLayer)>,
     pub snippets: Vec<FileId>,
     pub has_environment: bool,
+    allows_missing_keys: bool,
 }
 
 impl Inputs {
@@ -34,6 +35,7 @@ impl Inputs {
                 let _ = values.set(text, as_string);
             }
         }
+        values.allows_missing_keys = self.allows_missing_keys;
         values.default_to_unknown("clusterName");
         Ok(values)
     }
@@ -91,7 +93,12 @@ impl<'a> Files<'a> {
         }
         let layers = settings.layers(environment).map(|layer| (self.read_all(snapshot, &layer.values), layer.clone()));
         let layers = layers.collect();
-        Some(Inputs { layers, snippets: self.read_all(snapshot, &settings.snippets), has_environment: own.is_some() })
+        Some(Inputs {
+            layers,
+            snippets: self.read_all(snapshot, &settings.snippets),
+            has_environment: own.is_some(),
+            allows_missing_keys: settings.fail_on_missing == Some(false),
+        })
     }
 
     fn read_all(&mut self, snapshot: &Snapshot, paths: &[PathBuf]) -> Vec<FileId> {

@@ -17,6 +17,10 @@ use inputs::{Files, Inputs};
 /// Marks of Jinja and gomplate, whose actions look like Go's but are not kOps's to render.
 const OTHER_LANGUAGES: [&str; 4] = ["{%", "getenv ", "datasource \"", ".Env."];
 
+pub fn may_be_for_kops(text: &str) -> bool {
+    text.contains("{{") && !OTHER_LANGUAGES.iter().any(|mark| text.contains(mark))
+}
+
 /// Whether a file may have no manifest text of its own, and take it all from snippets.
 pub fn may_include_manifests(text: &str) -> bool {
     text.contains("{{") && (text.contains("include \"") || text.contains("template \""))
@@ -46,9 +50,7 @@ fn candidates(input: &Input, snapshot: &Snapshot, manifests: &[Arc<Manifest>]) -
     let mut files = crate::text::distinct(written.chain(snapshot.files.iter().copied()));
     files.retain(|&file| {
         let text = &input.sources[file].text;
-        (manifest::mentions_kops(text) || may_include_manifests(text))
-            && text.contains("{{")
-            && !OTHER_LANGUAGES.iter().any(|mark| text.contains(mark))
+        (manifest::mentions_kops(text) || may_include_manifests(text)) && may_be_for_kops(text)
     });
     files
 }
@@ -148,7 +150,7 @@ impl<'a> Renderer<'a> {
         let text = self.input.sources.text(error.span);
         draft.push(text, error.span, PieceKind::Literal);
         let span = Span::new(self.add(draft, template, inputs), 0..text.len());
-        let mut finding = Finding::error(span, error.message).of_rule(TEMPLATE_ERROR.id);
+        let mut finding = Finding::error(span, error.message).of_rule(TEMPLATE_ERROR);
         finding.related = error.related.into_iter().map(|(span, text)| Label { span, text }).collect();
         if error.kind == RenderErrorKind::Limit {
             finding.severity = crate::lint::Severity::Warning;

@@ -3,14 +3,14 @@
 use super::ast::{Branch, Clause, Statement, Templates};
 use super::limits::{self, Budget, ITEM_BYTES};
 use super::value::{Data, Value};
-use super::{MAIN, RenderError, RenderErrorKind, format, functions};
+use super::{MAIN, RenderError, RenderErrorKind, Values, format, functions};
 use crate::source::{Draft, FileId, HOLE, PieceKind, Sources, Span};
 use crate::text::{code, nearest};
 
 pub fn run<'a>(
     templates: &'a Templates<'a>,
     file: FileId,
-    values: Value,
+    values: &Values,
     sources: &'a Sources,
 ) -> Result<Draft, RenderError> {
     let action = Span::new(file, 0..0);
@@ -23,8 +23,9 @@ pub fn run<'a>(
         output: Draft::default(),
         action,
         depth: 0,
+        allows_missing_keys: values.allows_missing_keys,
     };
-    evaluator.capture(MAIN, values, action)
+    evaluator.capture(MAIN, values.to_value(), action)
 }
 
 pub struct Evaluator<'a> {
@@ -38,6 +39,7 @@ pub struct Evaluator<'a> {
     /// The one being run.
     pub action: Span,
     pub depth: usize,
+    pub allows_missing_keys: bool,
 }
 
 #[derive(PartialEq, Eq)]

@@ -82,7 +82,11 @@ impl<'a> Evaluator<'a> {
             let span = Span { end: key_span.end, ..operand.span };
             value = match &value.data {
                 data if data.is_unknown() => Data::Unknown.into(),
-                Data::Dict(dict) => dict.get(key).ok_or_else(|| self.missing(key, key_span, span, dict))?,
+                Data::Dict(dict) => match dict.get(key) {
+                    Some(value) => value,
+                    None if self.allows_missing_keys => return Ok(Data::Nil.into()),
+                    None => return Err(self.missing(key, key_span, span, dict)),
+                },
                 data => {
                     let message = format!("the key {} is read from {}, not from a map", code(key), data.description());
                     let help = self

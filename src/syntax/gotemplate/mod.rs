@@ -41,7 +41,7 @@ pub fn render(template: FileId, snippets: &[FileId], values: &Values, sources: &
             }
         }
     }
-    evaluator::run(&templates, template, values.to_value(), sources)
+    evaluator::run(&templates, template, values, sources)
 }
 
 /// The first fault that kOps would find before it looks at any value.

@@ -13,6 +13,8 @@ use crate::syntax::{self, Node};
 #[derive(Clone, Debug, Default)]
 pub struct Values {
     root: Settings,
+    /// As with `--fail-on-missing=false`: a key that the values lack has no value.
+    pub allows_missing_keys: bool,
 }
 
 pub(super) type Settings = BTreeMap<CompactString, Setting>;
