@@ -23,15 +23,13 @@ pub fn check_manifest(manifest: &Manifest, sources: &Sources) -> Analysis {
         let remedy = if is_go { "give them with --values" } else { "check the rendered manifest" };
         let part = if manifest.objects.is_empty() { "this template" } else { "part of this template" };
         skip(format!("{part} cannot be read without its values; {remedy}"));
-        if manifest.objects.is_empty() && manifest.syntax_errors.is_empty() {
-            return analysis;
-        }
     }
     manifest.syntax_errors.iter().filter(|error| error.is_limit).for_each(|error| skip(error.message.clone()));
     for object in manifest.objects.iter().filter(|object| object.kind.is_some() && !object.is_checkable) {
         skip(format!("the fields of {} are not checked, since it is neither v1alpha2 nor v1alpha3", object.title()));
     }
-    analysis.files.push(manifest.file);
+    let is_unread = manifest.sketched.is_partial && manifest.objects.is_empty() && manifest.syntax_errors.is_empty();
+    analysis.files.extend((!is_unread).then_some(manifest.file));
     for rule in rules::all() {
         if let Check::File(check) = rule.check {
             let mut found = Vec::new();
