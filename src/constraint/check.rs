@@ -127,6 +127,13 @@ fn pattern(row: &Row) -> Option<(&Regex, &'static str)> {
     Some((row.pattern.get_or_init(|| Regex::new(source).ok()).as_ref()?, words))
 }
 
+/// One port, `FIRST-LAST` or `FIRST+OFFSET`.
+fn is_port_range(text: &str) -> bool {
+    let (first, rest) = text.split_once(['-', '+']).unwrap_or((text, text));
+    let (Ok(first), Ok(rest)) = (first.parse::<u16>(), rest.parse::<u16>()) else { return text.is_empty() };
+    if text.contains('+') { first.checked_add(rest).is_some() } else { first <= rest }
+}
+
 /// What the text must be, and the remedy.
 fn format_fault(row: &Row, text: &str) -> Option<(&'static str, String)> {
     let unless =
@@ -144,6 +151,7 @@ fn format_fault(row: &Row, text: &str) -> Option<(&'static str, String)> {
             Some(("a CIDR range, with a prefix length and no host bits", format!("did you mean `{meant}`?")))
         }
         "ip" => unless(text.parse::<IpAddr>().is_ok(), "an IP address", "203.0.113.7"),
+        "ports" => unless(is_port_range(text.trim()), "a rising range of ports up to 65535", "30000-32767"),
         "url" => {
             let is_url = text.split_once("://").is_some_and(|(scheme, rest)| !scheme.is_empty() && !rest.is_empty());
             unless(is_url, "a URL", "https://example.com/path")
@@ -163,7 +171,9 @@ fn format_fault(row: &Row, text: &str) -> Option<(&'static str, String)> {
 pub fn is_well_formed(row: &Row) -> bool {
     let is_bound = |bound: &str| bound.is_empty() || amount(bound).is_some();
     match row.check {
-        "format" => ["cidr", "loose-cidr", "ip", "url", "arn"].contains(&row.argument) || pattern(row).is_some(),
+        "format" => {
+            ["cidr", "loose-cidr", "ip", "ports", "url", "arn"].contains(&row.argument) || pattern(row).is_some()
+        }
         "range" => row.argument.split_once("..").is_some_and(|(low, high)| is_bound(low) && is_bound(high)),
         "one-of" | "none-of" | "needs" | "excludes" => !row.argument.is_empty(),
         _ => row.argument.is_empty(),

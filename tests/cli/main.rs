@@ -17,6 +17,7 @@ mod hook;
 mod kops_edits;
 mod kops_effects;
 mod kops_reading;
+mod kops_refusals;
 mod kops_v1alpha3;
 mod kops_version;
 mod other_base;

@@ -65,6 +65,7 @@ impl<'a> Facts<'a> for Subject<'a> {
         match word {
             "aws" => Some(self.cx.may_be_aws()),
             "asg" => Some(self.cx.is_asg(&Group::new(self.object))),
+            "bastion" => Some(self.cx.cluster.groups.iter().any(|group| group.role == Some(Role::Bastion))),
             "direct" => Some(self.cx.is_direct()),
             "terraform" => Some(!self.cx.is_direct()),
             _ => None,
@@ -98,5 +99,5 @@ impl<'a> Facts<'a> for Subject<'a> {
 
 #[test]
 fn every_row_names_real_fields() {
-    TABLE.assert_sound(crate::kops::fields::kinds(), &["aws", "asg", "direct", "terraform"]);
+    TABLE.assert_sound(crate::kops::fields::kinds(), &["aws", "asg", "bastion", "direct", "terraform"]);
 }

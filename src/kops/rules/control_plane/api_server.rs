@@ -32,7 +32,7 @@ pub fn authorization_omitted(cluster: &Cluster, cx: &Context, out: &mut Vec<Find
 pub fn authorization_mode(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let server = cluster.spec.child("kubeAPIServer");
     let field = server.child("authorizationMode");
-    let Some(modes) = field.text() else { return };
+    let Some(modes) = field.str() else { return };
     let refusal = |message: String| Finding::error(field.span(), message).note("kOps refuses the Cluster");
     if modes.contains("Webhook") && server.child("authorizationWebhookConfigFile").is_absent() {
         out.push(

@@ -8,6 +8,8 @@ use crate::version::Version;
 
 /// The etcd versions that kOps 1.36 carries.
 const BUNDLED: &str = "3.5.0..3.5.32 3.6.0..3.6.13";
+/// Those of them that kOps 1.36.2 chooses from.
+const DEFAULTS: [&str; 2] = ["3.5.31", "3.6.12"];
 
 /// Joins findings that say the same, since `main` and `events` usually repeat a fault.
 pub fn once_each(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
@@ -22,6 +24,7 @@ pub fn once_each(findings: impl IntoIterator<Item = Finding>) -> Vec<Finding> {
 }
 
 pub fn quorum(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
+    out.extend(without_main(cluster));
     let lists = cluster.spec.child("etcdClusters").items().map(|etcd| etcd.child("etcdMembers"));
     out.extend(once_each(lists.filter_map(|list| {
         // An unknown item may stand for any number of members.
@@ -30,9 +33,20 @@ pub fn quorum(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
             return None;
         }
         even_count(list, groups.len())
-            .or_else(|| shared_group(&groups))
+            .or_else(|| shared_group(&groups).filter(|_| !leaves_group_out(cluster, &groups)))
             .or_else(|| crowded_zone(cluster, list, &groups))
     })));
+}
+
+fn without_main(cluster: &Cluster) -> Option<Finding> {
+    let list = cluster.spec.child("etcdClusters");
+    // A misspelt name has its own finding.
+    let is_other = |etcd: Field| matches!(etcd.child("name").str(), Some("events" | "cilium" | "leases"));
+    (list.items().next().is_some() && list.items().all(is_other) && !cluster.is_fragment()).then(|| {
+        Finding::error(list.key_span(), "no etcd cluster is named `main`")
+            .note("`kops update cluster` stops, saying that it found no instance groups")
+            .help("add `main`, which holds the cluster's objects")
+    })
 }
 
 fn even_count(list: Field, count: usize) -> Option<Finding> {
@@ -41,6 +55,12 @@ fn even_count(list: Field, count: usize) -> Option<Finding> {
             .note("kOps refuses the Cluster")
             .help("add a member, with a control-plane group of its own")
     })
+}
+
+/// Then `etcd-member-group` reports the slip.
+fn leaves_group_out(cluster: &Cluster, listed: &[Field]) -> bool {
+    let mut planes = cluster.groups.iter().filter(|group| group.role == Some(Role::ControlPlane));
+    planes.any(|group| listed.iter().all(|name| name.text().is_some() && name.text() != group.name()))
 }
 
 fn shared_group(groups: &[Field]) -> Option<Finding> {
@@ -76,6 +96,7 @@ pub fn version(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
         return out.extend(unusable);
     }
     let Some(first) = fields.clone().next().filter(|first| first.is_blank() || first.text().is_some()) else { return };
+    out.extend(fields.clone().find(|field| field.is_blank()).and_then(|blank| beside_default(first, blank, cx)));
     let differing = fields.filter(|field| field.text().is_some() && field.text() != first.text());
     out.extend(once_each(differing.map(|field| {
         Finding::error(field.span(), "the etcd clusters have different versions")
@@ -83,6 +104,16 @@ pub fn version(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
             .note("kOps refuses the Cluster")
             .help("set the same `version` on all of them, or on none")
     })));
+}
+
+/// kOps fills in its default where none is set, and then compares each version with the first.
+fn beside_default(first: Field, blank: Field, cx: &Context) -> Option<Finding> {
+    let is_other = !DEFAULTS.contains(&first.text()?) && cx.kops().is_in("1.36.2..1.36.3");
+    let severity = if is_other { Severity::Error } else { Severity::Warning };
+    let finding = Finding::new(severity, first.span(), "only some of the etcd clusters set a `version`")
+        .related(blank.span(), "this one gets kOps's default")
+        .note("`kops update cluster` stops whenever the two differ");
+    Some(finding.help("set the same `version` on all of them, or on none"))
 }
 
 fn unusable_version(field: Field, cx: &Context) -> Option<Finding> {

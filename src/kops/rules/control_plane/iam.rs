@@ -5,6 +5,8 @@ use serde_json::Value;
 use crate::kops::rules::prelude::*;
 
 const REFUSED: &str = "kOps refuses the Cluster";
+const STOPS: &str = "`kops update cluster` stops";
+const MOST_POLICY_BYTES: usize = 10_240;
 
 pub fn policy(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let inline = cluster.spec.child("additionalPolicies").entries();
@@ -12,11 +14,15 @@ pub fn policy(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     for policy in cluster.spec.child("externalPolicies").entries() {
         out.extend(unknown_role(policy, cx).filter(|_| cx.kops().is_in("1.19..")));
     }
-    out.extend(inline.filter_map(|policy| bad_statements(policy, true)).map(|finding| finding.note(REFUSED)));
+    out.extend(inline.filter_map(|policy| match bad_statements(policy, true) {
+        Some(finding) => Some(finding.note(REFUSED)),
+        None => bad_size(policy).filter(|_| is_attached(policy.key(), cluster) && cx.kops().is_in("1.23..")),
+    }));
+    out.extend(profile_of_two_roles(cluster));
     for account in cluster.spec.get("iam.serviceAccountExternalPermissions").items() {
         let policy = account.get("aws.inlinePolicy");
         if cluster.cloud() == Some("aws") && policy.text().is_some() {
-            out.extend(bad_statements(policy, false).map(|finding| finding.note("`kops update cluster` stops")));
+            out.extend(bad_statements(policy, false).map(|finding| finding.note(STOPS)));
         }
     }
 }
@@ -48,6 +54,10 @@ fn bad_statements(policy: Field, checks_effects: bool) -> Option<Finding> {
             return Some(finding.help("write a JSON list of statements; positions count from the start of the policy"));
         }
     };
+    if let Some((key, wanted)) = statements.iter().find_map(mistyped) {
+        let finding = fault(format!("{} in the policy must be {wanted}", code(key)));
+        return Some(finding.help("kOps reads only part of IAM's grammar; attach others in `externalPolicies`"));
+    }
     // Go matches the names of JSON fields in any case.
     let has_effect = |statement: &Value| {
         let mut fields = statement.as_object().into_iter().flatten();
@@ -56,6 +66,60 @@ fn bad_statements(policy: Field, checks_effects: bool) -> Option<Finding> {
     let number = statements.iter().position(|statement| checks_effects && !has_effect(statement))? + 1;
     let finding = fault(format!("statement {number} of the policy has no valid `Effect`"));
     Some(finding.help("set `Effect` to `Allow` or `Deny`, with the capital"))
+}
+
+/// A key of the statement whose value kOps cannot decode, and what it wants there.
+fn mistyped(statement: &Value) -> Option<(&str, &'static str)> {
+    statement.as_object()?.iter().filter(|(_, value)| !value.is_null()).find_map(|(key, value)| {
+        let wanted = match key.to_ascii_lowercase().as_str() {
+            "action" | "resource" if !value.is_string() && !value.is_array() => "a string or a list",
+            "condition" | "principal" if !value.is_object() => "an object",
+            _ => return None,
+        };
+        Some((key.as_str(), wanted))
+    })
+}
+
+/// Whether kOps makes an IAM role for machines of this role.
+fn is_attached(key: &str, cluster: &Cluster) -> bool {
+    let role = match key {
+        "master" | "control-plane" => Role::ControlPlane,
+        "apiserver" => Role::ApiServer,
+        "bastion" => Role::Bastion,
+        "node" => Role::Node,
+        _ => return false,
+    };
+    let uses_it = |group: &Group| group.role == Some(role) && group.spec.get("iam.profile").is_absent();
+    cluster.cloud() == Some("aws") && cluster.groups.iter().any(uses_it)
+}
+
+fn bad_size(policy: Field) -> Option<Finding> {
+    let statements: Option<Vec<Value>> = serde_json::from_str(policy.str()?).ok()?;
+    let statements = statements.unwrap_or_default();
+    // kOps drops other keys, such as `Sid`, and counts no white space.
+    let is_kept = |key: &str| ["Action", "Condition", "Effect", "Resource"].contains(&key);
+    let kept = statements.iter().filter_map(Value::as_object).flatten().filter(|(key, _)| is_kept(key));
+    let bytes: usize = kept.map(|(key, value)| key.len() + value.to_string().replace(' ', "").len()).sum();
+    let (message, help) = match bytes {
+        _ if statements.is_empty() => ("the policy has no statement".into(), "remove it"),
+        ..=MOST_POLICY_BYTES => return None,
+        _ => (format!("the policy is longer than {MOST_POLICY_BYTES} bytes"), "move a part to `externalPolicies`"),
+    };
+    Some(Finding::error(policy.key_span(), message).note(STOPS).help(help))
+}
+
+fn profile_of_two_roles(cluster: &Cluster) -> Option<Finding> {
+    let mut first_users = std::collections::HashMap::new();
+    cluster.groups.iter().filter(|_| cluster.cloud() == Some("aws")).find_map(|group| {
+        let (profile, role) = (group.spec.get("iam.profile"), group.role?);
+        let (first, first_role) = *first_users.entry(profile.text()?).or_insert((profile, role));
+        (first_role != role).then(|| {
+            Finding::error(profile.span(), "groups of different roles share this instance profile")
+                .related(first.span(), "also used here")
+                .note(STOPS)
+                .help("give each role a profile of its own")
+        })
+    })
 }
 
 pub fn duplicate_service_account(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {

@@ -47,11 +47,12 @@ pub fn reserved(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         } else if (RESERVED_KEYS.contains(&key) || RESERVED_PREFIXES.iter().any(|prefix| key.starts_with(prefix)))
             && cx.kops().is_in("1.20..")
         {
-            out.push(
-                Finding::error(label.key_span(), format!("kOps keeps the cloud label {} for itself", code(key)))
-                    .note(REFUSED)
-                    .help("remove or rename it"),
-            );
+            let (severity, note) = match as_group(object) {
+                Some(_) => (Severity::Error, REFUSED),
+                None => (Severity::Warning, "`kops create` takes it, but `kops replace` and `edit` refuse the Cluster"),
+            };
+            let message = format!("kOps keeps the cloud label {} for itself", code(key));
+            out.push(Finding::new(severity, label.key_span(), message).note(note).help("remove or rename it"));
         }
     }
 }

@@ -70,7 +70,18 @@ pub fn empty_string(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         }
     };
     if object.kind != Some(Kind::InstanceGroup) {
-        return check(spec.child("updatePolicy"), "1.12..");
+        check(spec.child("updatePolicy"), "1.12..");
+        check(spec.get("assets.fileRepository"), "1.36..");
+        spec.child("sysctlParameters").items().for_each(|item| check(item, "1.28.."));
+        for path in ["additionalNetworkCIDRs", "kubeDNS.upstreamNameservers", "kubeProxy.ipvsExcludeCidrs"] {
+            spec.get(path).items().for_each(|item| check(item, "1.12.."));
+        }
+        if cx.may_be_aws() {
+            let balancer = spec.get("api.loadBalancer");
+            check(balancer.child("securityGroupOverride"), "1.27..");
+            balancer.child("additionalSecurityGroups").items().for_each(|item| check(item, "1.12.."));
+        }
+        return;
     }
     check(spec.child("updatePolicy"), "1.20..");
     check(spec.get("iam.profile"), "1.12..");
@@ -78,6 +89,9 @@ pub fn empty_string(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     spec.child("sysctlParameters").items().for_each(|item| check(item, "1.28.."));
     if cx.may_be_aws() {
         check(spec.get("instanceMetadata.httpTokens"), "1.19..");
+        check(spec.child("cpuCredits"), "1.20..");
+        check(spec.child("instanceInterruptionBehavior"), "1.18..");
+        spec.get("mixedInstancesPolicy.instances").items().for_each(|item| check(item, "1.22.."));
         spec.child("additionalSecurityGroups").items().for_each(|item| check(item, "1.12.."));
     }
 }

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use super::is_on_aws;
-use crate::aws::{self, Hypervisor, InstanceType, Lookup};
+use crate::aws::{self, Architecture, Hypervisor, InstanceType, Lookup};
 use crate::kops::rules::prelude::*;
+use crate::source::Span;
 use crate::syntax::{Node, Value};
 
 const ZONE_WITHOUT_NITRO: &str = "us-east-1e";
@@ -59,10 +60,30 @@ pub fn architecture(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     }
     let image = group.spec.child("image");
     let image = image.text().and_then(aws::architecture_of_image).map(|architecture| (architecture, image.span()));
+    if let Some(finding) = image.and_then(|(architecture, span)| unfit_for_image(group, architecture, span, cx)) {
+        return out.push(finding);
+    }
     // From 1.20 kOps also checks a `machineType` that the policy overrides.
     let types =
         if group.policy.is_set() && cx.kops().is_in("..1.20") { split(launched(group)) } else { split(written(group)) };
     aws::check_architectures(types.iter().map(|node| Field::new(node)), image, out);
+}
+
+/// A Mac boots no Linux image, and kOps's default type is x86-64.
+fn unfit_for_image(group: &Group, architecture: Architecture, image: Span, cx: &Context) -> Option<Finding> {
+    let main = group.spec.child("machineType");
+    let finding = if main.is_blank() && architecture == Architecture::Arm64 {
+        (cx.is_asg(group) && group.role.is_some() && cx.kops().is_in("1.20..")).then(|| {
+            Finding::error(image, "the image is arm64, but the default `machineType` is x86_64")
+                .help("set `machineType` to an arm64 type, such as `t4g.medium`")
+        })?
+    } else {
+        let mac = written(group).find(|field| facts(*field).is_some_and(|facts| facts.architecture.is_none()))?;
+        Finding::error(mac.span(), "a Mac type cannot boot a Linux image")
+            .related(image, "the image")
+            .help("use another instance type")
+    };
+    Some(finding.note("`kops update cluster` refuses the group"))
 }
 
 pub fn entry_list(group: &Group, cx: &Context, out: &mut Vec<Finding>) {

@@ -51,8 +51,41 @@ pub fn load_balancer_subnet(cluster: &Cluster, cx: &Context, out: &mut Vec<Findi
         );
     }
     if is_aws(cluster) {
+        out.extend(nowhere_public(cluster));
+        out.extend(classic_by_default(cluster).filter(|_| cx.kops().is_in("1.28..1.37")));
         out.extend(balancer.child("subnets").items().filter_map(|placement| misplaced(placement, cluster)));
     }
+}
+
+fn nowhere_public(cluster: &Cluster) -> Option<Finding> {
+    let balancer = cluster.spec.get("api.loadBalancer");
+    // Without `egress`, the missing utility subnet has its own finding.
+    let is_private = |subnet: Field| {
+        matches!(subnet.child("type").str(), Some("Private" | "DualStack"))
+            && (subnet.child("egress").str() == Some("External") || subnet.child("id").text().is_some())
+    };
+    let is_all_private = cluster.subnets().next().is_some() && cluster.subnets().all(is_private);
+    let kind = balancer.child("type");
+    (kind.str() == Some("Public") && balancer.child("subnets").is_blank() && is_all_private).then(|| {
+        Finding::error(kind.span(), "a public load balancer needs a `Public` or `Utility` subnet")
+            .related(cluster.spec.child("subnets").key_span(), "all are private")
+            .note("`kops update cluster` fails")
+            .help("add such a subnet, or write `type: Internal`")
+    })
+}
+
+/// With no `api`, a control plane in a private subnet gets a Classic load balancer.
+fn classic_by_default(cluster: &Cluster) -> Option<Finding> {
+    let dns = cluster.spec.get("topology.dns.type");
+    let is_chosen = ["api.dns", "api.loadBalancer"].iter().any(|path| !cluster.spec.get(path).is_absent());
+    if is_chosen || dns.str() != Some("None") {
+        return None;
+    }
+    let planes = cluster.groups.iter().filter(|group| group.role == Some(Role::ControlPlane));
+    let mut subnets = planes.flat_map(|group| group.spec.child("subnets").items());
+    subnets.find(|name| name.text().and_then(|name| cluster.subnet(name)?.child("type").str()) == Some("Private"))?;
+    let finding = Finding::error(dns.span(), "a private control plane without DNS needs a Network load balancer");
+    Some(finding.note("`kops update cluster` fails").help("add `api.loadBalancer` with `class: Network`"))
 }
 
 fn misplaced(placement: Field, cluster: &Cluster) -> Option<Finding> {

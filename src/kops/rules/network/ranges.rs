@@ -73,7 +73,7 @@ fn pointing_at(finding: Finding, other: &AddressRange, label: &str) -> Finding {
     if other.field.is_set() { finding.related(other.field.span(), label) } else { finding }
 }
 
-/// kOps replaces the range with the network's under `amazonvpc`, and has no use for it under `gce`.
+/// kOps may replace the range with the network's under `amazonvpc`, and has no use for it under `gce`.
 fn effective_non_masquerade<'a>(cluster: &Cluster<'a>) -> Option<AddressRange<'a>> {
     let networking = cluster.spec.child("networking");
     let is_kept = ["amazonvpc", "gce"].iter().all(|key| networking.child(key).is_absent());
@@ -107,7 +107,10 @@ fn non_masquerade_fault(cluster: &Cluster, networks: &[AddressRange], cx: &Conte
 }
 
 fn inside_non_masquerade(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
-    let Some(whole) = effective_non_masquerade(cluster) else { return };
+    // Under `amazonvpc`, a written range stays when `networkCIDR` is written too.
+    let stays = cluster.spec.get("networking.amazonvpc").is_set() && cluster.spec.child("networkCIDR").text().is_some();
+    let kept = || exact(cluster.spec.child("nonMasqueradeCIDR")).filter(|_| stays && cx.kops().is_in("1.28.."));
+    let Some(whole) = effective_non_masquerade(cluster).or_else(kept) else { return };
     let parts = [
         ("podCIDR", "1.28.."),
         ("kubeControllerManager.clusterCIDR", "1.12.."),
@@ -146,6 +149,11 @@ fn services_against_pods(cluster: &Cluster, cx: &Context) -> Option<Finding> {
 
 fn api_server_range(cluster: &Cluster, cx: &Context) -> Option<Finding> {
     let own = exact(cluster.spec.get("kubeAPIServer.serviceClusterIPRange"))?;
+    // kOps compares the two before it fills in the cluster's default.
+    if cluster.spec.child("serviceClusterIPRange").is_blank() && cx.kops().is_in("1.27..") {
+        let finding = Finding::error(own.field.span(), "the API server has a Service range, but the cluster has none");
+        return Some(finding.note(REFUSED).help("move it to `spec.serviceClusterIPRange`"));
+    }
     let services = cluster.service_range(cx.kops()).filter(|services| services.net != own.net)?;
     let message = format!("the API server's Service range differs from the cluster's, {}", services.net);
     let finding = pointing_at(Finding::error(own.field.span(), message), &services, "decides the cluster's range");

@@ -41,7 +41,9 @@ pub fn no_route_out(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
         let private = || cluster.subnets().filter(|subnet| is_private(*subnet) && has_managed_routes(*subnet));
         for zone in text::distinct(private().filter_map(|subnet| subnet.child("zone").text())) {
             let members: Vec<_> = private().filter(|subnet| subnet.child("zone").str() == Some(zone)).collect();
-            out.extend(utility_subnet(cluster, zone, &members));
+            out.extend(
+                utility_subnet(cluster, zone, &members).or_else(|| only_dual_stack(cluster, zone, &members, cx)),
+            );
             out.extend(["egress", "publicIP"].iter().find_map(|key| mixed_setting(&members, key)));
         }
     }
@@ -66,6 +68,18 @@ fn utility_subnet(cluster: &Cluster, zone: &str, private: &[Field]) -> Option<Fi
         (Some(_), None) => return None,
     };
     Some(finding.note(UPDATE_FAILS))
+}
+
+fn only_dual_stack(cluster: &Cluster, zone: &str, routed: &[Field], cx: &Context) -> Option<Finding> {
+    let has_private = cluster
+        .subnets()
+        .any(|subnet| subnet.child("type").str() == Some("Private") && subnet.child("zone").str() == Some(zone));
+    let kind = routed.first()?.child("type");
+    (!has_private && !is_ipv4(cluster) && cx.kops().is_in("1.24..")).then(|| {
+        Finding::error(kind.span(), format!("{} has a `DualStack` subnet but no `Private` one", code(zone)))
+            .note(UPDATE_FAILS)
+            .help("add a `Private` subnet to the zone")
+    })
 }
 
 fn mixed_setting(private: &[Field], key: &str) -> Option<Finding> {

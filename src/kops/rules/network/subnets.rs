@@ -9,11 +9,13 @@ use crate::kops::rules::prelude::*;
 
 const HALF_BUILT: &str = "kOps accepts it, then AWS refuses the subnet and leaves the cluster half built";
 
-pub fn cidr_invalid(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
+pub fn cidr_invalid(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     if !is_aws(cluster) {
         return;
     }
     let networks = network_ranges(cluster);
+    let main = networks.as_ref().and_then(|networks| networks.first());
+    out.extend(main.and_then(|main| left_without_range(cluster, main.net)).filter(|_| cx.kops().is_in("1.28..")));
     let is_inside = |range: &AddressRange| {
         networks.as_ref().is_none_or(|networks| networks.iter().any(|network| network.net.contains(&range.net)))
     };
@@ -34,6 +36,38 @@ pub fn cidr_invalid(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
             earlier.push(range);
         }
     }
+}
+
+/// kOps cuts the network into at most eight blocks, drops those that a written range touches, and hands out the rest:
+/// one for all the utility subnets, and one for each other subnet.
+fn left_without_range(cluster: &Cluster, network: IpNet) -> Option<Finding> {
+    let (mut taken, mut open, mut large, mut has_utility) = (Vec::new(), Vec::new(), 0usize, false);
+    for subnet in cluster.subnets() {
+        let (kind, range) = (subnet.child("type").text()?, subnet.child("cidr"));
+        if !subnet.child("id").is_blank() {
+            return None;
+        }
+        if !range.is_blank() {
+            let net = exact(range)?.net;
+            if !network.contains(&net.addr()) {
+                continue;
+            }
+            taken.push(net);
+        } else if kind != "Private" || subnet.child("ipv6CIDR").is_blank() {
+            open.push((subnet, kind));
+        }
+        has_utility |= kind == "Utility";
+        large += usize::from(kind != "Utility");
+    }
+    let bits = (large + usize::from(has_utility)).next_power_of_two().min(8).ilog2() as u8;
+    let blocks = network.subnets(network.prefix_len() + bits).ok()?;
+    let free = blocks.filter(|block| !taken.iter().any(|net| overlap(*net, *block))).count();
+    let needed = open.iter().filter(|(_, kind)| *kind != "Utility").count() + usize::from(has_utility);
+    let (subnet, _) = open.last().filter(|_| free < needed)?;
+    let finding = Finding::error(subnet.child("cidr").span(), "kOps finds no free range for this subnet").note(
+        format!("it picks only whole /{} blocks of the network, and refuses the Cluster", network.prefix_len() + bits),
+    );
+    Some(finding.help("give the subnet a `cidr`"))
 }
 
 pub fn disagree(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
