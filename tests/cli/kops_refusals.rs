@@ -70,6 +70,17 @@ fn inline_policies() {
 }
 
 #[test]
+fn a_service_account_needs_a_statement() {
+    let line = "serviceAccountExternalPermissions: [{name: a, namespace: b, aws: {inlinePolicy: '[]'}}]";
+    assert_added("    legacy: false", &[(line, "iam-policy")]);
+}
+
+#[test]
+fn a_group_names_the_cluster_of_its_file() {
+    assert_eq!(errors(&[("cluster: demo.example.com", "cluster: other.example.com")]), ["cluster-label"]);
+}
+
+#[test]
 fn an_instance_profile_serves_one_role() {
     let with = |line: &str| format!("{line}\n  iam: {{profile: 'arn:aws:iam::123456789012:instance-profile/x'}}");
     let shared = |one, other| errors(&[(one, &with(one)), (other, &with(other))]);

@@ -64,11 +64,18 @@ pub fn cluster_label(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     } else if let (Some(written), Some(name), Some(cluster_name)) = (label.text(), name, cluster_name)
         && written != name
     {
+        // One file is applied as a whole; a directory may serve several clusters.
+        let in_one_file = cx.cluster.file == object.file();
+        let severity = if in_one_file { Severity::Error } else { Severity::Warning };
         out.push(
-            Finding::warning(label.span(), format!("the label names {}, not the Cluster beside it", code(written)))
-                .related(cluster_name.span(), "the Cluster's name")
-                .note("kOps fails with \"cluster not found\", or adds the object to that other cluster")
-                .help(format!("did you mean {}?", code(name))),
+            Finding::new(
+                severity,
+                label.span(),
+                format!("the label names {}, not the Cluster beside it", code(written)),
+            )
+            .related(cluster_name.span(), "the Cluster's name")
+            .note("kOps fails with \"cluster not found\", or adds the object to that other cluster")
+            .help(format!("did you mean {}?", code(name))),
         );
     }
 }

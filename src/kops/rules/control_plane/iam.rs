@@ -22,7 +22,8 @@ pub fn policy(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     for account in cluster.spec.get("iam.serviceAccountExternalPermissions").items() {
         let policy = account.get("aws.inlinePolicy");
         if cluster.cloud() == Some("aws") && policy.text().is_some() {
-            out.extend(bad_statements(policy, false).map(|finding| finding.note(STOPS)));
+            let size = || bad_size(policy).filter(|_| cx.kops().is_in("1.23.."));
+            out.extend(bad_statements(policy, false).map(|finding| finding.note(STOPS)).or_else(size));
         }
     }
 }
