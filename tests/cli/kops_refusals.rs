@@ -100,6 +100,9 @@ fn load_balancers_and_access() {
     let bastion = ("  topology:", "  topology:\n    bastion: {loadBalancer: {type: Private}}");
     assert!(errors(&[bastion]).is_empty());
     assert_eq!(errors(&[bastion, ("role: Node", "role: Bastion")]), ["value-not-allowed"]);
+    let named =
+        ("    dns:\n      type: Public", "    dns: {type: None}\n    bastion: {bastionPublicName: b.example.com}");
+    assert_eq!(errors(&[named, ("role: Node", "role: Bastion")]), ["field-conflict"]);
 }
 
 #[test]
