@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Cause, Effect, Impact, Nodes, Shown};
 use crate::lint::{Finding, Page, Severity};
-use crate::source::{Sources, Span};
+use crate::source::Sources;
 use crate::text::{self, code};
 
 /// How many groups a message names before it counts the rest.
@@ -63,7 +63,7 @@ fn finding(cause: &Cause, groups: &[&Impact], sources: &Sources) -> Finding {
     let mut finding = Finding::new(severity, cause.span, message).help(own_help.unwrap_or(help));
     finding.label = cause.transition();
     let mut places = [Some(cause.span), cause.old_span].into_iter().flatten();
-    finding.is_sensitive = cause.is_hidden() || places.any(|span| shares_its_line(span, sources));
+    finding.is_sensitive = cause.is_hidden() || places.any(|span| sources.shares_its_line(span));
     if let Some(old) = cause.old_span.filter(|_| !cause.is_hidden()) {
         finding = finding.related(old, "the old value");
     }
@@ -73,13 +73,6 @@ fn finding(cause: &Cause, groups: &[&Impact], sources: &Sources) -> Finding {
     finding.field.clone_from(&cause.field);
     finding.groups = groups.iter().map(|impact| impact.id.clone()).collect();
     finding
-}
-
-/// In a map written on one line, a neighbouring field may be secret.
-fn shares_its_line(span: Span, sources: &Sources) -> bool {
-    let file = &sources[span.file];
-    let line = &file.text[file.line_range(file.line_of(span.start))];
-    line.contains('{') && line.contains(',')
 }
 
 fn names(groups: &[&Impact]) -> String {

@@ -56,6 +56,8 @@ pub struct Object {
     pub is_sketch: bool,
     /// In a template's branch or loop, so that there may be none of it, or several.
     pub is_optional: bool,
+    /// It was read as if the values took a branch that has been edited.
+    pub assumes_branch: bool,
 }
 
 impl Object {
@@ -84,6 +86,7 @@ impl Object {
             is_dropped,
             is_sketch: false,
             is_optional: false,
+            assumes_branch: false,
         })
     }
 

@@ -46,8 +46,10 @@ impl Dialect for Kops {
         let (manifests, old_manifests) = gather::manifests(input);
         let pins = Pins::new(input.current, input.sources);
         let mut analysis = Analysis::default();
-        for (position, environment) in template::environments(input, &manifests).iter().enumerate() {
-            let mut renderer = Renderer::new(input, environment.as_deref());
+        let environments = template::environments(input, &manifests);
+        let mut renderer = Renderer::new(input);
+        for (position, environment) in environments.iter().enumerate() {
+            renderer.enter(environment.as_deref());
             let manifests = renderer.render(input.current, &manifests);
             let old_manifests = input.base.map(|base| renderer.render(base, &old_manifests));
             analysis.findings.append(&mut renderer.failures);
@@ -86,8 +88,14 @@ impl Pass<'_> {
 
         let old_clusters = pairing::pair(old_manifests, sources);
         analysis.units.extend(self.units(old_manifests, &old_clusters));
-        let old = edit::Side { clusters: &old_clusters, manifests: old_manifests };
-        let edits = edit::edits(&old, &edit::Side { clusters: &clusters, manifests }, sources);
+        let retaken = sketch::take_edited_branches([old_manifests, manifests], sources);
+        let [old, new] = retaken.as_ref().map_or([old_manifests, manifests], |[old, new]| [old, new]);
+        let [old_clusters, clusters] = match retaken {
+            Some(_) => [old, new].map(|manifests| pairing::pair(manifests, sources)),
+            None => [old_clusters, clusters],
+        };
+        let old = edit::Side { clusters: &old_clusters, manifests: old };
+        let edits = edit::edits(&old, &edit::Side { clusters: &clusters, manifests: new }, sources);
         let of_edits = edits.par_iter().filter_map(|edit| {
             let cluster = edit.latest().filter(is_cluster_due)?;
             Some(runner::check_edit(edit, cluster, &tool(cluster), sources))

@@ -1,5 +1,6 @@
 //! Checks a template that has no values: what it always prints, and then each branch by itself.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::manifest::{Manifest, Object};
@@ -24,27 +25,50 @@ pub struct Sketched {
 
 pub fn read(file: FileId, sources: &Sources) -> Manifest {
     let Template { main, branches, optional } = Template::read(file, sources);
-    let manifest = |sketch: Sketch| {
-        let recognise = |document| {
-            let object = Object::recognise(document, false)?;
-            let place = object.field().child("apiVersion").key_span();
-            let is_optional = optional.iter().any(|&part| placeholder::comes_from(place, part, sources));
-            Some(Object { is_sketch: true, is_optional, ..object })
-        };
-        let roots = sketch.documents.iter().map(|document| Field::new(&document.root));
-        let holes = roots.flat_map(|root| root.hole_entries().chain(root.hole().map(|_| root)).map(Field::key_span));
-        let document_holes = holes.map(|span| (sources.text(span).to_owned(), span)).collect();
-        let objects: Vec<Object> = sketch.documents.into_iter().filter_map(recognise).collect();
-        let has_kind = |object: &Object| object.kind.is_some() || !object.field().child("kind").is_unknown();
-        let is_partial =
-            sketch.is_partial || !objects.iter().all(has_kind) || (objects.is_empty() && sketch.errors.is_empty());
-        let sketched = Sketched { is_partial, document_holes, branches: Vec::new() };
-        let (syntax_errors, comments) = (sketch.errors, sketch.comments);
-        Manifest { objects, syntax_errors, comments, is_template: true, sketched, ..Manifest::empty(file) }
-    };
+    let manifest = |sketch| manifest(file, sketch, &optional, sources);
     let mut whole = manifest(main);
     whole.sketched.branches = branches.into_iter().map(|(text, sketch)| (text, Arc::new(manifest(sketch)))).collect();
     whole
+}
+
+fn manifest(file: FileId, sketch: Sketch, optional: &[Span], sources: &Sources) -> Manifest {
+    let recognise = |document| {
+        let object = Object::recognise(document, false)?;
+        let place = object.field().child("apiVersion").key_span();
+        let is_optional = optional.iter().any(|&part| placeholder::comes_from(place, part, sources));
+        Some(Object { is_sketch: true, is_optional, ..object })
+    };
+    let roots = sketch.documents.iter().map(|document| Field::new(&document.root));
+    let holes = roots.flat_map(|root| root.hole_entries().chain(root.hole().map(|_| root)).map(Field::key_span));
+    let document_holes = holes.map(|span| (sources.text(span).to_owned(), span)).collect();
+    let objects: Vec<Object> = sketch.documents.into_iter().filter_map(recognise).collect();
+    let has_kind = |object: &Object| object.kind.is_some() || !object.field().child("kind").is_unknown();
+    let is_partial =
+        sketch.is_partial || !objects.iter().all(has_kind) || (objects.is_empty() && sketch.errors.is_empty());
+    let sketched = Sketched { is_partial, document_holes, branches: Vec::new() };
+    let (syntax_errors, comments) = (sketch.errors, sketch.comments);
+    Manifest { objects, syntax_errors, comments, is_template: true, sketched, ..Manifest::empty(file) }
+}
+
+/// Both revisions, with each template read so that its edited branches are taken. `None` when no branch was edited.
+pub fn take_edited_branches(revisions: [&[Arc<Manifest>]; 2], sources: &Sources) -> Option<[Vec<Arc<Manifest>>; 2]> {
+    let [old, new] = revisions.map(|manifests| {
+        let branching = manifests.iter().enumerate().filter(|(_, manifest)| !manifest.sketched.branches.is_empty());
+        branching.map(|(position, manifest)| (&sources[manifest.file].path, position)).collect::<BTreeMap<_, _>>()
+    });
+    let mut retaken = None;
+    for positions in new.iter().filter_map(|(path, &position)| Some([*old.get(path)?, position])) {
+        let files = [0, 1].map(|side| revisions[side][positions[side]].file);
+        for (side, reading) in placeholder::read_edit(files, sources).into_iter().flatten().enumerate() {
+            let mut manifest = manifest(files[side], reading.sketch, &reading.optional, sources);
+            for object in &mut manifest.objects {
+                let holds = |&branch: &Span| placeholder::comes_from(object.root.span, branch, sources);
+                object.assumes_branch = reading.taken.iter().any(holds);
+            }
+            retaken.get_or_insert_with(|| revisions.map(<[_]>::to_vec))[side][positions[side]] = Arc::new(manifest);
+        }
+    }
+    retaken
 }
 
 /// The findings in the text of each of the template's branches. `all` may hold its Cluster.

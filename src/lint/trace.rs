@@ -1,7 +1,7 @@
 //! Moves what was found in rendered text to the template that the user wrote.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use super::{Finding, Fix, Label};
 use crate::impact::Impact;
@@ -69,6 +69,10 @@ fn printed(span: Span, sources: &Sources) -> Option<String> {
     match sources.text(span) {
         text if !has_action || text.contains(HOLE) => None,
         "" => Some("this renders as nothing".to_owned()),
+        // Later lines may hold other values, which no label shows.
+        text if text.trim_end().contains('\n') => {
+            Some(format!("this renders as several lines, from {}", code(text.lines().next().unwrap_or_default())))
+        }
         text => Some(format!("this renders as {}", code(text))),
     }
 }
@@ -126,10 +130,11 @@ pub fn impacts(impacts: Vec<Impact>, sources: &Sources) -> Vec<Impact> {
             impact.notes.push(format!("in the environment {}", code(environment)));
         }
         let environment = sources[impact.span.file].environment.clone();
-        let place = |span| suppliers(span, sources).next().unwrap_or(sources.origin(span));
         impact.span = sources.origin(impact.span);
         for cause in &mut impact.causes {
-            (cause.span, cause.old_span) = (place(cause.span), cause.old_span.map(place));
+            let place = |span, other| edited_place(span, other, sources);
+            (cause.span, cause.old_span) =
+                (place(cause.span, cause.old_span), cause.old_span.map(|old| place(old, Some(cause.span))));
             cause.related.iter_mut().for_each(|label| label.span = sources.origin(label.span));
         }
         // A plain group beside a templated Cluster is judged once for each environment.
@@ -146,6 +151,17 @@ pub fn impacts(impacts: Vec<Impact>, sources: &Sources) -> Vec<Impact> {
         traced.push(impact);
     }
     traced
+}
+
+/// Of the template's text and the values in it, the one that the `other` revision does not have.
+fn edited_place(span: Span, other: Option<Span>, sources: &Sources) -> Span {
+    let origin = sources.origin(span);
+    if other.is_some_and(|other| sources.text(sources.origin(other)) != sources.text(origin)) {
+        return origin;
+    }
+    let known: HashSet<&str> =
+        other.iter().flat_map(|&other| suppliers(other, sources)).map(|s| sources.text(s)).collect();
+    suppliers(span, sources).find(|&supplier| !known.contains(sources.text(supplier))).unwrap_or(origin)
 }
 
 /// A comment in a loop is still one comment.

@@ -34,14 +34,19 @@ struct Line {
 }
 
 impl Excerpt {
-    /// The first label is the primary one. With `is_sensitive`, each line ends where its label does.
+    /// The first label is the primary one. With `is_sensitive`, each line ends where its label does, as does
+    /// a one-line map in another file, such as a values file.
     pub fn new<'a>(
         labels: impl IntoIterator<Item = (Span, Option<&'a str>)>,
         is_sensitive: bool,
         sources: &Sources,
     ) -> Self {
         let mut excerpt = Self::default();
+        let mut primary = None;
         for (span, label) in labels {
+            let path = &sources[span.file].path;
+            let is_elsewhere = *primary.get_or_insert(path) != path;
+            let is_sensitive = is_sensitive || (is_elsewhere && sources.shares_its_line(span));
             let start = Span { end: span.start, ..span };
             let known = excerpt.lines.iter().position(|line| line.window.contains(start));
             let index = known.unwrap_or_else(|| {

@@ -86,7 +86,15 @@ impl SourceFile {
 
     pub(super) fn rendered(template: &SourceFile, text: String, pieces: Vec<Piece>) -> Self {
         let (path, origin, pieces) = (template.path.clone(), template.origin.clone(), Some(pieces.into()));
-        Self { path, text, encoding: Encoding::Utf8, origin, pieces, environment: None, line_starts: OnceLock::new() }
+        Self {
+            path,
+            text,
+            encoding: Encoding::Utf8,
+            origin,
+            pieces,
+            environment: template.environment.clone(),
+            line_starts: OnceLock::new(),
+        }
     }
 
     pub fn with_origin(self, origin: Origin) -> Self {
@@ -153,6 +161,13 @@ impl Sources {
 
     pub fn text(&self, span: Span) -> &str {
         self[span.file].text.get(span.range()).unwrap_or_default()
+    }
+
+    /// In a map written on one line, a neighbouring field may be secret.
+    pub fn shares_its_line(&self, span: Span) -> bool {
+        let file = &self[span.file];
+        let line = &file.text[file.line_range(file.line_of(span.start))];
+        line.contains('{') && line.contains(',')
     }
 
     /// The line on which `span` starts, without its line end.

@@ -68,7 +68,7 @@ fn documents_in_blocks_are_checked_once_and_never_clash() {
 fn an_unreadable_document_is_unchecked_and_hides_no_other() {
     let text = format!("{HEAD}  minsize: 1\n---\n{HEAD}  subnets: [a{{{{ .rest }}}}\n");
     assert_eq!(faults(&[("t.yaml", &text)]), ["kops/unknown-field 9", "unchecked"]);
-    assert_eq!(group_faults("{{ if .a }}\n"), ["unchecked"]);
+    assert_eq!(group_faults("{{ if .a }}\n"), ["kops/template-error 9", "unchecked"]);
     assert_eq!(group_faults(&"{{ if .a }}".repeat(100_000)), ["unchecked"]);
 }
 
@@ -96,7 +96,9 @@ fn an_edit_has_the_effect_of_its_literal_text() {
         ("{{ .max }}", "{{.max}} # the same", &[][..]),
         ("minSize: 2", "minSize: 3", &["in-place nodes-{{ .zone }}"]),
         ("{{ .max }}", "{{ .most }}", &["unknown nodes-{{ .zone }}"]),
-        ("rootVolumeSize: 50", "rootVolumeSize: 60", &["unknown nodes-{{ .zone }}"]),
+        ("rootVolumeSize: 50", "rootVolumeSize: 60", &["roll nodes-{{ .zone }}"]),
+        ("rootVolumeSize: 50", "rootVolumeSize: 50 # GiB", &[]),
+        ("{{ if .a }}", "{{ if .b }}", &["unknown nodes-{{ .zone }}"]),
         ("{{ .zone }}", "{{ .az }}", &["unknown nodes-{{ .az }}", "unknown nodes-{{ .zone }}"]),
         ("    onDemandBase: 0\n    onDemandAboveBase: 0\n", "    ${shares}\n", &["unknown spot"]),
         ("name: spot", "name: cheap", &["create cheap", "destroy spot"]),
@@ -106,6 +108,25 @@ fn an_edit_has_the_effect_of_its_literal_text() {
         let mut effects = project.effects(&["--base", "HEAD"]);
         effects.sort();
         assert_eq!(effects, expected, "{new}");
+    }
+}
+
+#[test]
+fn an_edit_in_a_branch_is_judged_as_if_the_branch_were_taken() {
+    let blocks = "{% if a %}\n  machineType: m6i.large\n{% else %}\n  machineType: c6i.large\n{% endif %}\n  \
+                  nodeLabels:\n{% for k in keys %}\n    {{ k }}: x\n{% if b %}\n    team: web\n{% endif %}\n{% endfor %}\n";
+    let template = format!("{}{blocks}", HEAD.replace("{{ .name }}", "nodes"));
+    for (old, new, expected) in [
+        ("c6i.large", "c6i.xlarge", "roll nodes"),
+        ("team: web", "team: api", "roll nodes"),
+        ("{{ k }}: x", "{{ k }}: z", "unknown nodes"),
+        ("6i.large", "7i.large", "unknown nodes"),
+    ] {
+        let project = Project::committed(&[("t.yaml", &template)]);
+        project.write("t.yaml", template.replace(old, new));
+        assert_eq!(project.effects(&[]), [expected], "{new}");
+        let is_assumed = project.run(&["diff"]).stdout.contains("take the edited branch");
+        assert_eq!(is_assumed, old != "6i.large", "{new}");
     }
 }
 

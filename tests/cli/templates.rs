@@ -199,3 +199,58 @@ fn a_block_that_is_never_closed_is_reported_without_values() {
     let project = Project::with(&[("groups.tmpl", &GROUPS.replace("$.type", ".type").replacen("{{- end }}\n", "", 1))]);
     assert!(project.check(&[]).contains(&"error kops/template-error groups.tmpl:1".to_owned()));
 }
+
+#[test]
+fn a_missing_key_hides_no_other_fault() {
+    let project = rendered(&GROUPS.replace("$.type", "$.kind").replace("role: Node", "role: {{ $.role }}"));
+    project.edit("values.yaml", "0.10", "cheap");
+    let expected =
+        ["template-error groups.tmpl:12", "template-error groups.tmpl:13", "max-price-invalid groups.tmpl:14"];
+    assert_eq!(project.check(&[]), expected.map(|finding| format!("error kops/{finding}")));
+}
+
+#[test]
+fn the_literal_text_of_a_template_that_fails_is_checked() {
+    for failing in ["{{ if $.absent }}{{ end }}", "{{ toYaml $.type }}", "{{ $.type.size }}", "{{ $.absent }}"] {
+        let project = rendered(&GROUPS.replace("  subnets", &format!("  {failing}\n  colour: red\n  subnets")));
+        let expected = ["error kops/template-error groups.tmpl:15", "warning kops/unknown-field groups.tmpl:16"];
+        assert_eq!(project.check(&[]), expected, "{failing}");
+    }
+}
+
+#[test]
+fn an_unknown_value_may_hold_whole_lines() {
+    let project = rendered(&GROUPS.replace("  subnets", "  {{ env \"MORE\" }}\n  colour: red\n  subnets"));
+    assert_eq!(project.check(&[]), ["warning kops/unknown-field groups.tmpl:16"]);
+}
+
+#[test]
+fn a_later_environment_that_cannot_be_decided_is_still_checked() {
+    let project = with_environments();
+    let branch =
+        "{{ if and (eq $.clusterName \"prod.example.com\") (env \"A\") }}\n  colour: red\n{{ end }}\n  subnets";
+    project.edit("groups.tmpl", "  subnets", branch);
+    assert_eq!(project.check(&["--no-base"]), ["warning kops/unknown-field groups.tmpl:16"]);
+}
+
+#[test]
+fn a_value_that_environments_share_is_labelled_once_and_without_its_neighbours() {
+    let project = with_environments();
+    project.write("values.yaml", "{token: hunter2, type: m6i.large, price: cheap, groups: [{name: a}]}\n");
+    let output = project.run(&["check", "--no-base"]).stdout;
+    assert_eq!((output.matches("supplied here").count(), output.contains("hunter2")), (1, false), "{output}");
+}
+
+#[test]
+fn a_cause_points_at_what_was_edited() {
+    let template = GROUPS.replace("{{ $.type }}", "{{ $.family }}.{{ $.size }}");
+    let values = format!("{VALUES}family: m6i\nsize: large\n");
+    for (file, old, new, line) in [("values.yaml", "size: large", "size: xlarge", 6), ("g.tmpl", "}}.{{", "}}d.{{", 13)]
+    {
+        let project = Project::committed(&[("g.tmpl", &template), ("values.yaml", &values)]);
+        project.edit(file, old, new);
+        let report = project.run(&["diff", "--values", "values.yaml", "--format=json"]).json();
+        let cause = &report["groups"][0]["causes"][0];
+        assert_eq!((cause["file"].as_str(), cause["line"].as_u64()), (Some(file), Some(line)));
+    }
+}

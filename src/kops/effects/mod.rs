@@ -25,6 +25,9 @@ pub fn impacts(edit: &ClusterEdit, cx: &Context) -> Vec<Impact> {
         impact.nodes = Nodes::new(group.min_size(), group.max_size());
         impact.commands = commands::applying(&impact, edit, cx);
         impact.notes = commands::notes(&impact, group, edit, cx);
+        if cluster.object.into_iter().chain([group.object]).any(|object| object.assumes_branch) {
+            impact.notes.insert(0, "this assumes that the template's values take the edited branch".to_owned());
+        }
         impact
     };
     let whole = |group: &Group, effect, reason: &str| {

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use crate::config::{TemplateSettings, ValueLayer};
 use crate::lint::Input;
-use crate::source::{FileId, Snapshot, Sources, Span, git};
-use crate::syntax::gotemplate::{RenderError, RenderErrorKind, Values};
+use crate::source::{Draft, FileId, Snapshot, Sources, Span, git};
+use crate::syntax::gotemplate::{self, RenderError, RenderErrorKind, Values};
 use crate::syntax::{Value, yaml};
 
 /// How deep a directory of values or snippets is read.
 const MAX_DEPTH: usize = 16;
+/// Each place that reads a missing key costs one more rendering.
+const MAX_MISSING_KEYS: usize = 10;
 
 pub struct Inputs {
     /// Each layer with its files. Later ones win.
@@ -25,7 +27,30 @@ impl Inputs {
         self.layers.iter().flat_map(|(files, _)| files).copied().collect()
     }
 
-    pub fn values(&self, sources: &Sources) -> Result<Values, RenderError> {
+    /// The text, and what stops kOps. A missing key is taken as unknown, so that the rest can still be checked.
+    pub fn render(&self, template: FileId, sources: &Sources) -> (Option<Draft>, Vec<RenderError>) {
+        let mut values = match self.values(sources) {
+            Ok(values) => values,
+            Err(error) => return (None, vec![error]),
+        };
+        let mut errors: Vec<RenderError> = Vec::new();
+        loop {
+            let error = match gotemplate::render(template, &self.snippets, &values, sources) {
+                Ok(draft) => return (Some(draft), errors),
+                Err(error) => error,
+            };
+            let goes_on = error.kind == RenderErrorKind::MissingKey && values.excused.len() < MAX_MISSING_KEYS;
+            values.excused.push(error.span);
+            if errors.iter().all(|known| known.message != error.message) {
+                errors.push(error);
+            }
+            if !goes_on {
+                return (None, errors);
+            }
+        }
+    }
+
+    fn values(&self, sources: &Sources) -> Result<Values, RenderError> {
         let mut values = Values::default();
         for (files, layer) in &self.layers {
             files.iter().try_for_each(|&file| merge_file(&mut values, file, sources))?;

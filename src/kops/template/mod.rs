@@ -8,10 +8,11 @@ use std::sync::Arc;
 
 use super::manifest::{self, Manifest};
 use super::rules::TEMPLATE_ERROR;
+use super::sketch;
 use crate::lint::{Finding, Input, Label};
-use crate::source::{Draft, FileId, PieceKind, Snapshot, SourceFile, Span};
+use crate::source::{Draft, FileId, HOLE, PieceKind, Snapshot, SourceFile, Span};
 use crate::syntax::SyntaxError;
-use crate::syntax::gotemplate::{self, RenderError, RenderErrorKind};
+use crate::syntax::gotemplate::{RenderError, RenderErrorKind};
 use inputs::{Files, Inputs};
 
 /// Marks of Jinja and gomplate, whose actions look like Go's but are not kOps's to render.
@@ -55,7 +56,7 @@ fn candidates(input: &Input, snapshot: &Snapshot, manifests: &[Arc<Manifest>]) -
     files
 }
 
-/// Renders both revisions for one environment.
+/// Renders both revisions, for one environment at a time.
 pub struct Renderer<'a> {
     input: &'a Input<'a>,
     environment: Option<&'a str>,
@@ -67,8 +68,14 @@ pub struct Renderer<'a> {
 }
 
 impl<'a> Renderer<'a> {
-    pub fn new(input: &'a Input<'a>, environment: Option<&'a str>) -> Self {
-        Self { input, environment, files: Files::new(input), done: HashMap::new(), failures: Vec::new() }
+    pub fn new(input: &'a Input<'a>) -> Self {
+        Self { input, environment: None, files: Files::new(input), done: HashMap::new(), failures: Vec::new() }
+    }
+
+    /// The files read so far are kept, so that a place in one is the same place in every environment.
+    pub fn enter(&mut self, environment: Option<&'a str>) {
+        self.environment = environment;
+        self.done.clear();
     }
 
     /// The values files and snippets that bear on the manifest at `path`.
@@ -117,39 +124,58 @@ impl<'a> Renderer<'a> {
         is_current: bool,
     ) -> Option<Arc<Manifest>> {
         let sources = self.input.sources;
-        let draft = inputs.values(sources).and_then(|values| {
-            let snippets = &inputs.snippets;
-            gotemplate::render(template, snippets, &values, sources)
-        });
-        let error = match draft {
-            Ok(draft) => return Manifest::read(self.add(draft, &sources[template], inputs), sources).map(Arc::new),
-            Err(error) => error,
-        };
+        let (draft, mut errors) = inputs.render(template, sources);
         let is_no_template = match as_written {
             // A file that is a manifest as it stands has its braces in a script, where they are only text.
             Some(manifest) => !manifest.is_template && sources[manifest.file].pieces.is_none(),
             // Most such files belong to other tools, such as Helm.
             None => !inputs.snippets.iter().any(|&snippet| includes_manifest(&sources[template], &sources[snippet])),
         };
-        if is_no_template || error.kind == RenderErrorKind::Undecided {
+        if is_no_template && !errors.is_empty() {
             return as_written.cloned();
         }
-        let reason = match error.kind {
-            RenderErrorKind::Limit => error.message.clone(),
-            _ => "it cannot be rendered".to_owned(),
-        };
-        let failure = self.failure(error, &sources[template], inputs);
-        let span = failure.span;
-        self.failures.extend(is_current.then_some(failure));
-        Some(Arc::new(Manifest::unread(SyntaxError::limit(reason, span))))
+        let last = errors.last().map(|error| (error.kind, error.message.clone()));
+        errors.retain(|error| error.kind != RenderErrorKind::Undecided);
+        let failures: Vec<_> = errors.into_iter().map(|e| self.failure(e, &sources[template], inputs)).collect();
+        let fault = failures.last().map(|failure| failure.span);
+        self.failures.extend(failures.into_iter().filter(|_| is_current));
+        if let Some(draft) = draft {
+            // An unknown value may have held the lines or the quotes that the YAML lacks.
+            let has_holes = draft.text.contains(HOLE);
+            let rendered = Manifest::read(self.add(draft, &sources[template], inputs), sources);
+            if !has_holes || rendered.as_ref().is_some_and(|manifest| manifest.syntax_errors.is_empty()) {
+                return rendered.map(Arc::new);
+            }
+        }
+        let unread = |reason: String| fault.map(|span| Arc::new(Manifest::unread(SyntaxError::limit(reason, span))));
+        match last {
+            Some((RenderErrorKind::Limit, message)) => unread(message),
+            Some((RenderErrorKind::Syntax, _)) => unread("it cannot be rendered".to_owned()),
+            _ if as_written.is_none() => unread("it cannot be rendered".to_owned()),
+            _ => Some(Arc::new(self.literal_text(template, inputs, fault))),
+        }
+    }
+
+    /// The template as it is read without values. It is a copy, so that it belongs to the environment.
+    fn literal_text(&self, template: FileId, inputs: &Inputs, fault: Option<Span>) -> Manifest {
+        let sources = self.input.sources;
+        let whole = Span::new(template, 0..sources[template].text.len());
+        let mut manifest = sketch::read(self.copy(whole, &sources[template], inputs).file, sources);
+        let reason = "it cannot be rendered, so only its literal text is checked";
+        manifest.syntax_errors.extend(fault.map(|span| SyntaxError::limit(reason.to_owned(), span)));
+        manifest
+    }
+
+    fn copy(&self, span: Span, template: &SourceFile, inputs: &Inputs) -> Span {
+        let mut draft = Draft::default();
+        let text = self.input.sources.text(span);
+        draft.push(text, span, PieceKind::Literal);
+        Span::new(self.add(draft, template, inputs), 0..text.len())
     }
 
     /// The finding lies in a rendering of the faulty text, so that it belongs to the template and the environment.
     fn failure(&self, error: RenderError, template: &SourceFile, inputs: &Inputs) -> Finding {
-        let mut draft = Draft::default();
-        let text = self.input.sources.text(error.span);
-        draft.push(text, error.span, PieceKind::Literal);
-        let span = Span::new(self.add(draft, template, inputs), 0..text.len());
+        let span = self.copy(error.span, template, inputs);
         let mut finding = Finding::error(span, error.message).of_rule(TEMPLATE_ERROR);
         finding.related = error.related.into_iter().map(|(span, text)| Label { span, text }).collect();
         if error.kind == RenderErrorKind::Limit {

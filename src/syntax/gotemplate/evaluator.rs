@@ -10,7 +10,7 @@ use crate::text::{code, nearest};
 pub fn run<'a>(
     templates: &'a Templates<'a>,
     file: FileId,
-    values: &Values,
+    values: &'a Values,
     sources: &'a Sources,
 ) -> Result<Draft, RenderError> {
     let action = Span::new(file, 0..0);
@@ -23,7 +23,7 @@ pub fn run<'a>(
         output: Draft::default(),
         action,
         depth: 0,
-        allows_missing_keys: values.allows_missing_keys,
+        values,
     };
     evaluator.capture(MAIN, values.to_value(), action)
 }
@@ -39,7 +39,7 @@ pub struct Evaluator<'a> {
     /// The one being run.
     pub action: Span,
     pub depth: usize,
-    pub allows_missing_keys: bool,
+    pub values: &'a Values,
 }
 
 #[derive(PartialEq, Eq)]

@@ -84,7 +84,8 @@ impl<'a> Evaluator<'a> {
                 data if data.is_unknown() => Data::Unknown.into(),
                 Data::Dict(dict) => match dict.get(key) {
                     Some(value) => value,
-                    None if self.allows_missing_keys => return Ok(Data::Nil.into()),
+                    None if self.values.allows_missing_keys => return Ok(Data::Nil.into()),
+                    None if self.values.excused.contains(&span) => Data::Unknown.into(),
                     None => return Err(self.missing(key, key_span, span, dict)),
                 },
                 data => {

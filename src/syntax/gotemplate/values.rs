@@ -15,6 +15,8 @@ pub struct Values {
     root: Settings,
     /// As with `--fail-on-missing=false`: a key that the values lack has no value.
     pub allows_missing_keys: bool,
+    /// The places where a missing key is known to be read, and counts as unknown.
+    pub excused: Vec<Span>,
 }
 
 pub(super) type Settings = BTreeMap<CompactString, Setting>;
@@ -70,8 +72,9 @@ fn merge(settings: &mut Settings, map: &Node) {
             (Content::Map(earlier), syntax::Value::Map(_)) => merge(earlier, &entry.value),
             _ => *setting = Setting::read(&entry.value),
         }
-        // A key with nothing after it has no text of its own to point at.
-        setting.span = setting.span.filter(|span| !span.range().is_empty()).or(Some(entry.key_span));
+        // A key with nothing after it has no text of its own, and the first line of a map is about something else.
+        let is_scalar = !matches!(setting.content, Content::Map(_) | Content::List(_));
+        setting.span = setting.span.filter(|span| is_scalar && !span.range().is_empty()).or(Some(entry.key_span));
     }
 }
 

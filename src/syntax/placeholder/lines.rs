@@ -20,8 +20,8 @@ pub struct Line {
 pub struct Writer<'a> {
     file: FileId,
     text: &'a str,
-    /// The branch to take, with those around it.
-    taken: Option<&'a Range<usize>>,
+    /// The branches to take, with those around them.
+    taken: &'a [Range<usize>],
     /// A value that starts with `\"` shows that the text passes through a shell, which eats bare quotes.
     is_shell_quoted: bool,
     lines: Vec<Line>,
@@ -29,7 +29,7 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn lines(file: FileId, text: &'a str, parts: &[Part], taken: Option<&'a Range<usize>>) -> Vec<Line> {
+    pub fn lines(file: FileId, text: &'a str, parts: &[Part], taken: &'a [Range<usize>]) -> Vec<Line> {
         let escapes =
             |line: &str| line.split_once(": \\\"").is_some_and(|(key, _)| !key.contains(['"', '\'', ':', '=']));
         let is_shell_quoted = text.lines().any(escapes);
@@ -48,15 +48,18 @@ impl<'a> Writer<'a> {
                 Part::Block(block) => {
                     let holds = |branch: &&Branch| {
                         self.taken
-                            .is_some_and(|taken| branch.range.start <= taken.start && taken.end <= branch.range.end)
+                            .iter()
+                            .any(|taken| branch.range.start <= taken.start && taken.end <= branch.range.end)
                     };
                     let taken = block.branches.iter().find(holds);
-                    if let Some(branch) = taken {
-                        self.parts(&branch.parts);
-                    }
-                    // A loop may go round again.
-                    if taken.is_none() || block.is_loop {
-                        self.outline(block);
+                    let Some(branch) = taken else {
+                        self.outline(block, &block.hole);
+                        continue;
+                    };
+                    self.parts(&branch.parts);
+                    // A loop may go round again. An edit of its text shows in the turn that was just written.
+                    if block.is_loop {
+                        self.outline(block, &Hole { name: block.head.clone(), ..block.hole.clone() });
                     }
                 }
             }
@@ -139,7 +142,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes a hole in each value, list and map that the block may add to.
-    fn outline(&mut self, block: &Block) {
+    fn outline(&mut self, block: &Block, hole: &Hole) {
         let starts_line = self.is_line_blank();
         let margin = if starts_line { self.line.draft.text.clone() } else { String::new() };
         let (mut places, mut is_inline) = (Vec::new(), false);
@@ -153,22 +156,22 @@ impl<'a> Writer<'a> {
         places.dedup();
         let last_line = block.branches.iter().find_map(|branch| Some(branch.flat.rsplit_once('\n')?.1));
         if last_line.is_none() && starts_line && matches!(places[..], [(_, Shape::Text | Shape::Gap)]) {
-            return self.hole(&block.hole);
+            return self.hole(hole);
         }
         if is_inline {
-            self.invent(&block.hole.name, &block.hole);
+            self.invent(&hole.name, hole);
         }
         if last_line.is_none() && places.is_empty() {
             return;
         }
         for (indent, shape) in places {
             self.break_line();
-            self.invent(&format!("{}{}", " ".repeat(indent), block.hole.name), &block.hole);
+            self.invent(&format!("{}{}", " ".repeat(indent), hole.name), hole);
             self.line.stands_for = Some(shape);
         }
         self.break_line();
         if let Some(blanks) = last_line.filter(|blanks| !blanks.is_empty() && blanks.trim().is_empty()) {
-            self.invent(blanks, &block.hole);
+            self.invent(blanks, hole);
         }
     }
 }

@@ -1,12 +1,14 @@
 //! Reads a template without its values, whatever its language. A dialect looks for [`marks`], and then calls
 //! [`Template::read`].
 
+mod edit;
 mod layout;
 mod lines;
 mod parts;
 mod tags;
 mod template;
 
+pub use edit::read_edit;
 pub use template::{Sketch, Template, as_written, comes_from};
 
 /// The offsets at which a template action or a placeholder starts.

@@ -15,6 +15,13 @@ pub enum Part {
     Block(Block),
 }
 
+impl Part {
+    pub fn block(&self) -> Option<&Block> {
+        if let Self::Block(block) = self { Some(block) } else { None }
+    }
+}
+
+#[derive(Clone)]
 pub struct Hole {
     pub range: Range<usize>,
     /// `HOLE` and a digest of the code behind it, so that two revisions can be compared.
@@ -27,6 +34,8 @@ pub struct Hole {
 pub struct Block {
     /// Stands for the whole block.
     pub hole: Hole,
+    /// A name like the hole's, made only from the block's own tags.
+    pub head: String,
     pub is_loop: bool,
     pub branches: Vec<Branch>,
 }
@@ -155,9 +164,10 @@ impl<'a> Parser<'a> {
             scope = self.digest(closer.code, scope);
         }
         let range = opener.range.start..self.done;
+        let head = name(scope);
         let name = name(self.digest(self.text.get(range.clone())?, scope));
         let hole = Hole { range, name, quote: "", indentation: String::new() };
-        Some(Block { hole, is_loop: opener.role == Role::Loop, branches })
+        Some(Block { hole, head, is_loop: opener.role == Role::Loop, branches })
     }
 
     fn define(&mut self, tag: &Tag<'a>, digest: u64) {

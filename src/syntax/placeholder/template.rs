@@ -42,15 +42,12 @@ impl Template {
             let main = Sketch { is_partial: true, ..Sketch::default() };
             return Self { main, branches: Vec::new(), optional: Vec::new() };
         };
-        let sketch = |taken: Option<&Range<usize>>| {
-            let lines = Writer::lines(file, text, &parts, taken);
-            Sketch::parse(layout::arrange(&lines, Span::new(file, 0..text.len())), file, sources)
-        };
+        let sketch = |taken: &[Range<usize>]| Sketch::taking(taken, &parts, file, sources);
         let (mut inner, mut optional) = (Vec::new(), Vec::new());
         collect_branches(&parts, &mut inner, &mut optional);
         inner.truncate(MAX_BRANCHES.min(MAX_BRANCH_BYTES / text.len().max(1)));
         let branches = inner.into_iter().map(|range| {
-            let (branch, mut sketch) = (Span::new(file, range.clone()), sketch(Some(&range)));
+            let (branch, mut sketch) = (Span::new(file, range.clone()), sketch(std::slice::from_ref(&range)));
             let is_own = |span: Span| comes_from(span, branch, sources);
             sketch.comments.retain(|&comment| is_own(comment));
             sketch.errors.retain(|error| is_own(error.span));
@@ -59,11 +56,11 @@ impl Template {
             (branch, sketch)
         });
         let optional = optional.into_iter().map(|range| Span::new(file, range)).collect();
-        Self { main: sketch(None), branches: branches.collect(), optional }
+        Self { main: sketch(&[]), branches: branches.collect(), optional }
     }
 }
 
-fn collect_branches(parts: &[Part], inner: &mut Vec<Range<usize>>, optional: &mut Vec<Range<usize>>) {
+pub(super) fn collect_branches(parts: &[Part], inner: &mut Vec<Range<usize>>, optional: &mut Vec<Range<usize>>) {
     for part in parts {
         let Part::Block(block) = part else { continue };
         let holds_documents = block.holds_documents();
@@ -75,6 +72,12 @@ fn collect_branches(parts: &[Part], inner: &mut Vec<Range<usize>>, optional: &mu
 }
 
 impl Sketch {
+    pub(super) fn taking(branches: &[Range<usize>], parts: &[Part], file: FileId, sources: &Sources) -> Self {
+        let text = &sources[file].text;
+        let lines = Writer::lines(file, text, parts, branches);
+        Self::parse(layout::arrange(&lines, Span::new(file, 0..text.len())), file, sources)
+    }
+
     /// Documents are parsed one by one, so that a bad one hides no other.
     fn parse(draft: Draft, template: FileId, sources: &Sources) -> Self {
         let file = sources.add(draft.into_file(&sources[template]));
