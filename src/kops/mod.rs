@@ -88,7 +88,7 @@ impl Pass<'_> {
 
         let old_clusters = pairing::pair(old_manifests, sources);
         analysis.units.extend(self.units(old_manifests, &old_clusters));
-        let retaken = sketch::take_edited_branches([old_manifests, manifests], sources);
+        let retaken = sketch::comparable([old_manifests, manifests], sources);
         let [old, new] = retaken.as_ref().map_or([old_manifests, manifests], |[old, new]| [old, new]);
         let [old_clusters, clusters] = match retaken {
             Some(_) => [old, new].map(|manifests| pairing::pair(manifests, sources)),

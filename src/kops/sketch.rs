@@ -50,8 +50,9 @@ fn manifest(file: FileId, sketch: Sketch, optional: &[Span], sources: &Sources) 
     Manifest { objects, syntax_errors, comments, is_template: true, sketched, ..Manifest::empty(file) }
 }
 
-/// Both revisions, with each template read so that its edited branches are taken. `None` when no branch was edited.
-pub fn take_edited_branches(revisions: [&[Arc<Manifest>]; 2], sources: &Sources) -> Option<[Vec<Arc<Manifest>>; 2]> {
+/// Both revisions as they are compared: a template has its edited branches taken, and one that failed to render is
+/// unread, since its holes would differ from every rendered value. `None` when they can be compared as they are.
+pub fn comparable(revisions: [&[Arc<Manifest>]; 2], sources: &Sources) -> Option<[Vec<Arc<Manifest>>; 2]> {
     let [old, new] = revisions.map(|manifests| {
         let branching = manifests.iter().enumerate().filter(|(_, manifest)| !manifest.sketched.branches.is_empty());
         branching.map(|(position, manifest)| (&sources[manifest.file].path, position)).collect::<BTreeMap<_, _>>()
@@ -66,6 +67,14 @@ pub fn take_edited_branches(revisions: [&[Arc<Manifest>]; 2], sources: &Sources)
                 object.assumes_branch = reading.taken.iter().any(holds);
             }
             retaken.get_or_insert_with(|| revisions.map(<[_]>::to_vec))[side][positions[side]] = Arc::new(manifest);
+        }
+    }
+    for (side, manifests) in revisions.into_iter().enumerate() {
+        for (position, manifest) in manifests.iter().enumerate().filter(|(_, manifest)| manifest.is_template) {
+            if let Some(failure) = manifest.syntax_errors.iter().find(|error| error.is_limit) {
+                let unread = Arc::new(Manifest::unread(failure.clone()));
+                retaken.get_or_insert_with(|| revisions.map(<[_]>::to_vec))[side][position] = unread;
+            }
         }
     }
     retaken

@@ -4,19 +4,29 @@ use std::collections::HashMap;
 
 use super::Finding;
 use crate::source::Sources;
+use crate::text;
 
-/// Matches by rule, object and field, never by line. Each old finding hides one new one.
+/// Matches by rule, object and field, never by line. Each old finding hides one new one, and a finding that a template
+/// repeats is hidden only if every repeat is old.
 pub fn hide_known(findings: &mut Vec<Finding>, known: &[Finding], sources: &Sources) {
+    let identities =
+        |finding: &Finding| text::distinct(finding.repeats.iter().cloned().chain([finding.identity(sources)]));
     let mut remaining: HashMap<String, Vec<&str>> = HashMap::new();
     for finding in known {
-        remaining.entry(finding.identity(sources)).or_default().push(sources.text(finding.span));
+        for identity in identities(finding) {
+            remaining.entry(identity).or_default().push(sources.text(finding.span));
+        }
     }
     // Among the items of one list, those whose text is unchanged are the old ones.
     for needs_same_text in [true, false] {
         findings.retain(|finding| {
-            let Some(texts) = remaining.get_mut(&finding.identity(sources)) else { return true };
-            let position = texts.iter().rposition(|&text| !needs_same_text || text == sources.text(finding.span));
-            position.map(|position| texts.swap_remove(position)).is_none()
+            let matches = |&text: &&str| !needs_same_text || text == sources.text(finding.span);
+            let old = |identity: String| Some((remaining.get(&identity)?.iter().rposition(matches)?, identity));
+            let Some(found) = identities(finding).into_iter().map(old).collect::<Option<Vec<_>>>() else { return true };
+            for (position, identity) in found {
+                remaining.entry(identity).or_default().swap_remove(position);
+            }
+            false
         });
     }
 }

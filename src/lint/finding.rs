@@ -57,6 +57,8 @@ pub struct Finding {
     pub groups: Vec<GroupId>,
     /// The rest of each labelled line may be secret, and is not shown.
     pub is_sensitive: bool,
+    /// The identities of the findings that were merged into this one, as when a template's loop repeats it.
+    pub repeats: Vec<String>,
 }
 
 impl Finding {
@@ -76,6 +78,7 @@ impl Finding {
             fix: None,
             groups: Vec::new(),
             is_sensitive: false,
+            repeats: Vec::new(),
         }
     }
 

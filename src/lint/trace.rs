@@ -41,7 +41,7 @@ pub fn findings(findings: Vec<Finding>, sources: &Sources) -> Vec<Finding> {
         });
         repeats[position].push(Occurrence { finding: relocate(finding, sources), environment });
     }
-    traced.extend(repeats.into_iter().filter_map(merge));
+    traced.extend(repeats.into_iter().filter_map(|repeats| merge(repeats, sources)));
     traced
 }
 
@@ -90,13 +90,14 @@ fn literal_fix(mut fix: Fix, sources: &Sources) -> Option<Fix> {
     Some(fix)
 }
 
-fn merge(mut repeats: Vec<Occurrence>) -> Option<Finding> {
+fn merge(mut repeats: Vec<Occurrence>, sources: &Sources) -> Option<Finding> {
     repeats.sort_by_key(|repeat| std::cmp::Reverse(repeat.finding.severity));
     let objects = text::distinct(repeats.iter().map(|repeat| text::one_line(&repeat.finding.object)));
     let environments = text::distinct(repeats.iter().filter_map(|repeat| repeat.environment.as_deref().map(code)));
     let mut repeats = repeats.into_iter().map(|repeat| repeat.finding);
     let mut merged = repeats.next()?;
     for (position, repeat) in repeats.enumerate() {
+        merged.repeats.push(repeat.identity(sources));
         merged.groups.extend(repeat.groups);
         if position >= SHOWN_REPEATS {
             continue;

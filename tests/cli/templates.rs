@@ -254,3 +254,33 @@ fn a_cause_points_at_what_was_edited() {
         assert_eq!((cause["file"].as_str(), cause["line"].as_u64()), (Some(file), Some(line)));
     }
 }
+
+#[test]
+fn only_new_shows_a_new_repeat_of_an_old_finding() {
+    let template = GROUPS.replace("$.price", "$group.price");
+    let values =
+        |a: &str, b: &str| VALUES.replace("a}, {name: b}", &format!("a, price: {a}}}, {{name: b, price: {b}}}"));
+    let args = ["--values", "values.yaml", "--only-new", "--select", "kops/max-price-invalid"];
+    for (old, new, count) in [(["x", "1"], ["x", "z"], 1), (["x", "z"], ["1", "z"], 0), (["x", "z"], ["x", "z"], 0)] {
+        let project = Project::committed(&[("groups.tmpl", &template), ("values.yaml", &values(old[0], old[1]))]);
+        project.write("values.yaml", values(new[0], new[1]));
+        assert_eq!(project.check(&args).len(), count, "{old:?} to {new:?}");
+    }
+}
+
+#[test]
+fn a_comment_in_a_values_file_accepts_only_the_edit_that_adds_it() {
+    let project = with_environments();
+    project.edit("values.yaml", "m6i.large", "m6i.xlarge # iglint: accept[a, b] more memory");
+    assert_eq!(project.check(&[]), [""; 0]);
+    project.git(&["commit", "--all", "--message", "Grow"]);
+    project.edit("values.yaml", "m6i.xlarge", "m6i.2xlarge");
+    assert_eq!(project.check(&[]), ["advice kops/nodes-roll groups.tmpl:13"]);
+}
+
+#[test]
+fn a_revision_that_fails_to_render_has_an_unknown_effect_on_each_group() {
+    let project = with_environments();
+    project.edit("prod.yaml", "\n", "\ngroups: 1.5\n");
+    assert_eq!(project.effects(&[]), ["unknown a", "unknown b"]);
+}

@@ -27,6 +27,13 @@ impl Inputs {
         self.layers.iter().flat_map(|(files, _)| files).copied().collect()
     }
 
+    /// Those in the values files that mention iglint. An edit of a value is accepted beside it.
+    pub fn comments(&self, sources: &Sources) -> Vec<Span> {
+        let texts = self.files().into_iter().map(|file| (file, &sources[file].text));
+        let mentioning = texts.filter(|(_, text)| text.contains("iglint"));
+        mentioning.flat_map(|(file, text)| yaml::parse(file, text, 0..text.len()).comments).collect()
+    }
+
     /// The text, and what stops kOps. A missing key is taken as unknown, so that the rest can still be checked.
     pub fn render(&self, template: FileId, sources: &Sources) -> (Option<Draft>, Vec<RenderError>) {
         let mut values = match self.values(sources) {

@@ -144,7 +144,9 @@ impl<'a> Renderer<'a> {
             let has_holes = draft.text.contains(HOLE);
             let rendered = Manifest::read(self.add(draft, &sources[template], inputs), sources);
             if !has_holes || rendered.as_ref().is_some_and(|manifest| manifest.syntax_errors.is_empty()) {
-                return rendered.map(Arc::new);
+                let mut manifest = rendered?;
+                manifest.comments.extend(inputs.comments(sources));
+                return Some(Arc::new(manifest));
             }
         }
         let unread = |reason: String| fault.map(|span| Arc::new(Manifest::unread(SyntaxError::limit(reason, span))));
