@@ -21,6 +21,7 @@ mod impact;
 mod kops;
 mod kubernetes;
 mod lint;
+mod policy;
 mod report;
 mod schema;
 mod source;

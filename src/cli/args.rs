@@ -29,12 +29,20 @@ pub enum Command {
     /// Say what an edit does to each group's running nodes, and why
     Diff(Box<DiffArgs>),
     /// Print a rule's page
-    Explain { rule: String },
+    Explain {
+        rule: String,
+        #[command(flatten)]
+        catalogue: CatalogueArgs,
+    },
     /// List the rules
     Rules {
         #[arg(long, default_value = "pretty")]
         format: ListFormat,
+        #[command(flatten)]
+        catalogue: CatalogueArgs,
     },
+    /// Run the examples of policies
+    Test(TestArgs),
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -43,6 +51,28 @@ pub enum Command {
 pub enum ListFormat {
     Pretty,
     Json,
+}
+
+/// Where the rules that are not built in come from.
+#[derive(Args)]
+pub struct CatalogueArgs {
+    /// Use this file instead of the nearest .iglint.yaml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+
+    /// Add a policy file, a directory of them, or a shipped policy by its id
+    #[arg(long, value_name = "PATH|ID")]
+    pub policy: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// Files, directories and ids of shipped policies [default: those of the config]
+    #[arg(value_name = "POLICY")]
+    pub policies: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub catalogue: CatalogueArgs,
 }
 
 #[derive(Args)]
@@ -107,9 +137,8 @@ pub struct InputArgs {
     #[arg(long, value_name = "PATH")]
     pub stdin_filename: Option<PathBuf>,
 
-    /// Use this file instead of the nearest .iglint.yaml
-    #[arg(long, value_name = "FILE")]
-    pub config: Option<PathBuf>,
+    #[command(flatten)]
+    pub catalogue: CatalogueArgs,
 
     /// The git revision or the directory to compare with [default: HEAD in a git work tree]
     #[arg(long, value_name = "REV|DIR", overrides_with_all = ["base", "no_base"])]

@@ -3,13 +3,12 @@
 use super::args::CheckArgs;
 use super::workspace::Workspace;
 use super::{Output, Verdict, fixing};
-use crate::config::{self, Format, Settings};
+use crate::config::{Format, Settings};
 use crate::error::Fatal;
 use crate::source::Sources;
 use crate::{lint, report};
 
 pub fn run(args: &CheckArgs, sources: &Sources, output: &Output) -> Result<Verdict, Fatal> {
-    args.select.iter().flatten().chain(&args.ignore).try_for_each(|rule| config::check_rule_prefix(rule))?;
     let flags = Settings { select: args.select.clone(), ignore: args.ignore.clone(), ..Settings::default() };
     let mut workspace = Workspace::open(&args.input, flags, sources)?;
     workspace.config.only_new |= args.only_new;

@@ -7,6 +7,7 @@ mod check;
 mod diff;
 mod fixing;
 mod output;
+mod policies;
 mod report_file;
 mod staged;
 mod template;
@@ -53,8 +54,9 @@ fn dispatch(command: Command, sources: &Sources, output: &Output) -> Result<Verd
     match command {
         Command::Check(args) => return check::run(&args, sources, output),
         Command::Diff(args) => return diff::run(&args, sources, output),
-        Command::Explain { rule } => catalogue::explain(&rule, output)?,
-        Command::Rules { format } => catalogue::list(format, output)?,
+        Command::Test(args) => return policies::test(&args, sources, output),
+        Command::Explain { rule, catalogue } => catalogue::explain(&rule, &catalogue, sources, output)?,
+        Command::Rules { format, catalogue } => catalogue::list(format, &catalogue, sources, output)?,
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it writes to memory.
             let mut script = Vec::new();

@@ -60,7 +60,7 @@ impl Staged {
             }
             touched.insert(path);
         }
-        let given_config = args.config.as_deref().map(|path| absolute(path, sources));
+        let given_config = args.catalogue.config.as_deref().map(|path| absolute(path, sources));
         let is_config = |path: &Path| path.ends_with(config::FILE_NAME) || Some(path) == given_config.as_deref();
         let is_narrowed = !wants_everything && !touched.iter().any(|path| is_config(path));
         let base = base.map(|(from, _)| from.into());

@@ -6,7 +6,7 @@ use std::{env, fs, io};
 use super::args::InputArgs;
 use super::base::{self, Base, Revisions};
 use super::staged::Staged;
-use super::variables;
+use super::{policies, variables};
 use crate::config::{self, BaseSetting, Config, Settings};
 use crate::error::Fatal;
 use crate::lint::{Input, Touched};
@@ -32,7 +32,7 @@ impl<'a> Workspace<'a> {
             Some(staged) => (staged.roots.clone(), None),
             None => roots(args, sources)?,
         };
-        let mut config = load_config(args, &roots, sources)?;
+        let mut config = load_config(args.catalogue.config.as_deref(), &roots, sources)?;
         config.set_flags(Settings {
             kops_version: args.kops_version,
             kops_target: args.kops_target,
@@ -41,12 +41,16 @@ impl<'a> Workspace<'a> {
             template: args.template.resolve(sources)?,
             ..flags
         });
+        policies::load(&mut config, &args.catalogue.policy, sources)?;
         if let Ok(flags) = env::var("KOPS_FEATURE_FLAGS") {
             config.set_default_feature_flags(flags);
         }
         config.terraform_environment = variables::from_environment();
         config.accept.clone_from(&args.accept);
         let (untracked, touched, range_start) = staged.map(|s| (s.untracked, s.touched, s.base)).unwrap_or_default();
+        // A policy that changes bears on every file.
+        let is_policy = |path: &PathBuf| config.policy_requests.iter().any(|request| path.starts_with(request.path()));
+        let touched = touched.filter(|touched| !touched.0.iter().any(is_policy));
         config.exclusions.untracked = untracked.into();
         let base = match (&args.base, &config.base) {
             _ if args.no_base => Base::Nothing,
@@ -153,8 +157,8 @@ pub fn absolute(path: &Path, sources: &Sources) -> PathBuf {
 }
 
 /// The config is the nearest one above all the paths, or failing that above the working directory.
-fn load_config(args: &InputArgs, roots: &[PathBuf], sources: &Sources) -> Result<Config, Fatal> {
-    let path = match &args.config {
+pub fn load_config(given: Option<&Path>, roots: &[PathBuf], sources: &Sources) -> Result<Config, Fatal> {
+    let path = match given {
         Some(path) => existing(path, sources)?,
         None => {
             let first = roots.first().map_or(sources.working_directory(), PathBuf::as_path);

@@ -1,22 +1,23 @@
-//! Reads `.iglint.yaml`. Every mistake in it is fatal and points at its place.
+//! Reads `.iglint.yaml`.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+use super::strict::{self, Strict, boolean, check_map, optional};
 use super::{
     BaseSetting, Config, Override, Settings, TemplateSettings, TerraformVariable, ValueLayer, check_assignments,
-    check_rule_prefix,
 };
 use crate::error::Fatal;
+use crate::policy::Request;
 use crate::source::{Exclusions, FileId, Sources, Span, paths};
-use crate::syntax::{Field, Value, yaml};
-use crate::text::{self, code};
+use crate::syntax::Field;
+use crate::text::code;
 
 pub const FILE_NAME: &str = ".iglint.yaml";
 
-const TOP_KEYS: &[&str] = &["exclude", "fail-on", "format", "base", "only-new", "overrides"];
+const TOP_KEYS: &[&str] = &["exclude", "fail-on", "format", "base", "only-new", "policies", "overrides"];
 const PER_PATH_KEYS: &[&str] = &[
     "select",
     "ignore",
@@ -36,48 +37,49 @@ const PER_PATH_KEYS: &[&str] = &[
 const ENVIRONMENT_KEYS: &[&str] = &["values", "set", "set-string"];
 
 pub fn read(file: FileId, sources: &Sources) -> Result<Config, Fatal> {
-    let source = &sources[file];
-    let stream = yaml::parse(file, &source.text, 0..source.text.len());
-    if let Some(error) = stream.error {
-        return Err(Fatal::new(format!("the config is not valid YAML: {}", error.message)).at(error.span));
+    let strict = Strict { sources, subject: "the config" };
+    match strict.documents(file)?.as_slice() {
+        [] => Ok(Config::default()),
+        [root] => Reader { strict, directory: sources[file].directory(), rule_names: RefCell::default() }
+            .config(Field::new(root)),
+        [_, extra, ..] => Err(Fatal::new("the config must be one YAML document").at(extra.span)),
     }
-    if let Some(extra) = stream.documents.iter().skip(1).find(|document| Field::new(&document.root).is_set()) {
-        return Err(Fatal::new("the config must be one YAML document").at(extra.root.span));
-    }
-    let Some(document) = stream.documents.first() else { return Ok(Config::default()) };
-    if let Some(duplicate) = document.duplicates.first() {
-        return Err(Fatal::new(format!("the config sets {} twice", code(&duplicate.key))).at(duplicate.second));
-    }
-    Reader { sources, directory: source.directory() }.config(Field::new(&document.root))
 }
 
 struct Reader<'a> {
-    sources: &'a Sources,
+    strict: Strict<'a>,
     /// Paths in the file are relative to it.
     directory: &'a Path,
+    rule_names: RefCell<Vec<(String, Option<Span>)>>,
 }
 
 impl<'a> Reader<'a> {
     fn config(&self, root: Field<'a>) -> Result<Config, Fatal> {
-        check_keys(root, &[TOP_KEYS, PER_PATH_KEYS].concat())?;
-        let overrides = root.get("overrides");
-        if overrides.node().is_some_and(|node| !matches!(node.value, Value::List(_))) {
-            return Err(Fatal::new("`overrides` must be a list").at(overrides.span()));
-        }
+        self.strict.check_keys(root, &[TOP_KEYS, PER_PATH_KEYS].concat())?;
+        let request = |(name, span): (&str, Span)| Request {
+            name: name.into(),
+            directory: self.directory.into(),
+            span: Some(span),
+        };
         Ok(Config {
             exclusions: Exclusions {
                 patterns: optional(root.get("exclude"), |field| self.globs(field))?,
                 ..Exclusions::default()
             },
-            fail_on: optional(root.get("fail-on"), |field| self.choice(field))?,
-            format: optional(root.get("format"), |field| self.choice(field))?,
+            fail_on: optional(root.get("fail-on"), |field| self.strict.choice(field))?,
+            format: optional(root.get("format"), |field| self.strict.choice(field))?,
             base: optional(root.get("base"), |field| self.base(field))?,
             only_new: optional(root.get("only-new"), boolean)?.unwrap_or(false),
             accept: Vec::new(),
             terraform_environment: Vec::new(),
             settings: self.settings(root)?,
-            overrides: overrides.items().map(|item| self.override_(item)).collect::<Result<_, _>>()?,
+            overrides: strict::list(root.get("overrides"))?
+                .map(|item| self.override_(item))
+                .collect::<Result<_, _>>()?,
             flags: Settings::default(),
+            policy_requests: self.strict.words(root.get("policies"))?.into_iter().map(request).collect(),
+            policies: Vec::new(),
+            rule_names: self.rule_names.take(),
         })
     }
 
@@ -85,12 +87,12 @@ impl<'a> Reader<'a> {
         if field.bool() == Some(false) {
             return Ok(BaseSetting::Nothing);
         }
-        let name = self.word(field)?;
+        let name = self.strict.word(field)?;
         Ok(BaseSetting::Given(Some(self.directory.join(name)).filter(|path| path.is_dir()).unwrap_or(name.into())))
     }
 
     fn override_(&self, item: Field<'a>) -> Result<Override, Fatal> {
-        check_keys(item, &[&["paths"], PER_PATH_KEYS].concat())?;
+        self.strict.check_keys(item, &[&["paths"], PER_PATH_KEYS].concat())?;
         if !item.get("paths").is_set() {
             return Err(Fatal::new("an override needs `paths`").at(item.span()));
         }
@@ -101,8 +103,8 @@ impl<'a> Reader<'a> {
         let severity = map.get("severity");
         check_map(severity)?;
         let severities = severity.entries().map(|entry| {
-            check_rule_prefix(entry.key()).map_err(|fatal| fatal.at(entry.key_span()))?;
-            Ok((entry.key().to_owned(), self.choice(entry)?))
+            self.rule_names.borrow_mut().push((entry.key().to_owned(), Some(entry.key_span())));
+            Ok((entry.key().to_owned(), self.strict.choice(entry)?))
         });
         Ok(Settings {
             select: optional(map.get("select"), |field| self.rules(field))?,
@@ -110,11 +112,11 @@ impl<'a> Reader<'a> {
             severities: severities.collect::<Result<_, Fatal>>()?,
             kops_version: optional(map.get("kops-version"), |field| {
                 let invalid = |help| Fatal::new("this is not a kOps version").at(field.span()).help(help);
-                self.word(field)?.parse().map_err(invalid)
+                self.strict.word(field)?.parse().map_err(invalid)
             })?,
-            kops_target: optional(map.get("kops-target"), |field| self.choice(field))?,
+            kops_target: optional(map.get("kops-target"), |field| self.strict.choice(field))?,
             kops_feature_flags: optional(map.get("kops-feature-flags"), |field| {
-                Ok(self.words(field)?.iter().map(|&(flag, _)| flag).collect::<Vec<_>>().join(","))
+                Ok(self.strict.words(field)?.iter().map(|&(flag, _)| flag).collect::<Vec<_>>().join(","))
             })?,
             terraform_variables: self.variables(map.get("var-file"), map.get("var"))?,
             template: self.template(map)?,
@@ -125,7 +127,7 @@ impl<'a> Reader<'a> {
         let environments = map.get("environments");
         check_map(environments)?;
         let environments = environments.entries().map(|entry| {
-            check_keys(entry, ENVIRONMENT_KEYS)?;
+            self.strict.check_keys(entry, ENVIRONMENT_KEYS)?;
             Ok((entry.key().to_owned(), self.value_layer(entry)?))
         });
         Ok(TemplateSettings {
@@ -139,7 +141,7 @@ impl<'a> Reader<'a> {
 
     fn value_layer(&self, map: Field<'a>) -> Result<ValueLayer, Fatal> {
         let assignments = |key| -> Result<Vec<String>, Fatal> {
-            let texts = self.words(map.get(key)).map_err(|fatal| fatal.help("write a list of NAME=VALUE"))?;
+            let texts = self.strict.words(map.get(key)).map_err(|fatal| fatal.help("write a list of NAME=VALUE"))?;
             texts.into_iter().map(|(text, span)| check_assignments(text).map_err(|fatal| fatal.at(span))).collect()
         };
         let values = self.paths(map.get("values"), Path::exists)?;
@@ -153,56 +155,30 @@ impl<'a> Reader<'a> {
                 .then_some(path)
                 .ok_or_else(|| Fatal::new(format!("there is no file {}", code(name))).at(span))
         };
-        self.words(field)?.into_iter().map(path).collect()
+        self.strict.words(field)?.into_iter().map(path).collect()
     }
 
     fn variables(&self, files: Field<'a>, values: Field<'a>) -> Result<Vec<TerraformVariable>, Fatal> {
         check_map(values)?;
         let files = self.paths(files, Path::is_file)?.into_iter().map(|path| Ok(TerraformVariable::File(path)));
         let values = values.entries().map(|entry| {
-            let text = self.word(entry).map_err(|fatal| fatal.help("quote a list or a map, or use `var-file`"))?;
+            let text =
+                self.strict.word(entry).map_err(|fatal| fatal.help("quote a list or a map, or use `var-file`"))?;
             Ok(TerraformVariable::Inline { name: entry.key().to_owned(), text: text.to_owned() })
         });
         files.chain(values).collect()
     }
 
-    /// A scalar as it is written, so that `1.30` keeps its zero.
-    fn word(&self, field: Field<'a>) -> Result<&'a str, Fatal> {
-        match field.node() {
-            Some(node) if !node.is_collection() => Ok(node.as_str().unwrap_or(self.sources.text(node.span))),
-            _ => Err(Fatal::new("a single value is needed here").at(field.span())),
-        }
-    }
-
-    /// A list of scalars, or one alone.
-    fn words(&self, field: Field<'a>) -> Result<Vec<(&'a str, Span)>, Fatal> {
-        let word = |field: Field<'a>| Ok((self.word(field)?, field.span()));
-        match field.node().map(|node| &node.value) {
-            None => Ok(Vec::new()),
-            Some(Value::List(_)) => field.items().map(word).collect(),
-            Some(_) => Ok(vec![word(field)?]),
-        }
-    }
-
     fn rules(&self, field: Field<'a>) -> Result<Vec<String>, Fatal> {
-        let rule = |(id, span): (&str, Span)| check_rule_prefix(id).map(|()| id.to_owned()).map_err(|e| e.at(span));
-        self.words(field)?.into_iter().map(rule).collect()
-    }
-
-    fn choice<T: ValueEnum>(&self, field: Field<'a>) -> Result<T, Fatal> {
-        let word = self.word(field)?;
-        T::from_str(word, false).map_err(|_| {
-            let values: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
-            let names: Vec<_> = values.iter().map(|value| value.get_name()).collect();
-            let message = format!("{} cannot be {}", code(field.key()), code(word));
-            Fatal::new(message).at(field.span()).help(text::suggest(word, &names))
-        })
+        let names = self.strict.words(field)?;
+        self.rule_names.borrow_mut().extend(names.iter().map(|&(name, span)| (name.to_owned(), Some(span))));
+        Ok(names.into_iter().map(|(name, _)| name.to_owned()).collect())
     }
 
     fn globs(&self, field: Field<'a>) -> Result<Gitignore, Fatal> {
         let invalid = |error: ignore::Error, span| Fatal::new(format!("this is not a valid pattern: {error}")).at(span);
         let mut builder = GitignoreBuilder::new(self.directory);
-        for (pattern, span) in self.words(field)? {
+        for (pattern, span) in self.strict.words(field)? {
             let pattern = pattern.strip_prefix("./").map_or(pattern.to_owned(), |rest| format!("/{rest}"));
             builder.add_line(None, &pattern).map_err(|error| invalid(error, span))?;
         }
@@ -210,37 +186,11 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn optional<'a, T>(field: Field<'a>, read: impl FnOnce(Field<'a>) -> Result<T, Fatal>) -> Result<Option<T>, Fatal> {
-    field.is_set().then(|| read(field)).transpose()
-}
-
-fn boolean(field: Field) -> Result<bool, Fatal> {
-    field.bool().ok_or_else(|| Fatal::new(format!("{} must be true or false", code(field.key()))).at(field.span()))
-}
-
-fn check_map(field: Field) -> Result<(), Fatal> {
-    match field.node() {
-        Some(node) if !matches!(node.value, Value::Map(_)) => {
-            Err(Fatal::new(format!("a map is needed here, not {}", node.type_name())).at(field.span()))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn check_keys(map: Field, allowed: &[&str]) -> Result<(), Fatal> {
-    check_map(map)?;
-    match map.entries().find(|entry| !allowed.contains(&entry.key())) {
-        Some(unknown) => Err(Fatal::new(format!("the config has no key {} here", code(unknown.key())))
-            .at(unknown.key_span())
-            .help(text::suggest(unknown.key(), allowed))),
-        None => Ok(()),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
 
+    use clap::ValueEnum;
     use serde_json::{Value, json};
 
     use super::*;

@@ -2,6 +2,7 @@
 
 mod file;
 mod settings;
+pub mod strict;
 mod template;
 
 use std::borrow::Cow;
@@ -9,10 +10,14 @@ use std::path::{Path, PathBuf};
 
 pub use file::{FILE_NAME, read};
 use ignore::gitignore::Gitignore;
-pub use settings::{FailOn, Format, KopsTarget, KopsVersion, Settings, TerraformVariable, check_rule_prefix};
+pub use settings::{FailOn, Format, KopsTarget, KopsVersion, Settings, TerraformVariable};
 pub use template::{TemplateSettings, ValueLayer, check_assignments};
 
-use crate::source::Exclusions;
+use crate::error::Fatal;
+use crate::lint;
+use crate::policy::{self, Policy, Request};
+use crate::source::{Exclusions, Span};
+use crate::text::code;
 
 #[derive(Default)]
 pub struct Config {
@@ -25,6 +30,11 @@ pub struct Config {
     pub accept: Vec<String>,
     /// From `TF_VAR_*`, without the prefix. Every other source of a variable beats these.
     pub terraform_environment: Vec<(String, String)>,
+    pub policy_requests: Vec<Request>,
+    /// Loaded from the requests.
+    pub policies: Vec<Policy>,
+    /// Every rule id or prefix that the file or a flag names.
+    rule_names: Vec<(String, Option<Span>)>,
     /// The top level of the file with the flags on top: what applies where no override does.
     settings: Settings,
     overrides: Vec<Override>,
@@ -45,6 +55,7 @@ struct Override {
 impl Config {
     /// A flag beats everything in the file.
     pub fn set_flags(&mut self, flags: Settings) {
+        self.rule_names.extend(flags.select.iter().flatten().chain(&flags.ignore).map(|name| (name.clone(), None)));
         self.settings.overlay(&flags);
         self.flags = flags;
     }
@@ -52,6 +63,25 @@ impl Config {
     /// Used where neither the file nor a flag gives feature flags.
     pub fn set_default_feature_flags(&mut self, flags: String) {
         self.settings.kops_feature_flags.get_or_insert(flags);
+    }
+
+    /// Every `select` entry that is in force for some path.
+    pub fn selected(&self) -> Vec<&str> {
+        let layers = self.overrides.iter().map(|item| &item.settings).chain([&self.settings]);
+        layers.flat_map(|settings| settings.select.iter().flatten()).map(String::as_str).collect()
+    }
+
+    /// Refuses a rule id or prefix that matches nothing. The policies must be loaded first.
+    pub fn check_rule_names(&self) -> Result<(), Fatal> {
+        let pages = if self.rule_names.is_empty() { Vec::new() } else { lint::pages_with(&self.policies) };
+        let ids = || pages.iter().map(|page| page.id).chain(policy::shipped_ids());
+        match self.rule_names.iter().find(|(name, _)| name.is_empty() || !ids().any(|id| id.starts_with(name))) {
+            Some((name, span)) => {
+                let fatal = Fatal::new(format!("there is no rule {}", code(name)));
+                Err(Fatal { span: *span, ..fatal.help(lint::unknown_rule_help(name, &pages)) })
+            }
+            None => Ok(()),
+        }
     }
 
     /// Whether any path has values for its templates.

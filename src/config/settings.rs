@@ -6,8 +6,7 @@ use std::str::FromStr;
 use clap::ValueEnum;
 
 use super::TemplateSettings;
-use crate::lint::{self, Severity};
-use crate::text::code;
+use crate::lint::Severity;
 use crate::version::Version;
 
 #[derive(Clone, Debug, Default)]
@@ -65,14 +64,6 @@ impl Settings {
     pub fn severity_of(&self, rule: &str) -> Option<Severity> {
         self.severities.iter().rfind(|(prefix, _)| rule.starts_with(prefix)).map(|&(_, severity)| severity)
     }
-}
-
-/// Refuses a rule id or prefix that matches nothing, giving the message and the help.
-pub fn check_rule_prefix(prefix: &str) -> Result<(), crate::error::Fatal> {
-    if !prefix.is_empty() && lint::all_pages().iter().any(|page| page.id.starts_with(prefix)) {
-        return Ok(());
-    }
-    Err(crate::error::Fatal::new(format!("there is no rule {}", code(prefix))).help(lint::unknown_rule_help(prefix)))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -13,6 +13,7 @@ mod rules;
 mod runner;
 mod sketch;
 mod spotinst;
+mod subjects;
 mod template;
 mod tool;
 mod v1alpha3;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::lint::{Analysis, Dialect, Input, Page, Unit};
+use crate::lint::{Analysis, Dialect, Input, Page, SubjectKind, Unit};
 use crate::source::{FileId, SourceFile};
 use manifest::Manifest;
 use model::Cluster;
@@ -34,6 +35,10 @@ impl Dialect for Kops {
     fn pages(&self) -> Vec<Page> {
         let of_effects = rules::EFFECT_RULES.iter().map(|&(_, page)| page);
         rules::all().map(|rule| rule.page).chain(of_effects).collect()
+    }
+
+    fn kinds(&self) -> Vec<SubjectKind> {
+        subjects::kinds()
     }
 
     fn claims(&self, file: &SourceFile) -> bool {
@@ -84,7 +89,10 @@ impl Pass<'_> {
             clusters.par_iter().filter(is_cluster_due).map(|c| runner::check_cluster(c, &tool(c), sources));
         let mut analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
         analysis.units = self.units(manifests, &clusters);
-        let Some(old_manifests) = old_manifests else { return analysis };
+        let subjects = |edits: &[edit::ClusterEdit]| {
+            subjects::of(clusters.iter().filter(|cluster| self.input.has_policies() && is_cluster_due(cluster)), edits)
+        };
+        let Some(old_manifests) = old_manifests else { return Analysis { subjects: subjects(&[]), ..analysis } };
 
         let old_clusters = pairing::pair(old_manifests, sources);
         analysis.units.extend(self.units(old_manifests, &old_clusters));
@@ -101,7 +109,8 @@ impl Pass<'_> {
             Some(runner::check_edit(edit, cluster, &tool(cluster), sources))
         });
         let base_comments = old_manifests.iter().flat_map(|manifest| manifest.comments.iter().copied()).collect();
-        Analysis { base_comments, ..analysis }.merge(of_edits.reduce(Analysis::default, Analysis::merge))
+        Analysis { base_comments, subjects: subjects(&edits), ..analysis }
+            .merge(of_edits.reduce(Analysis::default, Analysis::merge))
     }
 
     /// Only a hook's run needs them.

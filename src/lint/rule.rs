@@ -1,6 +1,7 @@
 //! The catalogue of rules. A rule's id, summary and severity have one home: its page in `rules/`.
 
 use super::{Severity, suppress};
+use crate::policy::{self, Policy};
 use crate::text;
 
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +19,9 @@ macro_rules! page {
 pub(crate) use page;
 
 impl Page {
+    /// The line that marks a policy's page as one about edits.
+    pub const ONLY_ON_EDITS: &str = "\nIt runs only on edits.\n";
+
     /// The line under the title.
     pub fn summary(&self) -> &'static str {
         self.text.lines().nth(2).unwrap_or_default()
@@ -25,7 +29,7 @@ impl Page {
 
     /// Whether the rule reports on the difference between two revisions, as its examples show.
     pub fn is_about_edits(&self) -> bool {
-        self.text.contains("\n# before: ") || self.text.contains("\n# after: ")
+        ["\n# before: ", "\n# after: ", Self::ONLY_ON_EDITS].iter().any(|mark| self.text.contains(mark))
     }
 
     /// The highest severity that the rule reports.
@@ -39,9 +43,17 @@ impl Page {
 }
 
 /// Sorted by id.
-pub fn all_pages() -> Vec<Page> {
+fn all_pages() -> Vec<Page> {
     let mut pages: Vec<Page> = crate::DIALECTS.iter().flat_map(|dialect| dialect.pages()).collect();
     pages.extend(suppress::PAGES);
+    pages.sort_by_key(|page| page.id);
+    pages
+}
+
+/// The same, with those of `policies`.
+pub fn pages_with(policies: &[Policy]) -> Vec<Page> {
+    let mut pages = all_pages();
+    pages.extend(policies.iter().map(|policy| policy.page));
     pages.sort_by_key(|page| page.id);
     pages
 }
@@ -50,14 +62,14 @@ pub fn find_page(id: &str) -> Option<Page> {
     all_pages().into_iter().find(|page| page.id == id)
 }
 
-pub fn unknown_rule_help(id: &str) -> String {
-    let pages = all_pages();
+pub fn unknown_rule_help(id: &str, pages: &[Page]) -> String {
+    let ids = || pages.iter().map(|page| page.id).chain(policy::shipped_ids());
     let name = |id: &'static str| id.split_once('/').map_or(id, |(_, name)| name);
     let same_name = || {
-        let near = text::nearest(id.rsplit('/').next()?, pages.iter().map(|page| name(page.id)))?;
-        pages.iter().map(|page| page.id).find(|&id| name(id) == near)
+        let near = text::nearest(id.rsplit('/').next()?, ids().map(name))?;
+        ids().find(|&id| name(id) == near)
     };
-    match text::nearest(id, pages.iter().map(|page| page.id)).or_else(same_name) {
+    match text::nearest(id, ids()).or_else(same_name) {
         Some(near) => format!("did you mean `{near}`?"),
         None => "`iglint rules` lists them".to_owned(),
     }

@@ -5,15 +5,19 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::accept::Acceptance;
-use super::{Finding, Page, Severity, Touched, Unit, baseline, suppress, trace};
+use super::{Finding, Page, Severity, Subject, SubjectKind, Touched, Unit, baseline, suppress, trace};
 use crate::config::Config;
 use crate::impact::{GroupId, Impact};
+use crate::policy;
 use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
 use crate::terraform::PlanFile;
 
 /// A family of files, such as kOps manifests.
 pub trait Dialect: Sync {
     fn pages(&self) -> Vec<Page>;
+
+    /// What policies can apply to.
+    fn kinds(&self) -> Vec<SubjectKind>;
 
     /// A quick test that may say yes too often, but never no wrongly.
     fn claims(&self, file: &SourceFile) -> bool;
@@ -32,6 +36,12 @@ pub struct Input<'a> {
     pub touched: Option<&'a Touched>,
 }
 
+impl Input<'_> {
+    pub fn has_policies(&self) -> bool {
+        !self.config.policies.is_empty()
+    }
+}
+
 /// What a dialect found. It may include files read only for context; the run drops those.
 #[derive(Default)]
 pub struct Analysis {
@@ -46,6 +56,8 @@ pub struct Analysis {
     pub impacts: Vec<Impact>,
     /// Those of both revisions. A file in none is a unit of its own.
     pub units: Vec<Unit>,
+    /// Left empty unless the run [has policies](Input::has_policies).
+    pub subjects: Vec<Subject>,
 }
 
 impl Analysis {
@@ -57,10 +69,12 @@ impl Analysis {
         self.base_comments.extend(other.base_comments);
         self.impacts.extend(other.impacts);
         self.units.extend(other.units);
+        self.subjects.extend(other.subjects);
         self
     }
 }
 
+#[derive(Default)]
 pub struct Outcome {
     /// In the order of file, position and rule.
     pub findings: Vec<Finding>,
@@ -71,6 +85,8 @@ pub struct Outcome {
     /// The groups that the edit affects, by cluster and then gravest first.
     pub impacts: Vec<Impact>,
     pub accepted: HashSet<GroupId>,
+    /// The pages of the policies that ran.
+    pub policies: Vec<Page>,
 }
 
 impl Outcome {
@@ -86,8 +102,9 @@ pub fn is_claimed(file: &SourceFile) -> bool {
 pub fn run(input: &Input) -> Outcome {
     let Input { sources, current, .. } = *input;
     let analyses = crate::DIALECTS.iter().map(|dialect| dialect.analyse(input));
-    let Analysis { mut files, mut findings, mut unchecked, comments, base_comments, mut impacts, units } =
+    let Analysis { mut files, mut findings, mut unchecked, comments, base_comments, mut impacts, units, subjects } =
         analyses.fold(Analysis::default(), Analysis::merge);
+    findings.extend(policy::check(&subjects, input));
 
     let listed: HashSet<FileId> = current.files.iter().copied().collect();
     let covers = |path: &Path| current.covers(path) || input.plan.is_some_and(|plan| plan.path == path);
@@ -126,7 +143,8 @@ pub fn run(input: &Input) -> Outcome {
             sources,
         );
     }
-    Outcome { findings, unchecked, files: files.len(), ignored, impacts, accepted }
+    let policies = input.config.policies.iter().map(|policy| policy.page).collect();
+    Outcome { findings, unchecked, files: files.len(), ignored, impacts, accepted, policies }
 }
 
 /// Gives the finding its configured severity, and says whether its rule is on.

@@ -3,9 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use super::directive::Directive;
-use super::{Finding, Fix, Input, Page, all_pages, find_page, page, unknown_rule_help};
+use super::{Finding, Fix, Input, Page, page, pages_with, unknown_rule_help};
+use crate::policy;
 use crate::source::{FileId, Span, Unchecked};
-use crate::text::code;
+use crate::text::{self, code};
 
 const INVALID: Page = page!("iglint/invalid-comment");
 const UNUSED: Page = page!("iglint/unused-ignore");
@@ -13,6 +14,7 @@ pub const PAGES: [Page; 2] = [INVALID, UNUSED];
 
 struct Ignore<'a> {
     rule: &'a str,
+    is_about_edits: bool,
     name_span: Span,
     scope: Span,
     removal: Span,
@@ -31,7 +33,7 @@ pub fn apply(
     if comments.is_empty() {
         return 0;
     }
-    let pages = all_pages();
+    let pages = pages_with(&input.config.policies);
     let mut ignores: HashMap<FileId, Vec<Ignore>> = HashMap::new();
     for directive in comments.iter().filter_map(|&comment| Directive::parse(comment, input.sources)) {
         if !matches!(directive.verb, "ignore" | "accept") || directive.names.is_empty() {
@@ -42,17 +44,18 @@ pub fn apply(
         }
         let scope = directive.scope(&input.sources[directive.span.file]);
         for (position, &(rule, name_span)) in directive.names.iter().enumerate() {
-            if pages.iter().any(|page| page.id == rule) {
+            if let Some(page) = pages.iter().find(|page| page.id == rule) {
                 ignores.entry(scope.file).or_default().push(Ignore {
                     rule,
+                    is_about_edits: page.is_about_edits(),
                     name_span,
                     scope,
                     removal: directive.removal(position, input.sources),
                     is_used: false,
                 });
-            } else {
+            } else if !may_be_unloaded_policy(rule, &pages) {
                 let finding = Finding::warning(name_span, format!("there is no rule {}", code(rule)));
-                findings.push(finding.help(unknown_rule_help(rule)).of_rule(INVALID.id));
+                findings.push(finding.help(unknown_rule_help(rule, &pages)).of_rule(INVALID.id));
             }
         }
     }
@@ -70,6 +73,16 @@ pub fn apply(
     unused.retain(|finding| !silence(&mut ignores, finding));
     findings.extend(unused);
     silenced
+}
+
+/// Policies may be given to some runs only, so an id from a team that this run does not know is no mistake.
+fn may_be_unloaded_policy(rule: &str, pages: &[Page]) -> bool {
+    let teams = pages.iter().filter_map(|page| page.id.split('/').next());
+    match rule.split_once('/') {
+        Some(("policy", _)) => policy::shipped_ids().any(|id| id == rule),
+        Some((team, _)) => text::nearest(team, teams).is_none(),
+        None => false,
+    }
 }
 
 /// A syntax error hides what the other rules would have found. Every dialect reports one as `<dialect>/syntax`.
@@ -94,7 +107,7 @@ fn could_have_been_used(ignore: &Ignore, input: &Input, unchecked: &[Unchecked])
     let path = &input.sources[ignore.scope.file].path;
     !ignore.is_used
         && ignore.rule != UNUSED.id
-        && !find_page(ignore.rule).is_some_and(|page| page.is_about_edits())
+        && !ignore.is_about_edits
         && input.config.settings_for(path).is_enabled(ignore.rule)
         && unchecked.binary_search_by(|item| item.path.cmp(path)).is_err()
 }

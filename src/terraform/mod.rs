@@ -20,6 +20,7 @@ mod provider;
 mod resource;
 mod root;
 mod rules;
+mod subjects;
 mod value;
 
 use std::collections::BTreeSet;
@@ -31,7 +32,7 @@ pub use plan_file::PlanFile;
 use rayon::prelude::*;
 use root::Root;
 
-use crate::lint::{Analysis, Dialect, Input, Page, Unit};
+use crate::lint::{Analysis, Dialect, Input, Page, SubjectKind, Unit};
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 /// Evaluation recurses through references, up to `limits::EVALUATION_DEPTH`. Untouched stack costs no memory.
@@ -42,6 +43,10 @@ pub struct Terraform;
 impl Dialect for Terraform {
     fn pages(&self) -> Vec<Page> {
         rules::RULES.iter().map(|rule| rule.page).chain(effects::PAGES.iter().copied()).collect()
+    }
+
+    fn kinds(&self) -> Vec<SubjectKind> {
+        subjects::kinds()
     }
 
     fn claims(&self, file: &SourceFile) -> bool {
@@ -88,6 +93,7 @@ fn analyse_root(directory: &Path, current: &Files, base: Option<&Files>, input: 
     };
     Analysis {
         units: vec![unit],
+        subjects: if input.has_policies() { subjects::of(&after, sources) } else { Vec::new() },
         findings,
         impacts,
         comments: comments(&after.files, sources),
@@ -110,6 +116,9 @@ fn analyse_with_plan(
     let mut analysis = plan_file::analyse(file, &plans, input);
     for plan in plans {
         analysis.findings.extend(rules::check(&plan, input.sources));
+        if input.has_policies() {
+            analysis.subjects.extend(subjects::of(&plan, input.sources));
+        }
         analysis.comments.extend(comments(&plan.files, input.sources));
         // Without a base, no accept comment is known to be new.
         let old_self = |&id: &FileId| base.map_or(Some(id), |base| base.read(&input.sources[id].path));

@@ -23,6 +23,7 @@ mod kops_version;
 mod other_base;
 mod output;
 mod pages;
+mod policies;
 mod samples;
 mod sarif;
 mod support;

@@ -161,7 +161,8 @@ fn faults_of_page(id: &str, severity: &str, page: &str) -> Vec<String> {
 fn listed_rules() -> Vec<(String, String)> {
     let listing = Project::new().run(&["rules", "--format", "json"]).json();
     let text = |rule: &Value, key: &str| rule[key].as_str().unwrap().to_owned();
-    listing["rules"].as_array().unwrap().iter().map(|rule| (text(rule, "id"), text(rule, "severity"))).collect()
+    let built_in = listing["rules"].as_array().unwrap().iter().filter(|rule| rule["opt_in"] == false);
+    built_in.map(|rule| (text(rule, "id"), text(rule, "severity"))).collect()
 }
 
 /// `PAGE=kops/max-price cargo test pages` runs only the pages with that prefix.

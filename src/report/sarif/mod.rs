@@ -28,14 +28,11 @@ const TOP_OF_FILE: Region = Region { start_line: 1, start_column: 1, end_line: 1
 
 pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let repository = Repository::new(sources);
-    let mut rules: Vec<_> = lint::all_pages().iter().map(rules::from_page).collect();
+    let rules: Vec<_> = lint::pages_with(&[]).iter().chain(&outcome.policies).map(rules::from_page).collect();
     let mut seen = HashMap::new();
     let mut results = Vec::new();
     for finding in details::gravest_first(outcome).into_iter().take(MOST_RESULTS) {
-        let rule_index = rules.iter().position(|rule| rule.id == finding.rule).unwrap_or_else(|| {
-            rules.push(rules::from_finding(finding));
-            rules.len() - 1
-        });
+        let rule_index = rules.iter().position(|rule| rule.id == finding.rule).unwrap_or_default();
         results.push(result(finding, rule_index, fingerprint(finding, sources, &mut seen), &repository));
     }
     let mut notifications: Vec<_> = outcome.unchecked.iter().map(|item| unchecked(item, &repository)).collect();

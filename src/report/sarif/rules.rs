@@ -1,8 +1,7 @@
 //! Rules as SARIF describes them.
 
 use super::model::{Configuration, Help, Level, Message, Rule};
-use crate::lint::{Finding, Page, Severity};
-use crate::report::markup::escape;
+use crate::lint::{Page, Severity};
 use crate::text::inert;
 
 /// Code scanning's limit, in characters.
@@ -25,18 +24,6 @@ pub fn from_page(page: &Page) -> Rule {
         full_description: description(why.as_deref().unwrap_or(page.summary())),
         help: Help { text: page.text.to_owned(), markdown: page.text.to_owned() },
         default_configuration: Configuration { level: level(page.severity()) },
-    }
-}
-
-/// For a rule that has no page, such as a user's policy.
-pub fn from_finding(finding: &Finding) -> Rule {
-    let help = inert(finding.help.as_deref().unwrap_or(&finding.message));
-    Rule {
-        id: finding.rule.to_string(),
-        short_description: description(&finding.message),
-        full_description: description(&finding.message),
-        help: Help { markdown: escape(&help), text: help },
-        default_configuration: Configuration { level: level(finding.severity) },
     }
 }
 

@@ -1,0 +1,29 @@
+id: policy/imdsv2
+severity: warning
+message: Nodes must require IMDSv2 tokens
+why: Without tokens, any request that a workload can be tricked into making can read the node's credentials.
+checks:
+- kinds: [kops/InstanceGroup]
+  select: spec.instanceMetadata.httpTokens
+  assert: self == 'required'
+  help: "write `httpTokens: required`"
+  examples:
+    bad: [{spec: {instanceMetadata: {httpTokens: optional}}}]
+    good: [{spec: {instanceMetadata: {httpTokens: required}}}, {spec: {}}]
+# Tokens are the default from Kubernetes 1.27.
+- kinds: [kops/InstanceGroup]
+  select: spec.instanceMetadata.httpTokens
+  when: cluster.?spec.cloudProvider.orValue('') == 'aws' && version(cluster.?spec.kubernetesVersion.orValue('1.27')) < version('1.27')
+  required: true
+  help: "add `instanceMetadata: {httpTokens: required}`"
+  examples:
+    bad: [{object: {spec: {}}, cluster: {spec: {cloudProvider: aws, kubernetesVersion: 1.26.3}}}]
+    good: [{object: {spec: {}}, cluster: {spec: {cloudProvider: aws, kubernetesVersion: 1.27.0}}}]
+- kinds: [terraform/aws_launch_template, terraform/aws_launch_configuration]
+  select: metadata_options[0].http_tokens
+  required: true
+  assert: self == 'required'
+  help: set `http_tokens = "required"` in `metadata_options`
+  examples:
+    bad: [{name: a}, {metadata_options: [{http_tokens: optional}]}]
+    good: [{metadata_options: [{http_tokens: required}]}]

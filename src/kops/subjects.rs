@@ -1,0 +1,46 @@
+//! kOps objects as policies see them.
+
+use std::collections::HashMap;
+use std::ptr;
+
+use super::edit::ClusterEdit;
+use super::fields;
+use super::manifest::{Kind, Object};
+use super::model::Cluster;
+use crate::lint::{Subject, SubjectKind};
+
+fn name_of(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Cluster => "kops/Cluster",
+        Kind::InstanceGroup => "kops/InstanceGroup",
+        Kind::SshCredential => "kops/SSHCredential",
+    }
+}
+
+pub fn kinds() -> Vec<SubjectKind> {
+    let cluster_shape = fields::shape_of(Kind::Cluster.name());
+    Kind::ALL
+        .map(|kind| SubjectKind { name: name_of(kind), shape: fields::shape_of(kind.name()), cluster_shape })
+        .into()
+}
+
+pub fn of<'a>(clusters: impl Iterator<Item = &'a Cluster<'a>>, edits: &[ClusterEdit]) -> Vec<Subject> {
+    let mut old: HashMap<*const Object, &Object> = HashMap::new();
+    for edit in edits {
+        old.extend(edit.kept.iter().map(|group| (ptr::from_ref(group.after.object), group.before.object)));
+        old.extend(edit.both().and_then(|(before, after)| Some((ptr::from_ref(after.object?), before.object?))));
+    }
+    let tree = |object: &Object| object.is_checkable.then(|| object.root.clone());
+    let subject = |object: &Object, cluster: &Cluster| {
+        Some(Subject {
+            kind: name_of(object.kind?),
+            title: object.title(),
+            cluster_name: cluster.name().unwrap_or_default().to_owned(),
+            root: tree(object)?,
+            anchor: object.name().span(),
+            cluster: cluster.object.and_then(tree),
+            old: old.get(&ptr::from_ref(object)).copied().and_then(tree),
+        })
+    };
+    clusters.flat_map(|cluster| cluster.objects().filter_map(|object| subject(object, cluster))).collect()
+}

@@ -1,0 +1,94 @@
+//! Finds the policies that the flags and the config ask for.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::{Policy, read, shipped};
+use crate::error::Fatal;
+use crate::lint;
+use crate::source::{Disk, Revision, Sources, Span, paths};
+use crate::text::{self, code};
+
+/// A file, a directory, or the id of a shipped policy.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub name: PathBuf,
+    /// What a path is relative to.
+    pub directory: PathBuf,
+    /// In the config.
+    pub span: Option<Span>,
+}
+
+impl Request {
+    pub fn path(&self) -> PathBuf {
+        paths::normalise(&self.directory.join(&self.name))
+    }
+}
+
+/// `selected` holds every `select` entry, since naming a shipped policy there turns it on too.
+pub fn load(requests: &[Request], selected: &[&str], sources: &Sources) -> Result<Vec<Policy>, Fatal> {
+    let (mut files, mut ids) = (Vec::new(), Vec::new());
+    for request in requests {
+        let at = |fatal: Fatal| Fatal { span: request.span, ..fatal };
+        let (path, name) = (request.path(), request.name.to_string_lossy());
+        if path.exists() {
+            files.extend(files_at(&path, sources).map_err(at)?);
+        } else if shipped::is_shipped(&name) {
+            ids.push(name.into_owned());
+        } else {
+            let near = text::nearest(&name, shipped::shipped_ids()).map(|id| format!("did you mean `{id}`?"));
+            let help =
+                near.unwrap_or_else(|| "name a file, a directory, or an id that `iglint rules` lists".to_owned());
+            return Err(at(Fatal::new(format!("the policy {} does not exist", code(&name))).help(help)));
+        }
+    }
+    let mut policies = Vec::new();
+    for path in text::distinct(files) {
+        let unreadable =
+            |cause: String| Fatal::new(format!("{} cannot be read: {cause}", code(&sources.display(&path))));
+        let file = Disk::default().read(&path).map_err(|error| unreadable(error.to_string()))?;
+        let file = sources.add(file.ok_or_else(|| unreadable("it is no regular file".to_owned()))?);
+        policies.extend(read::policies(file, sources)?);
+    }
+    check_ids(&policies, sources)?;
+    for id in shipped::shipped_ids() {
+        let is_asked = ids.iter().any(|prefix| id.starts_with(prefix));
+        if is_asked || selected.iter().any(|prefix| id.starts_with(prefix)) {
+            let read = read::policies(shipped::file(id, sources), sources)?;
+            policies.extend(read.into_iter().map(|policy| Policy { needs_selecting: !is_asked, ..policy }));
+        }
+    }
+    Ok(policies)
+}
+
+fn files_at(path: &Path, sources: &Sources) -> Result<Vec<PathBuf>, Fatal> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let unreadable = |error| Fatal::new(format!("{} cannot be read: {error}", code(&sources.display(path))));
+    let walk = ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build();
+    let mut files: Vec<PathBuf> =
+        walk.map(|entry| Ok(entry.map_err(unreadable)?.into_path())).collect::<Result<_, Fatal>>()?;
+    files.retain(|file| file.extension().is_some_and(|ending| ending == "yaml" || ending == "yml") && !file.is_dir());
+    if files.is_empty() {
+        return Err(Fatal::new(format!("{} holds no `.yaml` or `.yml` file", code(&sources.display(path)))));
+    }
+    Ok(files)
+}
+
+fn check_ids(policies: &[Policy], sources: &Sources) -> Result<(), Fatal> {
+    let mut seen = HashMap::new();
+    for Policy { page, id_span, .. } in policies {
+        let taken = |by: String| Fatal::new(format!("the id `{}` is taken by {by}", page.id)).at(*id_span);
+        if lint::find_page(page.id).is_some() || shipped::shipped_ids().any(|id| id == page.id) {
+            return Err(taken("a built-in rule".to_owned()).help("start the id with your team's name"));
+        }
+        if let Some(first) = seen.insert(page.id, *id_span) {
+            let place = format!("{}:{}", sources.name(first.file), sources[first.file].line_of(first.start));
+            return Err(
+                taken(format!("the policy at {place}")).help("rename one, or make them two `checks` of one policy")
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! Users' own rules: a path that selects fields, and a CEL expression or a JSON Schema that each must satisfy.
+//!
+//! docs/policies.md describes the format. Nothing here knows a dialect.
+
+mod examples;
+mod expression;
+mod functions;
+mod json_schema;
+mod judge;
+mod load;
+mod message;
+mod path;
+mod read;
+mod reads;
+mod shipped;
+
+use examples::Example;
+use expression::Expression;
+use json_schema::JsonSchema;
+pub use load::{Request, load};
+use message::Message;
+use path::Path;
+use rayon::prelude::*;
+pub use shipped::{is_shipped, shipped_ids};
+
+use crate::lint::{Finding, Input, Page, Severity, Subject};
+use crate::source::Span;
+
+pub struct Policy {
+    /// Made from the policy's file, for `explain`.
+    pub page: Page,
+    id_span: Span,
+    severity: Severity,
+    checks: Vec<Check>,
+    /// A shipped policy that is on only where `select` names it.
+    needs_selecting: bool,
+}
+
+struct Check {
+    kinds: Vec<&'static str>,
+    select: Path,
+    when: Option<Expression>,
+    is_required: bool,
+    assert: Option<Expression>,
+    schema: Option<JsonSchema>,
+    message: Message,
+    help: Option<Message>,
+    examples: Vec<Example>,
+}
+
+pub fn check(subjects: &[Subject], input: &Input) -> Vec<Finding> {
+    let check_subject = |subject: &Subject| {
+        let settings = input.config.settings_for(&input.sources[subject.anchor.file].path);
+        let is_on = |policy: &&Policy| {
+            settings.is_enabled(policy.page.id) && (settings.select.is_some() || !policy.needs_selecting)
+        };
+        let mut findings = Vec::new();
+        for policy in input.config.policies.iter().filter(is_on) {
+            for check in policy.checks.iter().filter(|check| check.kinds.contains(&subject.kind)) {
+                findings.extend(judge::verdicts(check, subject).into_iter().map(|verdict| {
+                    let mut finding = verdict.into_finding(policy);
+                    finding.field = subject.root.path_to(finding.span);
+                    Finding { object: subject.title.clone(), cluster: subject.cluster_name.clone(), ..finding }
+                }));
+            }
+        }
+        findings
+    };
+    subjects.par_iter().flat_map_iter(check_subject).collect()
+}
