@@ -6,20 +6,23 @@ use super::sketch::{self, Sketched};
 use super::{fields, v1alpha3};
 use crate::schema::{Mismatch, Problem};
 use crate::source::{Encoding, FileId, SourceFile, Sources, Span};
+use crate::syntax::family::{self, Family};
 use crate::syntax::yaml::{self, Document, DuplicateKey};
-use crate::syntax::{Field, Node, Style, SyntaxError, placeholder};
+use crate::syntax::{Field, Node, SyntaxError};
 
-/// Fields that hold scripts or other programs' files, where template syntax is only text.
-const EMBEDDED_TEXT: &[&str] = &[
-    "content",
-    "manifest",
-    "execContainer",
-    "configOverride",
-    "configAdditions",
-    "annotations",
-    "externalCoreFile",
-    "identityMappings",
-];
+const FAMILY: Family = Family {
+    groups: &["kops.k8s.io/", "kops/"],
+    embedded_text: &[
+        "content",
+        "manifest",
+        "execContainer",
+        "configOverride",
+        "configAdditions",
+        "annotations",
+        "externalCoreFile",
+        "identityMappings",
+    ],
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -152,16 +155,7 @@ pub struct Manifest {
 
 /// A quick test for an `apiVersion` in a kOps group.
 pub fn mentions_kops(text: &str) -> bool {
-    api_version_lines(text).next().is_some()
-}
-
-/// What precedes `apiVersion` on each line that names a kOps group.
-fn api_version_lines(text: &str) -> impl Iterator<Item = &str> {
-    memchr::memchr_iter(b'V', text.as_bytes()).filter_map(|at| {
-        let before = text[..at].strip_suffix("api")?;
-        let value = text[at..].strip_prefix("Version")?.trim_start_matches(['"', '\'', ':', ' ', '\t', '\r', '\n']);
-        (value.starts_with("kops.k8s.io/") || value.starts_with("kops/")).then_some(before)
-    })
+    FAMILY.is_mentioned(text)
 }
 
 impl Manifest {
@@ -185,18 +179,17 @@ impl Manifest {
                 manifest.separator_faults.push(SeparatorFault::EmptySection { separator, is_last });
             }
         }
-        if manifest.objects.is_empty() && (manifest.syntax_errors.is_empty() || !opens_like_a_manifest(&source.text)) {
+        if manifest.objects.is_empty()
+            && (manifest.syntax_errors.is_empty() || !FAMILY.opens_like_a_manifest(&source.text))
+        {
             return None;
         }
         // Rendered text is a template still if it is meant for `envsubst` next.
         let may_be_template = source.pieces.is_none() || source.text.contains("${");
-        if may_be_template && has_placeholder(&source.text, &embedded, manifest.syntax_errors.is_empty()) {
+        if may_be_template && family::has_placeholder(&source.text, &embedded, manifest.syntax_errors.is_empty()) {
             return Some(sketch::read(file, sources));
         }
-        if let Encoding::Invalid { at } = source.encoding {
-            let span = Span::new(file, at..at + char::REPLACEMENT_CHARACTER.len_utf8());
-            manifest.syntax_errors.push(SyntaxError::new("this byte is not UTF-8", span));
-        }
+        manifest.syntax_errors.extend(family::invalid_byte(file, source));
         Some(manifest)
     }
 
@@ -231,9 +224,7 @@ impl Manifest {
                 let separator = document.marker.unwrap_or(dropped);
                 self.separator_faults.push(SeparatorFault::Inexact { separator, dropped });
             }
-            if placeholder::marks(source.text.get(document.root.span.range()).unwrap_or_default()).next().is_some() {
-                collect_embedded_text(&document.root, embedded);
-            }
+            FAMILY.collect_embedded_text(&document.root, source, embedded);
             self.objects.extend(Object::recognise(document, index > 0));
         }
         has_content
@@ -272,42 +263,4 @@ fn not_strict_json(document: &Document, source: &SourceFile, section: Range<usiz
     let cause = error.to_string();
     let cause = cause.split(" at line").next().unwrap_or_default();
     Some(SyntaxError::new(format!("an object that starts with `{{` must be strict JSON: {cause}"), span))
-}
-
-/// Tells a broken manifest from prose or a script that quotes one.
-fn opens_like_a_manifest(text: &str) -> bool {
-    let first = text.lines().find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'));
-    let first = first.unwrap_or_default().trim_start();
-    let is_key = |word: &str| word.trim_matches(['"', '\'']).chars().all(|c| c.is_ascii_alphanumeric());
-    let starts_yaml = first.starts_with(['{', '%', '$']) || first.starts_with("---");
-    let is_top_level = |before: &str| {
-        let before = before.trim_end_matches(['"', '\'']);
-        before.is_empty() || before.ends_with('\n') || (first.starts_with('{') && !first.starts_with("{{"))
-    };
-    !text.starts_with("#!")
-        && !text.contains('\0')
-        && (starts_yaml || first.split_once(':').is_some_and(|(key, _)| is_key(key)))
-        && api_version_lines(text).any(is_top_level)
-}
-
-fn collect_embedded_text(node: &Node, spans: &mut Vec<Span>) {
-    node.walk(&mut |node| {
-        spans.extend((node.style == Style::Block).then_some(node.span));
-        let embedded = node.entries().iter().filter(|entry| EMBEDDED_TEXT.contains(&entry.key.as_str()));
-        spans.extend(embedded.map(|entry| entry.value.span));
-    });
-}
-
-/// Whether template syntax stands outside comments and embedded text.
-fn has_placeholder(text: &str, embedded: &[Span], is_parsed: bool) -> bool {
-    placeholder::marks(text).any(|at| {
-        let line = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
-        let in_comment = line.trim_start().starts_with('#') || line.contains(" #");
-        // Without a tree, a bare `$NAME` is more likely part of a script than a placeholder.
-        let rest = text[at..].lines().next().unwrap_or_default();
-        let is_alone = line.trim().is_empty() && !rest.trim_end().contains([' ', '/']);
-        let is_weak =
-            !is_parsed && !is_alone && !rest.starts_with('{') && !rest.starts_with("${") && !rest.contains(">>");
-        !in_comment && !is_weak && !embedded.iter().any(|span| span.range().contains(&at))
-    })
 }

@@ -14,7 +14,7 @@ use crate::text::{self, code};
 
 /// The parser recurses, and is slow on long input.
 const MAX_BYTES: usize = 4096;
-const MAX_NESTING: u16 = 64;
+const MAX_NESTING: u16 = 32;
 
 pub struct Expression {
     tree: IdedExpr,

@@ -1,6 +1,7 @@
 //! Parsers, and the one tree that they all produce.
 
 mod error;
+pub mod family;
 mod field;
 pub mod gotemplate;
 pub mod hcl;
