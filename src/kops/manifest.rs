@@ -8,7 +8,7 @@ use crate::schema::{Mismatch, Problem};
 use crate::source::{Encoding, FileId, SourceFile, Sources, Span};
 use crate::syntax::family::{self, Family};
 use crate::syntax::yaml::{self, Document, DuplicateKey};
-use crate::syntax::{Field, Node, SyntaxError};
+use crate::syntax::{Field, Node, SyntaxError, placeholder};
 
 const FAMILY: Family = Family {
     groups: &["kops.k8s.io/", "kops/"],

@@ -89,8 +89,9 @@ impl Pass<'_> {
             clusters.par_iter().filter(is_cluster_due).map(|c| runner::check_cluster(c, &tool(c), sources));
         let mut analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
         analysis.units = self.units(manifests, &clusters);
-        let subjects = |edits: &[edit::ClusterEdit]| {
-            subjects::of(clusters.iter().filter(|cluster| self.input.has_policies() && is_cluster_due(cluster)), edits)
+        let subjects = |edits: &[edit::ClusterEdit]| match self.input.has_policies() {
+            true => subjects::of(clusters.iter().filter(is_cluster_due), edits, sources),
+            false => Vec::new(),
         };
         let Some(old_manifests) = old_manifests else { return Analysis { subjects: subjects(&[]), ..analysis } };
 
@@ -98,12 +99,11 @@ impl Pass<'_> {
         analysis.units.extend(self.units(old_manifests, &old_clusters));
         let retaken = sketch::comparable([old_manifests, manifests], sources);
         let [old, new] = retaken.as_ref().map_or([old_manifests, manifests], |[old, new]| [old, new]);
-        let [old_clusters, clusters] = match retaken {
-            Some(_) => [old, new].map(|manifests| pairing::pair(manifests, sources)),
-            None => [old_clusters, clusters],
-        };
-        let old = edit::Side { clusters: &old_clusters, manifests: old };
-        let edits = edit::edits(&old, &edit::Side { clusters: &clusters, manifests: new }, sources);
+        let repaired = retaken.as_ref().map(|_| [old, new].map(|manifests| pairing::pair(manifests, sources)));
+        let [old_clusters, new_clusters] =
+            repaired.as_ref().map_or([&old_clusters, &clusters], |[old, new]| [old, new]);
+        let old = edit::Side { clusters: old_clusters, manifests: old };
+        let edits = edit::edits(&old, &edit::Side { clusters: new_clusters, manifests: new }, sources);
         let of_edits = edits.par_iter().filter_map(|edit| {
             let cluster = edit.latest().filter(is_cluster_due)?;
             Some(runner::check_edit(edit, cluster, &tool(cluster), sources))

@@ -1,13 +1,13 @@
 //! kOps objects as policies see them.
 
 use std::collections::HashMap;
-use std::ptr;
 
 use super::edit::ClusterEdit;
 use super::fields;
 use super::manifest::{Kind, Object};
 use super::model::Cluster;
 use crate::lint::{Subject, SubjectKind};
+use crate::source::Sources;
 
 fn name_of(kind: Kind) -> &'static str {
     match kind {
@@ -24,11 +24,18 @@ pub fn kinds() -> Vec<SubjectKind> {
         .into()
 }
 
-pub fn of<'a>(clusters: impl Iterator<Item = &'a Cluster<'a>>, edits: &[ClusterEdit]) -> Vec<Subject> {
-    let mut old: HashMap<*const Object, &Object> = HashMap::new();
+pub fn of<'a>(
+    clusters: impl Iterator<Item = &'a Cluster<'a>>,
+    edits: &[ClusterEdit],
+    sources: &Sources,
+) -> Vec<Subject> {
+    let key = |object: &Object| {
+        (&sources[object.file()].path, object.title(), object.cluster_label().text().map(str::to_owned))
+    };
+    let mut old = HashMap::new();
     for edit in edits {
-        old.extend(edit.kept.iter().map(|group| (ptr::from_ref(group.after.object), group.before.object)));
-        old.extend(edit.both().and_then(|(before, after)| Some((ptr::from_ref(after.object?), before.object?))));
+        old.extend(edit.kept.iter().map(|group| (key(group.after.object), group.before.object)));
+        old.extend(edit.both().and_then(|(before, after)| Some((key(after.object?), before.object?))));
     }
     let tree = |object: &Object| object.is_checkable.then(|| object.root.clone());
     let subject = |object: &Object, cluster: &Cluster| {
@@ -39,7 +46,7 @@ pub fn of<'a>(clusters: impl Iterator<Item = &'a Cluster<'a>>, edits: &[ClusterE
             root: tree(object)?,
             anchor: object.name().span(),
             cluster: cluster.object.and_then(tree),
-            old: old.get(&ptr::from_ref(object)).copied().and_then(tree),
+            old: old.get(&key(object)).copied().and_then(tree),
         })
     };
     clusters.flat_map(|cluster| cluster.objects().filter_map(|object| subject(object, cluster))).collect()

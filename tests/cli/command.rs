@@ -174,7 +174,7 @@ fn rules_lists_the_same_in_both_formats() {
     assert_eq!(table.lines().count(), rules.len());
     for (line, rule) in table.lines().zip(rules) {
         let cells = ["id", "severity", "summary"].map(|key| rule[key].as_str().unwrap()).join(" ");
-        assert!(line.split_whitespace().eq(cells.split_whitespace()), "{line}");
+        assert!(line.trim_end_matches("(opt-in)").split_whitespace().eq(cells.split_whitespace()), "{line}");
     }
 }
 
