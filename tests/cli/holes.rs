@@ -41,6 +41,8 @@ fn literal_text_is_checked() {
 fn what_a_hole_or_a_branch_could_explain_is_no_finding() {
     for spec in [
         "{{ if .a }}\n  minSize: 9\n{{ end }}\n{{ if not .a }}\n  maxSize: 1\n{{ end }}\n",
+        "  minSize: {{ sizes.min | quote }}\n",
+        "{% raw %}\n  fileAssets:\n  - name: a\n    path: /a\n    content: |\n      {{ if .x }}\n{% endraw %}\n",
         "  minSize: 1\n{{ if .a }}\n  minSize: 2\n{{ end }}\n",
         "  nodeLabels: {{- toYaml .labels | nindent 4 }}\n    a: b\n",
         "  nodeLabels:\n{{ include \"labels\" . | indent 4 }}\n  minSize: 1\n",
@@ -131,12 +133,13 @@ fn an_edit_in_a_branch_is_judged_as_if_the_branch_were_taken() {
 }
 
 /// A hole, then `if`, `else`, its end, a loop and its end.
-const LANGUAGES: [[&str; 6]; 6] = [
+const LANGUAGES: [[&str; 6]; 7] = [
     ["{{ .x }}", "{{- if .a }}", "{{- else }}", "{{- end }}", "{{ range .all }}", "{{ end }}"],
     ["{{ getenv \"X\" }}", "{{ with .a }}", "{{ else }}", "{{ end }}", "{{- range $a := .all }}", "{{- end }}"],
     ["{{ x | default('a') }}", "{% if a %}", "{% else %}", "{% endif %}", "{% for a in all %}", "{% endfor %}"],
     ["${x}", "%{ if a ~}", "%{ else ~}", "%{ endif ~}", "%{ for a in all ~}", "%{ endfor ~}"],
     ["$NAME", "", "", "", "", ""],
+    ["$min_size", "", "", "", "", ""],
     ["<<NAME>>", "", "", "", "", ""],
 ];
 
@@ -176,7 +179,7 @@ fn random_holes_in_a_clean_cluster_give_no_finding() {
         (state >> 33) as usize % below
     };
     assert_eq!(faults(&[("t.yaml", BASE)]), [""; 0]);
-    for language in LANGUAGES.into_iter().cycle().take(72) {
+    for language in LANGUAGES.into_iter().cycle().take(84) {
         let text = with_holes(language, &mut random);
         assert_eq!(faults(&[("t.yaml", &text)]), [""; 0], "{text}");
     }

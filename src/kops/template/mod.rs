@@ -56,13 +56,16 @@ fn candidates(input: &Input, snapshot: &Snapshot, manifests: &[Arc<Manifest>]) -
     files
 }
 
+/// A template, its values files and its snippets.
+type Ingredients = (FileId, Vec<FileId>, Vec<FileId>);
+
 /// Renders both revisions, for one environment at a time.
 pub struct Renderer<'a> {
     input: &'a Input<'a>,
     environment: Option<&'a str>,
     files: Files<'a>,
     /// A template with the same inputs in both revisions has one manifest, and so is known to be untouched.
-    done: HashMap<(FileId, Vec<FileId>, Vec<FileId>), Option<Arc<Manifest>>>,
+    done: HashMap<Ingredients, Option<Arc<Manifest>>>,
     /// Why the current revision's templates could not be rendered.
     pub failures: Vec<Finding>,
 }
@@ -111,7 +114,7 @@ impl<'a> Renderer<'a> {
         // A snippet is checked where it is included.
         let is_snippet = |path: &Path| config.settings_for(path).template.snippets.iter().any(|s| path.starts_with(s));
         let has_snippets = !replaced.is_empty();
-        let is_kept = |path: &Path| !replaced.contains(path) && !(has_snippets && is_snippet(path));
+        let is_kept = |path: &Path| !(replaced.contains(path) || (has_snippets && is_snippet(path)));
         let kept = manifests.iter().filter(|manifest| is_kept(&sources[manifest.file].path));
         kept.cloned().chain(rendered).collect()
     }

@@ -19,9 +19,19 @@ pub fn marks(text: &str) -> impl Iterator<Item = usize> {
         [b'{', ..] => at > 0 && bytes[at - 1] == b'%',
         // IAM policy variables such as `${aws:username}` are meant for AWS.
         [b'$', b'{', rest @ ..] => !rest.starts_with(b"aws:"),
+        [b'$', ..] if is_lower_case_value(text, at) => true,
         [b'$', first, second, ..] | [b'<', b'<', first, second, ..] => is_name_byte(*first) && is_name_byte(*second),
         _ => false,
     })
+}
+
+/// A `$name` in lower case is mostly a script's own, so it counts only as a whole value or line.
+fn is_lower_case_value(text: &str, at: usize) -> bool {
+    let before = &text[..at];
+    let starts_value = before.ends_with(": ") || before.ends_with("- ") || before.trim_end_matches(' ').ends_with('\n');
+    let Some(rest) = text[at..].strip_prefix('$').filter(|_| starts_value) else { return false };
+    let after = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    rest.starts_with(|c: char| c.is_ascii_lowercase()) && (after.is_empty() || after.starts_with(['\r', '\n']))
 }
 
 fn is_name_byte(byte: u8) -> bool {

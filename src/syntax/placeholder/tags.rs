@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::is_name_byte;
+use super::{is_lower_case_value, is_name_byte};
 
 /// A file with more openers that never close is not read, since each costs a scan to its end.
 const MAX_UNCLOSED: usize = 50;
@@ -31,6 +31,7 @@ pub struct Tag<'a> {
 
 pub fn find(text: &str) -> Option<Vec<Tag<'_>>> {
     let (mut tags, mut done, mut unclosed) = (Vec::<Tag>::new(), 0, 0);
+    let has_lower_case = memchr::memchr_iter(b'$', text.as_bytes()).any(|at| is_lower_case_value(text, at));
     for at in memchr::memchr3_iter(b'{', b'$', b'<', text.as_bytes()) {
         if at < done {
             continue;
@@ -47,7 +48,7 @@ pub fn find(text: &str) -> Option<Vec<Tag<'_>>> {
             [b'$', b'{', b'{', ..] => continue,
             [b'$', b'{', ..] => (at, "}", |code| (!code.starts_with("aws:")).then_some(Role::Print)),
             _ => {
-                if let Some(length) = bare_name(&text[at..]) {
+                if let Some(length) = bare_name(&text[at..], has_lower_case) {
                     done = at + length;
                     tags.push(Tag { range: at..done, code: &text[at..done], role: Role::Print });
                 }
@@ -65,17 +66,22 @@ pub fn find(text: &str) -> Option<Vec<Tag<'_>>> {
         let code = rest[..length].trim_matches(['-', '~', '+']).trim();
         done = start + 2 + length + closer.len();
         tags.extend(role(code).map(|role| Tag { range: start..done, code, role }));
+        if closer == "%}" && code == "raw" {
+            done += text[..done + text[done..].find("endraw")?].rfind("{%")?.checked_sub(done)?;
+        }
     }
     Some(tags)
 }
 
 /// The length of a leading `$NAME` or `<<NAME>>`.
-fn bare_name(text: &str) -> Option<usize> {
+fn bare_name(text: &str, may_be_lower_case: bool) -> Option<usize> {
     let (opener, closer) = [("$", ""), ("<<", ">>")].into_iter().find(|(opener, _)| text.starts_with(opener))?;
     let rest = &text[opener.len()..];
     let is_part = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_' || (*byte == b'-' && !closer.is_empty());
     let length = rest.bytes().take_while(is_part).count();
-    let is_name = length >= 2 && rest.bytes().next().is_some_and(is_name_byte);
+    let starts_name =
+        |byte: u8| is_name_byte(byte) || (may_be_lower_case && closer.is_empty() && byte.is_ascii_lowercase());
+    let is_name = length >= 2 && rest.bytes().next().is_some_and(starts_name);
     (is_name && rest[length..].starts_with(closer)).then_some(opener.len() + length + closer.len())
 }
 
@@ -164,7 +170,11 @@ impl Tag<'_> {
     pub fn quote(&self) -> &'static str {
         let call = self.last_call();
         let is_piped = call.len() < self.code.len();
+        // Ansible's `quote` is for shells, and leaves a plain word as it is. Go's values start with `.` or `$`.
+        let subject = self.code.split('|').next().unwrap_or_default().trim();
+        let is_jinja = is_piped && subject.starts_with(char::is_alphabetic) && !subject.contains(' ');
         match keyword(call) {
+            _ if is_jinja => "",
             _ if call.matches('(').count() != call.matches(')').count() => "",
             "quote" if is_piped || call.starts_with("quote ") => "\"",
             "squote" if is_piped || call.starts_with("squote ") => "'",
