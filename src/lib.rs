@@ -16,6 +16,7 @@ mod aws;
 mod cli;
 mod config;
 mod constraint;
+mod eksctl;
 mod error;
 mod impact;
 mod kops;
@@ -39,7 +40,7 @@ pub use report::diagnostic::{Diagnostic, Edit, Fix, Location, Related};
 pub use source::Position;
 
 /// Every kind of file that iglint understands.
-static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops, &terraform::Terraform];
+static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops, &terraform::Terraform, &eksctl::Eksctl];
 
 /// Checks `(path, text)` pairs as one tree, with the default settings and without touching the disk.
 pub fn check_text(files: &[(&str, &str)]) -> Vec<Diagnostic> {
