@@ -19,6 +19,7 @@ mod constraint;
 mod eksctl;
 mod error;
 mod impact;
+mod karpenter;
 mod kops;
 mod kubernetes;
 mod lint;
@@ -40,7 +41,7 @@ pub use report::diagnostic::{Diagnostic, Edit, Fix, Location, Related};
 pub use source::Position;
 
 /// Every kind of file that iglint understands.
-static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops, &terraform::Terraform, &eksctl::Eksctl];
+static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops, &terraform::Terraform, &eksctl::Eksctl, &karpenter::Karpenter];
 
 /// Checks `(path, text)` pairs as one tree, with the default settings and without touching the disk.
 pub fn check_text(files: &[(&str, &str)]) -> Vec<Diagnostic> {

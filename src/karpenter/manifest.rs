@@ -1,0 +1,136 @@
+//! Reads one file as `kubectl apply -f` does, and keeps Karpenter's objects.
+
+use crate::source::{FileId, Sources, Span};
+use crate::syntax::family::Family;
+use crate::syntax::placeholder::{self, Sketch};
+use crate::syntax::yaml::{Document, DuplicateKey};
+use crate::syntax::{Field, Node, SyntaxError};
+
+pub const FAMILY: Family =
+    Family { groups: &["karpenter.sh/", "karpenter.k8s.aws/"], embedded_text: &["userData", "annotations"] };
+
+pub const CORE_GROUP: &str = "karpenter.sh";
+pub const AWS_GROUP: &str = "karpenter.k8s.aws";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Pool,
+    Class,
+}
+
+impl Kind {
+    pub const ALL: [Kind; 2] = [Kind::Pool, Kind::Class];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pool => "NodePool",
+            Self::Class => "EC2NodeClass",
+        }
+    }
+
+    pub fn group(self) -> &'static str {
+        match self {
+            Self::Pool => CORE_GROUP,
+            Self::Class => AWS_GROUP,
+        }
+    }
+}
+
+/// A document, or an item of a List, whose `apiVersion` is in one of Karpenter's groups.
+#[derive(Debug)]
+pub struct Object {
+    pub root: Node,
+    /// `None` unless it is a v1 NodePool or EC2NodeClass, whose layout the rules know.
+    pub kind: Option<Kind>,
+    /// The name, with any holes as the template writes them.
+    pub written_name: String,
+    pub duplicates: Vec<DuplicateKey>,
+}
+
+impl Object {
+    fn recognise(root: &Node, duplicates: &[DuplicateKey], sources: &Sources) -> Option<Self> {
+        let field = Field::new(root);
+        let (group, version) = field.child("apiVersion").str()?.split_once('/')?;
+        if ![CORE_GROUP, AWS_GROUP].contains(&group) {
+            return None;
+        }
+        let is_it = |kind: &Kind| field.child("kind").str() == Some(kind.name()) && group == kind.group();
+        Some(Self {
+            root: root.clone(),
+            kind: Kind::ALL.into_iter().find(is_it).filter(|_| version == "v1"),
+            written_name: written(field.get("metadata.name"), sources).unwrap_or_default(),
+            duplicates: duplicates.iter().filter(|key| root.span.contains(key.second)).cloned().collect(),
+        })
+    }
+
+    pub fn field(&self) -> Field<'_> {
+        Field::new(&self.root)
+    }
+
+    pub fn file(&self) -> FileId {
+        self.root.span.file
+    }
+
+    pub fn name(&self) -> Field<'_> {
+        self.field().get("metadata.name")
+    }
+
+    pub fn spec(&self) -> Field<'_> {
+        self.field().child("spec")
+    }
+
+    /// The kind as written, which may be an older one such as `Provisioner`.
+    pub fn kind_name(&self) -> &str {
+        self.field().child("kind").text().unwrap_or("object")
+    }
+
+    /// "NodePool default".
+    pub fn title(&self) -> String {
+        format!("{} {}", self.kind_name(), self.written_name).trim_end().to_owned()
+    }
+}
+
+/// A string, with any holes as the template writes them.
+pub fn written(field: Field, sources: &Sources) -> Option<String> {
+    let with_holes = || Some(placeholder::as_written(field.hole()?.span, sources).trim_matches(['"', '\'']).to_owned());
+    field.text().map(str::to_owned).or_else(with_holes)
+}
+
+#[derive(Debug)]
+pub struct Manifest {
+    pub file: FileId,
+    pub objects: Vec<Object>,
+    pub syntax_errors: Vec<SyntaxError>,
+    pub comments: Vec<Span>,
+    /// Some document of a template could not be read.
+    pub is_partial: bool,
+    /// The text of each of a template's branches, and the manifest in which it is taken.
+    pub branches: Vec<(Span, Manifest)>,
+}
+
+impl Manifest {
+    /// `None` when the file turns out to be something else.
+    pub fn read(file: FileId, sources: &Sources) -> Option<Self> {
+        let content = FAMILY.read(file, sources)?.content;
+        let mut manifest = Self::of(file, content.main, sources);
+        let branches = content.branches.into_iter().map(|(text, sketch)| (text, Self::of(file, sketch, sources)));
+        manifest.branches = branches.collect();
+        let is_unreadable = manifest.is_partial || !manifest.syntax_errors.is_empty();
+        (is_unreadable || !manifest.objects.is_empty()).then_some(manifest)
+    }
+
+    pub fn of(file: FileId, sketch: Sketch, sources: &Sources) -> Self {
+        let Sketch { documents, comments, errors, is_partial } = sketch;
+        let mut objects = Vec::new();
+        for Document { root, duplicates, .. } in &documents {
+            objects.extend(members(root).iter().filter_map(|root| Object::recognise(root, duplicates, sources)));
+        }
+        Self { file, objects, syntax_errors: errors, comments, is_partial, branches: Vec::new() }
+    }
+}
+
+/// The items of a List, or else the document itself.
+fn members(root: &Node) -> &[Node] {
+    let is_list = Field::new(root).child("kind").str().is_some_and(|kind| kind.ends_with("List"));
+    root.entry("items").filter(|_| is_list).map_or(std::slice::from_ref(root), |items| items.value.items())
+}

@@ -1,0 +1,5 @@
+//! What the API server admits, and Karpenter then cannot use.
+
+use super::{Rule, rules};
+
+pub const RULES: &[Rule] = rules! {};
