@@ -1,8 +1,11 @@
 //! Regenerates the tables in `rules/data` from their upstream sources.
 
 mod eks_module;
+mod eksctl_fields;
+mod fields;
 mod git;
 mod instance_types;
+mod karpenter_fields;
 mod kops_fields;
 mod table;
 
@@ -20,12 +23,22 @@ enum Generator {
         /// A clone of terraform-aws-modules/terraform-aws-eks with its tags; it may be bare
         clone: PathBuf,
     },
+    /// The fields of eksctl's ClusterConfig, and the releases that have them
+    EksctlFields {
+        /// A clone of eksctl-io/eksctl with its tags; it may be bare
+        clone: PathBuf,
+    },
     /// EC2 instance types and their facts
     InstanceTypes {
         /// An unpacked wheel of moto
         moto: PathBuf,
         /// An unpacked wheel of botocore
         botocore: PathBuf,
+    },
+    /// The fields of Karpenter's NodePool and EC2NodeClass, and the releases that have them
+    KarpenterFields {
+        /// A clone of aws/karpenter-provider-aws with its tags; it may be bare
+        clone: PathBuf,
     },
     /// The fields of kOps manifests, and the releases that have them
     KopsFields {
@@ -38,7 +51,9 @@ fn main() -> Result<()> {
     let data_dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("../rules/data");
     let tables = match Generator::parse() {
         Generator::EksModule { clone } => eks_module::generate(&clone)?,
+        Generator::EksctlFields { clone } => vec![eksctl_fields::generate(&clone)?],
         Generator::InstanceTypes { moto, botocore } => vec![instance_types::generate(&moto, &botocore)?],
+        Generator::KarpenterFields { clone } => vec![karpenter_fields::generate(&clone)?],
         Generator::KopsFields { clone } => kops_fields::generate(&clone)?,
     };
     tables.iter().try_for_each(|table| table.write(&data_dir))

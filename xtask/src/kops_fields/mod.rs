@@ -4,10 +4,8 @@
 //! are no substitute: old releases have none, they can be stale at a tag, they show durations as
 //! plain strings and they leave `metadata` undescribed.
 
-mod field_type;
+mod floor;
 mod go_source;
-mod history;
-mod release;
 mod renames;
 mod schema;
 
@@ -15,10 +13,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::fields::{self, Fields, Release, history};
 use crate::git::Repository;
 use crate::table::Table;
 use go_source::Declarations;
-use release::Release;
 use schema::Schema;
 
 const KINDS: [&str; 3] = ["Cluster", "InstanceGroup", "SSHCredential"];
@@ -31,11 +29,7 @@ const VENDORED_PACKAGES: [(&str, &str); 2] = [
 
 const FLOOR_FILE: &str = "upup/pkg/fi/cloudup/apply_cluster.go";
 
-const FIELD_COLUMNS: &str = "\
-Columns: path, type, releases, older type (optional).
-In a path, [] is a list's element and {} a map's value.
-Releases are half-open ranges, or empty for every release examined.
-An older type is given where an earlier release accepted values that the type rejects.";
+const OLDEST: Release = Release(1, 8, 0);
 
 const RELEASE_COLUMNS: &str =
     "Columns: release, oldest Kubernetes minor accepted (empty where there is no fixed floor).";
@@ -47,13 +41,13 @@ The note is empty, `inverted` (a boolean whose sense flips) or `special` (needs 
 
 pub fn generate(clone: &Path) -> Result<Vec<Table>> {
     let mut repository = Repository::open(clone)?;
-    let tags = release::stable_tags(repository.tags()?);
+    let tags = fields::stable_tags(repository.tags()?, OLDEST);
 
     let mut schemas = Vec::new();
     let mut floors = Vec::new();
     for (&release, tag) in &tags {
         schemas.push((release, read_schema(&mut repository, tag, "v1alpha2")?));
-        let floor = release::oldest_kubernetes_minor(&repository.read(tag, FLOOR_FILE)?)
+        let floor = floor::oldest_kubernetes_minor(&repository.read(tag, FLOOR_FILE)?)
             .with_context(|| format!("reading {FLOOR_FILE} at {tag}"))?;
         floors.push(vec![release.to_string(), floor.unwrap_or_default()]);
     }
@@ -62,12 +56,12 @@ pub fn generate(clone: &Path) -> Result<Vec<Table>> {
     let v1alpha3 = read_schema(&mut repository, &tags[newest], "v1alpha3")?;
     let names = renames::rows(&v1alpha3, v1alpha2, include_str!("v1alpha3-moves.tsv"))?;
 
-    let all_releases = format!("releases {} to {newest}", Release::OLDEST);
+    let all_releases = format!("releases {OLDEST} to {newest}");
     Ok(vec![
         Table {
             file_name: "kops-fields.tsv",
-            header: header(&format!("pkg/apis/kops/v1alpha2, {all_releases}"), FIELD_COLUMNS),
-            rows: history::rows(&schemas),
+            header: header(&format!("pkg/apis/kops/v1alpha2, {all_releases}"), fields::COLUMNS),
+            rows: history::rows(&schemas.iter().map(|(release, schema)| (*release, types(schema))).collect::<Vec<_>>()),
         },
         Table {
             file_name: "kops-releases.tsv",
@@ -76,8 +70,8 @@ pub fn generate(clone: &Path) -> Result<Vec<Table>> {
         },
         Table {
             file_name: "kops-fields-v1alpha3.tsv",
-            header: header(&format!("pkg/apis/kops/v1alpha3, release {newest}"), FIELD_COLUMNS),
-            rows: history::rows(&[(*newest, v1alpha3)]),
+            header: header(&format!("pkg/apis/kops/v1alpha3, release {newest}"), fields::COLUMNS),
+            rows: history::rows(&[(*newest, types(&v1alpha3))]),
         },
         Table {
             file_name: "kops-v1alpha3-names.tsv",
@@ -98,6 +92,10 @@ fn read_schema(repository: &mut Repository, tag: &str, api_version: &str) -> Res
         declarations.add_file(package, &repository.read(tag, file)?);
     }
     schema::expand(&declarations, api_version, &KINDS).with_context(|| format!("reading {api_version} at {tag}"))
+}
+
+fn types(schema: &Schema) -> Fields {
+    schema.iter().map(|(path, field)| (path.clone(), field.field_type)).collect()
 }
 
 fn header(source: &str, columns: &str) -> String {

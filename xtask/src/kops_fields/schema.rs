@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::field_type::FieldType;
 use super::go_source::{Declaration, Declarations, StructField};
+use crate::fields::FieldType;
 
 /// Fields by path. A parent's path is a prefix of its children's, so it sorts before them.
 pub type Schema = BTreeMap<String, Field>;

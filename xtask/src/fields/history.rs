@@ -2,24 +2,53 @@
 
 use std::collections::BTreeMap;
 
-use super::field_type::FieldType;
-use super::release::Release;
-use super::schema::Schema;
+use anyhow::{Context, Result};
+
+use super::{FieldType, Fields, Release, stable_tags};
+use crate::git::Repository;
+
+/// Reads each release from `oldest` on. The fields that the default branch adds count as those of the next minor
+/// release; what it removes or changes does not count yet.
+pub fn read(
+    repository: &mut Repository,
+    oldest: Release,
+    fields_at: impl Fn(&mut Repository, &str) -> Result<Fields>,
+) -> Result<Vec<(Release, Fields)>> {
+    let tags = stable_tags(repository.tags()?, oldest);
+    let mut read_one = |revision: &str| fields_at(repository, revision).with_context(|| format!("reading {revision}"));
+    let mut schemas = Vec::new();
+    for (release, tag) in tags {
+        schemas.push((release, read_one(&tag)?));
+    }
+    let (Release(major, minor, _), released) = schemas.last().cloned().context("the clone has no release tags")?;
+    let mut next = read_one("HEAD")?;
+    next.extend(released);
+    schemas.push((Release(major, minor + 1, 0), next));
+    Ok(schemas)
+}
+
+/// Names the releases that [`read`] found.
+pub fn coverage(schemas: &[(Release, Fields)]) -> String {
+    match schemas {
+        [(oldest, _), .., (next, _)] => format!("Releases from {oldest} on; {next} stands for the default branch."),
+        _ => String::new(),
+    }
+}
 
 /// `schemas` must be in ascending order of release.
-pub fn rows(schemas: &[(Release, Schema)]) -> Vec<Vec<String>> {
+pub fn rows(schemas: &[(Release, Fields)]) -> Vec<Vec<String>> {
     let mut newest_types = BTreeMap::new();
     for (_, schema) in schemas {
-        newest_types.extend(schema.iter().map(|(path, field)| (path, field.field_type)));
+        newest_types.extend(schema.iter().map(|(path, field_type)| (path, *field_type)));
     }
     newest_types.into_iter().map(|(path, newest)| row(schemas, path, newest)).collect()
 }
 
-fn row(schemas: &[(Release, Schema)], path: &str, newest: FieldType) -> Vec<String> {
+fn row(schemas: &[(Release, Fields)], path: &str, newest: FieldType) -> Vec<String> {
     let presence = schemas.iter().map(|(release, schema)| (*release, schema.contains_key(path)));
     let older = schemas
         .iter()
-        .filter_map(|(_, schema)| Some(schema.get(path)?.field_type))
+        .filter_map(|(_, schema)| schema.get(path).copied())
         .filter(|older| !newest.covers(*older))
         .reduce(|widest, next| if widest.covers(next) { widest } else { next });
     let mut row = vec![path.to_owned(), newest.to_string(), ranges(presence)];
@@ -45,17 +74,13 @@ fn ranges(presence: impl Iterator<Item = (Release, bool)>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kops_fields::schema::from_source;
 
     /// The row of a field that has these types in 1.0.0, 1.1.0 and so on; `-` is absence.
     fn row_after(go_types: &str) -> String {
-        let schema = |go_type| {
-            let field = if go_type == "-" { String::new() } else { format!("A {go_type}") };
-            from_source(&format!("type K struct {{\n{field}\n}}")).unwrap()
-        };
+        let schema = |go_type| Fields::from_iter(FieldType::of_go_leaf(go_type).map(|found| ("K.a".to_owned(), found)));
         let releases = (0..).map(|minor| Release(1, minor, 0));
         let schemas: Vec<_> = releases.zip(go_types.split(' ').map(schema)).collect();
-        rows(&schemas)[1][1..].join("|")
+        rows(&schemas)[0][1..].join("|")
     }
 
     #[test]
