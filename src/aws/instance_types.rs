@@ -5,7 +5,7 @@ use crate::{table, text};
 
 const TABLE: &str = include_str!("../../rules/data/ec2-instance-types.tsv");
 
-type Row = [&'static str; 14];
+type Row = [&'static str; 15];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hypervisor {
@@ -34,6 +34,7 @@ pub struct InstanceType {
     pub accelerator: Option<&'static str>,
     /// The most pods under the VPC CNI without prefix delegation.
     pub eni_pod_limit: u32,
+    pub supports_efa: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +53,7 @@ pub enum Lookup {
 impl InstanceType {
     fn parse(row: Row) -> Option<Self> {
         let [name, architecture, vcpus, memory, gpus, gpu_maker, hypervisor, rest @ ..] = row;
-        let [burstable, spot, current, cpu_maker, storage, accelerator, pods] = rest;
+        let [burstable, spot, current, cpu_maker, storage, accelerator, pods, efa] = rest;
         let optional = |text: &'static str| (!text.is_empty()).then_some(text);
         Some(Self {
             name,
@@ -78,6 +79,7 @@ impl InstanceType {
             local_storage_gb: storage.parse().ok()?,
             accelerator: optional(accelerator),
             eni_pod_limit: pods.parse().ok()?,
+            supports_efa: efa == "yes",
         })
     }
 
