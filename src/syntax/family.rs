@@ -94,8 +94,9 @@ pub fn has_placeholder(text: &str, embedded: &[Span], is_parsed: bool) -> bool {
         // Without a tree, a bare `$NAME` is more likely part of a script than a placeholder.
         let rest = text[at..].lines().next().unwrap_or_default();
         let is_alone = line.trim().is_empty() && !rest.trim_end().contains([' ', '/']);
-        let is_weak =
-            !is_parsed && !is_alone && !rest.starts_with('{') && !rest.starts_with("${") && !rest.contains(">>");
+        let is_bare =
+            rest.starts_with('$') && !rest.starts_with("${") || rest.starts_with("<<") && !rest.contains(">>");
+        let is_weak = !is_parsed && !is_alone && is_bare;
         !in_comment && !is_weak && !embedded.iter().any(|span| span.range().contains(&at))
     })
 }

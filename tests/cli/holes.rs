@@ -184,3 +184,12 @@ fn random_holes_in_a_clean_cluster_give_no_finding() {
         assert_eq!(faults(&[("t.yaml", &text)]), [""; 0], "{text}");
     }
 }
+
+#[test]
+fn markers_that_a_script_replaces_are_holes() {
+    for marker in ["__MAX__", "@MAX_SIZE@", "%MAX%", "$(MAX)", "((max-size))", "<max size>", "<%= sizes[:max] %>"] {
+        let head = HEAD.replace("{{ .name }}", "a").replace("{{ .cluster }}", "demo.example.com");
+        let text = format!("{head}  maxSize: {marker}\n  minsize: 1\n");
+        assert_eq!(faults(&[("t.yaml", &text)]), ["kops/unknown-field 10"], "{marker}");
+    }
+}

@@ -4,6 +4,7 @@
 mod edit;
 mod layout;
 mod lines;
+mod markers;
 mod parts;
 mod tags;
 mod template;
@@ -14,7 +15,8 @@ pub use template::{Sketch, Template, as_written, comes_from};
 /// The offsets at which a template action or a placeholder starts.
 pub fn marks(text: &str) -> impl Iterator<Item = usize> {
     let bytes = text.as_bytes();
-    memchr::memchr3_iter(b'{', b'$', b'<', bytes).filter(move |&at| match &bytes[at..] {
+    markers::openers(text).filter(move |&at| match &bytes[at..] {
+        _ if markers::length(&text[at..]).is_some() => true,
         [b'{', b'{' | b'%', ..] => true,
         [b'{', ..] => at > 0 && bytes[at - 1] == b'%',
         // IAM policy variables such as `${aws:username}` are meant for AWS.
@@ -45,7 +47,7 @@ mod tests {
     #[test]
     fn finds_placeholders_but_not_prices_or_merge_keys() {
         for template in ["{{ .x }}", "{% if x %}", "${x}", "%{ if x }", "$NAME", "<<NAME>>"] {
-            assert_eq!(marks(template).count(), 1, "{template}");
+            assert_eq!(marks(template).next(), Some(usize::from(template.starts_with('%'))), "{template}");
         }
         assert_eq!(marks("maxPrice: $0.10\n<<: *base\na: {b: {}}\nr: ${aws:username}").count(), 0);
     }

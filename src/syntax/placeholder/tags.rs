@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{is_lower_case_value, is_name_byte};
+use super::{is_lower_case_value, is_name_byte, markers};
 
 /// A file with more openers that never close is not read, since each costs a scan to its end.
 const MAX_UNCLOSED: usize = 50;
@@ -32,7 +32,7 @@ pub struct Tag<'a> {
 pub fn find(text: &str) -> Option<Vec<Tag<'_>>> {
     let (mut tags, mut done, mut unclosed) = (Vec::<Tag>::new(), 0, 0);
     let has_lower_case = memchr::memchr_iter(b'$', text.as_bytes()).any(|at| is_lower_case_value(text, at));
-    for at in memchr::memchr3_iter(b'{', b'$', b'<', text.as_bytes()) {
+    for at in markers::openers(text) {
         if at < done {
             continue;
         }
@@ -48,7 +48,7 @@ pub fn find(text: &str) -> Option<Vec<Tag<'_>>> {
             [b'$', b'{', b'{', ..] => continue,
             [b'$', b'{', ..] => (at, "}", |code| (!code.starts_with("aws:")).then_some(Role::Print)),
             _ => {
-                if let Some(length) = bare_name(&text[at..], has_lower_case) {
+                if let Some(length) = markers::length(&text[at..]).or(bare_name(&text[at..], has_lower_case)) {
                     done = at + length;
                     tags.push(Tag { range: at..done, code: &text[at..done], role: Role::Print });
                 }
