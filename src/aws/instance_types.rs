@@ -74,7 +74,8 @@ impl InstanceType {
             },
             is_burstable: burstable == "yes",
             supports_spot: spot == "yes",
-            is_current_generation: current == "yes",
+            // The source also denies it to a few Nitro families, such as r7g, whose elders it calls current.
+            is_current_generation: current == "yes" || hypervisor != "xen",
             cpu_maker,
             local_storage_gb: storage.parse().ok()?,
             accelerator: optional(accelerator),

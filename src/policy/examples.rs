@@ -4,16 +4,20 @@ use super::judge::{self, Verdict};
 use super::{Check, Policy};
 use crate::config::strict::{self, Strict};
 use crate::error::Fatal;
-use crate::lint::{Finding, Severity, Subject};
-use crate::syntax::Field;
+use crate::lint::{Finding, Severity, Subject, SubjectKind};
+use crate::schema::{Mismatch, Problem, Shape};
+use crate::syntax::{Field, Node};
+use crate::text::{self, code};
 
 pub struct Example {
     is_bad: bool,
     subject: Subject,
+    /// A key that the kind lacks, with which a good example would pass whatever the policy said.
+    stray_key: Option<Mismatch>,
 }
 
 /// An example is an object, or a map of `object` and, as needed, `old` and `cluster`.
-pub fn read(examples: Field, strict: Strict) -> Result<Vec<Example>, Fatal> {
+pub fn read(examples: Field, kinds: &[SubjectKind], strict: Strict) -> Result<Vec<Example>, Fatal> {
     strict.check_keys(examples, &["bad", "good"])?;
     let mut read = Vec::new();
     for (key, is_bad) in [("bad", true), ("good", false)] {
@@ -26,12 +30,19 @@ pub fn read(examples: Field, strict: Strict) -> Result<Vec<Example>, Fatal> {
             strict::check_map(object)?;
             let root = object.node().ok_or_else(|| Fatal::new("this example is empty").at(item.span()))?.clone();
             let [old, cluster] = ["old", "cluster"].map(|key| item.child(key).node().filter(|_| is_wrapped).cloned());
+            let stray_key = stray_key(&root, kinds.iter().filter_map(|kind| kind.shape));
             let (title, cluster_name) = Default::default();
             let subject = Subject { kind: "", title, cluster_name, anchor: root.span, root, cluster, old };
-            read.push(Example { is_bad, subject });
+            read.push(Example { is_bad, subject, stray_key });
         }
     }
     Ok(read)
+}
+
+/// `None` if the object fits any of the shapes.
+fn stray_key(object: &Node, shapes: impl Iterator<Item = &'static Shape>) -> Option<Mismatch> {
+    let first_in = |shape: &'static Shape| shape.compare(object).into_iter().find(|m| m.problem == Problem::UnknownKey);
+    shapes.map(first_in).collect::<Option<Vec<_>>>()?.into_iter().next()
 }
 
 impl Policy {
@@ -46,6 +57,12 @@ impl Policy {
     }
 
     fn fault(&self, check: &Check, example: &Example) -> Option<Finding> {
+        if let Some(Mismatch { shape, key, key_span, .. }) = &example.stray_key {
+            let names = shape.children.iter().map(|child| child.name);
+            let mut finding = Finding::error(*key_span, format!("this kind has no field {} here", code(key)));
+            finding.help = text::nearest(key, names).map(|near| format!("did you mean `{near}`?"));
+            return Some(finding.of_rule(self.page.id));
+        }
         let verdicts = judge::verdicts(check, &example.subject);
         let worst = verdicts.into_iter().max_by_key(|verdict| matches!(verdict, Verdict::Failed { .. }));
         let finding = match (worst, example.is_bad) {

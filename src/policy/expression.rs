@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use cel::{ExecutionError, IdedExpr};
+use cel::IdedExpr;
 
+use super::failure::Failure;
 use super::functions::{self, ENVIRONMENT, ROOT};
 use super::path::{Path, PathFault, Step};
 use super::reads::{self, Need, Read, Variable};
 use crate::error::Fatal;
 use crate::source::{Sources, Span};
 use crate::syntax::{Field, Node, Value};
-use crate::text::{self, code};
+use crate::text;
 
 /// The parser recurses, and is slow on long input.
 const MAX_BYTES: usize = 4096;
@@ -29,7 +30,7 @@ pub type Bindings<'a> = [Field<'a>; 5];
 pub enum Outcome<T> {
     Known(T),
     Unknown,
-    Failed { cause: String, span: Span },
+    Failed(Failure),
 }
 
 impl PathFault {
@@ -68,11 +69,9 @@ impl Expression {
     pub fn holds(&self, bindings: &Bindings) -> Outcome<bool> {
         match self.evaluate(bindings) {
             Outcome::Known(cel::Value::Bool(holds)) => Outcome::Known(holds),
-            Outcome::Known(other) => {
-                Outcome::Failed { cause: format!("it gives {}, not true or false", other.type_of()), span: self.span }
-            }
+            Outcome::Known(other) => Outcome::Failed(Failure::not_a_condition(&other, self.span)),
             Outcome::Unknown => Outcome::Unknown,
-            Outcome::Failed { cause, span } => Outcome::Failed { cause, span },
+            Outcome::Failed(failure) => Outcome::Failed(failure),
         }
     }
 
@@ -85,14 +84,11 @@ impl Expression {
             let field = bindings[variable as usize];
             scope.add_variable_from_value(variable.name(), field.node().map_or(cel::Value::Null, lower));
         }
-        let cause = match scope.resolve(&self.tree) {
-            Ok(value) => return Outcome::Known(value),
-            Err(error) if functions::is_unknown(&error) => return Outcome::Unknown,
-            Err(ExecutionError::NoSuchKey(key)) => format!("{} is not set", code(&key)),
-            Err(ExecutionError::FunctionError { message, .. }) => text::one_line(&message),
-            Err(error) => text::one_line(&error.to_string()),
-        };
-        Outcome::Failed { cause, span: self.span }
+        match scope.resolve(&self.tree) {
+            Ok(value) => Outcome::Known(value),
+            Err(error) if functions::is_unknown(&error) => Outcome::Unknown,
+            Err(error) => Outcome::Failed(Failure::of(&error, self.span)),
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Holds one check against one object.
 
 use super::expression::{Bindings, Outcome};
+use super::failure::Failure;
 use super::path::Match;
 use super::reads::Variable;
 use super::{Check, Expression, Policy};
@@ -13,19 +14,19 @@ use crate::text::code;
 pub enum Verdict {
     /// The policy's severity and id are still to be set.
     Violated(Box<Finding>),
-    /// The expression at `expression` could not be evaluated for the field at `span`.
-    Failed { cause: String, span: Span, expression: Span },
+    /// An expression could not be evaluated for the field at `span`.
+    Failed { failure: Failure, span: Span },
 }
 
 impl Verdict {
     pub fn into_finding(self, policy: &Policy) -> Finding {
         let finding = match self {
             Self::Violated(finding) => Finding { severity: policy.severity, ..*finding },
-            Self::Failed { cause, span, expression } => {
+            Self::Failed { failure: Failure { cause, help, expression }, span } => {
                 let message = format!("the policy cannot be evaluated here: {cause}");
                 Finding::new(policy.severity.max(Severity::Warning), span, message)
                     .related(expression, "in this expression")
-                    .help("correct the value; or, if it may be absent, read it as in `self.?name.orValue(0)`")
+                    .help(help)
             }
         };
         finding.of_rule(policy.page.id)
@@ -58,7 +59,7 @@ pub fn verdicts(check: &Check, subject: &Subject) -> Vec<Verdict> {
         return Vec::new();
     }
     let is_due = |Match { field, old }: &Match| {
-        let is_edited = || field.is_set() && old.is_set() && !impact::same_value(*field, *old);
+        let is_edited = || old.is_set() && !impact::same_value(*field, *old);
         (field.is_set() || (field.is_absent() && check.is_required)) && (!check.uses(Variable::OldValue) || is_edited())
     };
     let matches = check.select.select(object, old_object).into_iter().filter(is_due);
@@ -75,10 +76,10 @@ fn judge(check: &Check, Match { field, old }: Match, bindings: &Bindings) -> Vec
         }
         Verdict::Violated(Box::new(finding))
     };
-    let failed = |cause, expression| vec![Verdict::Failed { cause, span: field.span(), expression }];
+    let failed = |failure| vec![Verdict::Failed { failure, span: field.span() }];
     match check.when.as_ref().map(|when| when.holds(bindings)) {
         None | Some(Outcome::Known(true)) => {}
-        Some(Outcome::Failed { cause, span }) => return failed(cause, span),
+        Some(Outcome::Failed(failure)) => return failed(failure),
         Some(_) => return Vec::new(),
     }
     if field.is_absent() {
@@ -87,7 +88,7 @@ fn judge(check: &Check, Match { field, old }: Match, bindings: &Bindings) -> Vec
     }
     match check.assert.as_ref().map(|assert| assert.holds(bindings)) {
         Some(Outcome::Known(false)) => vec![violated(field.span(), None)],
-        Some(Outcome::Failed { cause, span }) => failed(cause, span),
+        Some(Outcome::Failed(failure)) => failed(failure),
         _ => {
             let faults = check.schema.iter().flat_map(|schema| schema.faults(field));
             faults.map(|(span, cause)| violated(span, Some(cause))).collect()

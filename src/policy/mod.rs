@@ -4,6 +4,7 @@
 
 mod examples;
 mod expression;
+mod failure;
 mod functions;
 mod json_schema;
 mod judge;

@@ -113,9 +113,14 @@ impl<'a> Match<'a> {
         match step {
             Step::Key(key) => vec![Self { field: field.child(key), old: old.child(key) }],
             Step::Index(at) => {
-                let item = |list: Field<'a>| list.items().nth(*at).filter(|_| list.is_known_in_full());
-                let absent = |list: Field<'a>| if list.is_absent() { list } else { unknown(list) };
-                vec![Self { field: item(field).unwrap_or(absent(field)), old: item(old).unwrap_or(absent(old)) }]
+                let item = |list: Field<'a>| match list.node().map(|node| &node.value) {
+                    Some(Value::List(_)) if list.is_known_in_full() => {
+                        list.items().nth(*at).unwrap_or(Field::absent(list.key_span()))
+                    }
+                    _ if list.is_absent() => list,
+                    _ => unknown(list),
+                };
+                vec![Self { field: item(field), old: item(old) }]
             }
             Step::Each if is_map => field.entries().map(|field| Self { field, old: old.child(field.key()) }).collect(),
             // Items with a name are followed across revisions by it, and others by their position.

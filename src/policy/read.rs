@@ -87,7 +87,7 @@ fn check(map: Field, policy: Field, strict: Strict) -> Result<Check, Fatal> {
         schema: optional(map.child("schema"), JsonSchema::compile)?,
         message: message(required(nearest("message"), "message", "A group may have at most 50 nodes")?)?,
         help: optional(nearest("help").child("help"), message)?,
-        examples: examples::read(map.child("examples"), strict)?,
+        examples: examples::read(map.child("examples"), &kinds, strict)?,
     };
     if check.assert.is_none() && check.schema.is_none() && !check.is_required {
         let fatal = Fatal::new("the policy checks nothing").at(map.span());

@@ -11,6 +11,9 @@ use crate::text::{self, code};
 /// Evaluation recurses as deep as the tree is.
 const MAX_DEPTH: usize = 100;
 
+/// The parser expands these, so one that is still a call has the wrong arguments.
+const MACROS: [&str; 5] = ["all", "exists", "exists_one", "filter", "map"];
+
 const TYPE_NAMES: [&str; 11] =
     ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "null_type", "type", "optional"];
 
@@ -167,6 +170,10 @@ impl<'a> Walk<'a> {
     fn call(&mut self, call: &'a CallExpr) -> Result<Option<Place>, PathFault> {
         let name = call.func_name.as_str();
         let operands: Vec<&IdedExpr> = call.target.as_deref().into_iter().chain(&call.args).collect();
+        if MACROS.contains(&name) {
+            let help = format!("write `LIST.{name}(item, EXPRESSION)`; over a map, `item` is each key");
+            return fault(name, format!("`{name}` takes one variable and an expression"), help);
+        }
         if name.starts_with(char::is_alphabetic) && !NAMES.contains(&name) {
             let near = text::nearest(name, NAMES.iter().copied()).map(|near| format!("did you mean `{near}`?"));
             let help = near.unwrap_or_else(|| format!("there are {}", text::list(NAMES, "and")));

@@ -38,6 +38,10 @@ impl<'a> Field<'a> {
         Self { state: State::Unknown, key: "", anchor }
     }
 
+    pub fn absent(anchor: Span) -> Self {
+        Self { state: State::Absent, key: "", anchor }
+    }
+
     fn of_entry(entry: &'a Entry) -> Self {
         Self { state: State::Written(&entry.value), key: &entry.key, anchor: entry.key_span }
     }

@@ -21,6 +21,7 @@ mod resource;
 mod root;
 mod rules;
 mod subjects;
+mod typed_tree;
 mod value;
 
 use std::collections::BTreeSet;

@@ -1,10 +1,13 @@
 //! Terraform resources as policies see them, whether they are written out or made by the EKS module.
 
 use std::rc::Rc;
+use std::sync::LazyLock;
 
 use super::plan::{AUTO_SCALING_GROUP, MANAGED_GROUP, Plan};
 use super::resource::Resource;
+use super::typed_tree::{self, Gaps};
 use crate::lint::{Subject, SubjectKind};
+use crate::schema::Shape;
 use crate::source::Sources;
 
 const CLUSTER: &str = "aws_eks_cluster";
@@ -17,8 +20,21 @@ const KINDS: [&str; 5] = [
     "terraform/aws_eks_cluster",
 ];
 
+static FIELDS: LazyLock<Shape> = LazyLock::new(|| Shape::parse(include_str!("../../rules/data/terraform-fields.tsv")));
+
 pub fn kinds() -> Vec<SubjectKind> {
-    KINDS.map(|name| SubjectKind { name, shape: None, cluster_shape: None }).into()
+    let shape = |name: &str| FIELDS.child(name.strip_prefix("terraform/")?);
+    KINDS.map(|name| SubjectKind { name, shape: shape(name), cluster_shape: FIELDS.child(CLUSTER) }).into()
+}
+
+fn gaps(resource: &Resource, plan: &Plan) -> Gaps {
+    let mut paths_in_calls = plan.module_uses.iter().filter_map(|call| resource.address.strip_prefix(&call.address));
+    match paths_in_calls.any(|path| path.starts_with('.')) {
+        false => Gaps::Nowhere,
+        // A group's blocks are passed on whole, but the cluster's are put together from single inputs.
+        true if resource.kind == CLUSTER => Gaps::Throughout,
+        true => Gaps::AtTheTop,
+    }
 }
 
 pub fn of(plan: &Plan, sources: &Sources) -> Vec<Subject> {
@@ -26,9 +42,11 @@ pub fn of(plan: &Plan, sources: &Sources) -> Vec<Subject> {
     if !plan.syntax_errors.is_empty() {
         return Vec::new();
     }
-    let tree = |resource: &Resource| resource.field().node().cloned();
+    let tree = |resource: &Resource| {
+        Some(typed_tree::of(resource.field().node()?, FIELDS.child(&resource.kind)?, gaps(resource, plan)))
+    };
     let mut clusters = plan.resources.values().filter(|resource| resource.kind == CLUSTER);
-    let cluster = clusters.next().filter(|_| clusters.next().is_none());
+    let cluster = clusters.next().filter(|_| clusters.next().is_none()).and_then(|cluster| tree(cluster));
     let subject = |(title, resource): (&String, &Rc<Resource>)| {
         Some(Subject {
             kind: KINDS.into_iter().find(|kind| kind.strip_prefix("terraform/") == Some(&resource.kind))?,
@@ -36,7 +54,7 @@ pub fn of(plan: &Plan, sources: &Sources) -> Vec<Subject> {
             cluster_name: sources.display(&plan.directory),
             root: tree(resource)?,
             anchor: resource.span,
-            cluster: cluster.and_then(|cluster| tree(cluster)),
+            cluster: cluster.clone(),
             old: resource.previous.as_deref().and_then(tree),
         })
     };

@@ -31,5 +31,6 @@ mod templates;
 mod terraform_effects;
 mod terraform_module;
 mod terraform_plan;
+mod terraform_policies;
 mod terraform_reading;
 mod terraform_unknowns;

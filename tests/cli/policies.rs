@@ -172,6 +172,7 @@ fn a_mistake_in_a_policy_stops_the_run_and_is_shown_in_its_file() {
     for (policy, reason) in [
         ("assert: self.spec <", "not valid CEL"),
         ("assert: false && qantity('1') > 0", "did you mean `quantity`"),
+        ("assert: self.spec.nodeLabels.all(k, v, true)", "takes one variable"),
         ("assert: slef > 0", "no variable `slef`"),
         ("select: spec.maxSise\nassert: 'true'", "did you mean `maxSize`"),
         ("select: spec\nassert: self.?volumes.orValue([]).all(v, v.sizes > 0)", "did you mean `size`"),
@@ -217,4 +218,49 @@ fn a_commit_that_changes_only_a_policy_is_checked_against_every_file() {
     project.edit("policy.yaml", "50", "8");
     project.git(&["add", "--all"]);
     assert_eq!(project.check(&["--staged"]), ["error acme/rule m.yaml:101"]);
+}
+
+#[test]
+fn a_required_field_may_not_be_removed_in_an_edit() {
+    let policy = "select: spec.taints\nassert: oldSelf.all(taint, taint in self)\nrequired: true";
+    let project = project(policy, &format!("{GROUP}  taints: [a:NoSchedule]\n---\n{}", GROUP.replace("a,", "b,")));
+    project.git(&["init"]);
+    project.commit();
+    project.edit("m.yaml", "  taints: [a:NoSchedule]\n", "");
+    project.edit("m.yaml", "name: b,", "name: b, annotations: {a: b},");
+    assert_eq!(project.check(&[]), ["error acme/rule m.yaml:4"]);
+}
+
+#[test]
+fn an_item_past_the_end_of_a_list_is_absent() {
+    let policy = "select: spec.subnets[1]\nrequired: true";
+    assert_eq!(flagged(policy, "  subnets: [a]\n"), ["subnets"]);
+    assert_eq!(flagged(policy, "  subnets: [a, b]\n"), [""; 0]);
+}
+
+#[test]
+fn an_error_in_an_evaluation_says_what_to_do() {
+    for (assert, cause, help) in [
+        ("self.maxSize * 1.5 < 9", "no arithmetic between int and float", "`double(…)`"),
+        ("version(self.maxSize) > 0", "takes text", "`string(…)`"),
+        ("self.subnets[1] == 'b'", "no such item", "`size()`"),
+    ] {
+        let manifest = format!("{GROUP}  maxSize: 2\n  subnets: [a]\n");
+        let run = project(&format!("select: spec\nassert: {assert}"), &manifest).run(&["check"]);
+        assert!(run.stdout.contains(cause) && run.stdout.contains(help), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn a_misspelt_field_in_an_example_fails_the_test() {
+    let run = project(&format!("{SMALL}examples: {{good: [{{spec: {{maxSise: 90}}}}]}}"), GROUP).run(&["test"]);
+    assert_eq!(run.code, Some(1));
+    assert!(run.stdout.contains("did you mean `maxSize`"), "{}", run.stdout);
+}
+
+#[test]
+fn only_families_that_aws_has_retired_are_of_a_previous_generation() {
+    let policy = "select: spec.mixedInstancesPolicy.instances[*]\nassert: instanceType(self).currentGeneration";
+    let spec = "  mixedInstancesPolicy: {instances: [m4.large, m5.large, m6i.large, r7g.large, t2.large]}\n";
+    assert_eq!(flagged(policy, spec), ["m4.large"]);
 }

@@ -8,6 +8,7 @@ mod instance_types;
 mod karpenter_fields;
 mod kops_fields;
 mod table;
+mod terraform_fields;
 
 use std::path::{Path, PathBuf};
 
@@ -45,6 +46,12 @@ enum Generator {
         /// A clone of kubernetes/kops with its tags; it may be bare
         clone: PathBuf,
     },
+    /// The fields of the Terraform resources that policies can name
+    TerraformFields {
+        /// The output of `terraform providers schema -json` for each release of the AWS provider, as RELEASE.json
+        #[arg(required = true)]
+        schemas: Vec<PathBuf>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -55,6 +62,7 @@ fn main() -> Result<()> {
         Generator::InstanceTypes { moto, botocore } => vec![instance_types::generate(&moto, &botocore)?],
         Generator::KarpenterFields { clone } => vec![karpenter_fields::generate(&clone)?],
         Generator::KopsFields { clone } => kops_fields::generate(&clone)?,
+        Generator::TerraformFields { schemas } => vec![terraform_fields::generate(&schemas)?],
     };
     tables.iter().try_for_each(|table| table.write(&data_dir))
 }
