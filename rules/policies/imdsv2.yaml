@@ -10,11 +10,11 @@ checks:
   examples:
     bad: [{spec: {instanceMetadata: {httpTokens: optional}}}]
     good: [{spec: {instanceMetadata: {httpTokens: required}}}, {spec: {}}]
-# Tokens are the default from Kubernetes 1.27.
 - kinds: [kops/InstanceGroup]
   select: spec.instanceMetadata.httpTokens
   when: cluster.?spec.cloudProvider.orValue('') == 'aws' && version(cluster.?spec.kubernetesVersion.orValue('1.27')) < version('1.27')
   required: true
+  message: Nodes must require IMDSv2 tokens, which below Kubernetes 1.27 is the default only from kOps 1.28
   help: "add `instanceMetadata: {httpTokens: required}`"
   examples:
     bad: [{object: {spec: {}}, cluster: {spec: {cloudProvider: aws, kubernetesVersion: 1.26.3}}}]

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use super::eks_module::ModuleUse;
 use super::plan::{AUTO_SCALING_GROUP, MANAGED_GROUP, Plan};
 use super::resource::Resource;
 use super::typed_tree::{self, Gaps};
 use crate::lint::{Subject, SubjectKind};
 use crate::schema::Shape;
 use crate::source::Sources;
+use crate::syntax::Node;
 
 const CLUSTER: &str = "aws_eks_cluster";
 
@@ -27,14 +29,16 @@ pub fn kinds() -> Vec<SubjectKind> {
     KINDS.map(|name| SubjectKind { name, shape: shape(name), cluster_shape: FIELDS.child(CLUSTER) }).into()
 }
 
-fn gaps(resource: &Resource, plan: &Plan) -> Gaps {
-    let mut paths_in_calls = plan.module_uses.iter().filter_map(|call| resource.address.strip_prefix(&call.address));
-    match paths_in_calls.any(|path| path.starts_with('.')) {
-        false => Gaps::Nowhere,
-        // A group's blocks are passed on whole, but the cluster's are put together from single inputs.
-        true if resource.kind == CLUSTER => Gaps::Throughout,
-        true => Gaps::AtTheTop,
-    }
+fn tree_of(resource: &Resource, plan: &Plan) -> Option<Node> {
+    let (node, shape) = (resource.field().node()?, FIELDS.child(&resource.kind)?);
+    let made_it = |call: &&ModuleUse| resource.address.strip_prefix(&call.address).is_some_and(|p| p.starts_with('.'));
+    let Some(call) = plan.module_uses.iter().find(made_it) else {
+        return Some(typed_tree::of(node, shape, Gaps::Nowhere));
+    };
+    // A group's blocks are passed on whole, but the cluster's are put together from single inputs.
+    let gaps = if resource.kind == CLUSTER { Gaps::Throughout } else { Gaps::AtTheTop };
+    // The module's defaults stand at its version, but the place to override one is the group.
+    Some(typed_tree::relocated(&typed_tree::of(node, shape, gaps), call.release.span, resource.span))
 }
 
 pub fn of(plan: &Plan, sources: &Sources) -> Vec<Subject> {
@@ -42,9 +46,7 @@ pub fn of(plan: &Plan, sources: &Sources) -> Vec<Subject> {
     if !plan.syntax_errors.is_empty() {
         return Vec::new();
     }
-    let tree = |resource: &Resource| {
-        Some(typed_tree::of(resource.field().node()?, FIELDS.child(&resource.kind)?, gaps(resource, plan)))
-    };
+    let tree = |resource: &Resource| tree_of(resource, plan);
     let mut clusters = plan.resources.values().filter(|resource| resource.kind == CLUSTER);
     let cluster = clusters.next().filter(|_| clusters.next().is_none()).and_then(|cluster| tree(cluster));
     let subject = |(title, resource): (&String, &Rc<Resource>)| {

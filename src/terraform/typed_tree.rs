@@ -3,6 +3,7 @@
 use compact_str::ToCompactString;
 
 use crate::schema::{Shape, Type};
+use crate::source::Span;
 use crate::syntax::{Entry, Node, Value};
 
 /// Where a missing attribute is unknown rather than unset, because the EKS module's model leaves it out.
@@ -61,4 +62,20 @@ fn converted(value: &Value, shape: &Shape) -> Option<Value> {
         (Type::String, Value::Float(number)) => Value::Str(number.to_string().into()),
         _ => return None,
     })
+}
+
+/// The same tree, with whatever stands at `from` standing at `to`.
+pub fn relocated(node: &Node, from: Span, to: Span) -> Node {
+    let place = |span| if span == from { to } else { span };
+    let entry = |entry: &Entry| Entry {
+        key: entry.key.clone(),
+        key_span: place(entry.key_span),
+        value: relocated(&entry.value, from, to),
+    };
+    let value = match &node.value {
+        Value::List(items) => Value::List(items.iter().map(|item| relocated(item, from, to)).collect()),
+        Value::Map(entries) => Value::Map(entries.iter().map(entry).collect()),
+        scalar => scalar.clone(),
+    };
+    Node { value, span: place(node.span), style: node.style }
 }

@@ -62,3 +62,11 @@ fn a_misspelt_path_stops_the_run() {
         project("aws_eks_node_group", check).run(&["check"]).assert_refused(reason);
     }
 }
+
+#[test]
+fn a_default_of_the_module_is_reported_where_it_can_be_overridden() {
+    let hops = "select: metadata_options[0].http_put_response_hop_limit\nassert: self == 1";
+    assert_eq!(lines("aws_launch_template", hops), [12]);
+    let ranges = "select: vpc_config[0].public_access_cidrs[*]\nassert: self != '0.0.0.0/0'";
+    assert_eq!(lines("aws_eks_cluster", ranges), [6]);
+}
