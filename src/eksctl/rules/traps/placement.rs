@@ -1,0 +1,109 @@
+//! Groups whose zones or subnets the cluster does not have.
+
+use super::LATE;
+use crate::eksctl::rules::prelude::*;
+
+/// The regions that have more zones than eksctl draws.
+const LARGE_REGIONS: [&str; 3] = ["us-east-1", "us-west-2", "ap-northeast-2"];
+/// All that a file needs in order to add groups to a cluster that exists.
+const GROUP_FILE_KEYS: [&str; 5] = ["apiVersion", "kind", "metadata", "nodeGroups", "managedNodeGroups"];
+
+/// The map of `vpc.subnets` that the group uses, then the other one.
+fn subnet_maps<'a>(group: &Group, cluster: &Cluster<'a>) -> Option<(Field<'a>, Field<'a>)> {
+    let (public, private) = (cluster.get("vpc.subnets.public"), cluster.get("vpc.subnets.private"));
+    let is_private = group.is_on("privateNetworking")?;
+    // eksctl itself refuses a public group in a private cluster.
+    let is_refused = !is_private && cluster.is_on("privateCluster.enabled") != Some(false);
+    let is_in_region =
+        cluster.get("outpost").is_absent() && group.get("outpostARN").is_blank() && group.get("localZones").is_blank();
+    (is_in_region && !is_refused).then_some(if is_private { (private, public) } else { (public, private) })
+}
+
+/// eksctl ignores the case of a subnet's keys.
+fn subnet_value<'a>(subnet: Field<'a>, key: &str) -> Field<'a> {
+    subnet.entries().find(|entry| entry.key().eq_ignore_ascii_case(key)).unwrap_or_else(|| subnet.child(key))
+}
+
+pub fn without_subnets(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {
+    let Some((own, other)) = subnet_maps(group, cluster) else { return };
+    let (switch, named) = (group.get("privateNetworking"), group.get("subnets"));
+    let is_private = switch.bool() == Some(true);
+    if named.is_blank() && own.is_blank() && other.entries().next().is_some() {
+        let kind = if is_private { "private" } else { "public" };
+        let span = if switch.is_set() { switch.span() } else { group.span() };
+        out.push(
+            Finding::error(span, format!("this group needs {kind} subnets, and `vpc.subnets` has none"))
+                .related(other.key_span(), format!("only {} subnets are given", other.key()))
+                .note(if is_private && !group.is_managed { "eksctl refuses to create the cluster" } else { LATE })
+                .help(format!("set `privateNetworking: {}`, or add `vpc.subnets.{kind}`", !is_private)),
+        );
+    }
+    if is_private || !own.is_known_in_full() {
+        return;
+    }
+    for item in named.items() {
+        let Some(name) = item.text() else { continue };
+        let is_named = |subnet: &Field| subnet.key() == name || subnet_value(*subnet, "id").str() == Some(name);
+        if let Some(subnet) = other.entries().find(is_named).filter(|_| !own.entries().any(|s| is_named(&s))) {
+            return out.push(
+                Finding::error(item.span(), format!("the subnet {} is private, and the group is not", code(name)))
+                    .related(subnet.key_span(), "listed as private")
+                    .note(LATE)
+                    .help("set `privateNetworking: true` on the group"),
+            );
+        }
+    }
+}
+
+pub fn zone_without_subnet(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {
+    let wanted = group.get("availabilityZones");
+    let Some((subnets, _)) = subnet_maps(group, cluster).filter(|_| wanted.items().next().is_some()) else { return };
+    let offered = cluster_zones(cluster, subnets);
+    let before = out.len();
+    for (item, zone) in wanted.items().filter_map(|item| Some((item, item.text()?))) {
+        if let Some((place, zones)) = offered.as_ref().filter(|(_, zones)| !zones.contains(&zone)) {
+            let choices = text::list(text::distinct(zones.iter().map(|zone| code(zone))), "or");
+            out.push(
+                Finding::error(item.span(), format!("the cluster has no subnet for this group in {}", code(zone)))
+                    .related(place.key_span(), "the zones that it can use")
+                    .note(LATE)
+                    .help(format!("use {choices}")),
+            );
+        } else if let Some(region) = cluster.region().filter(|region| !zone.starts_with(region)) {
+            out.push(
+                Finding::error(item.span(), format!("{} is not a zone of {}", code(zone), code(region)))
+                    .related(cluster.get("metadata.region").span(), "the region")
+                    .note("eksctl finds no subnet there, and cannot create the group")
+                    .help(format!("use a zone's name, such as {}", code(&format!("{region}a")))),
+            );
+        }
+    }
+    let are_drawn = cluster.has_own_vpc() == Some(true) && cluster.get("availabilityZones").is_blank();
+    if are_drawn && out.len() == before && cluster.region().is_some_and(|region| LARGE_REGIONS.contains(&region)) {
+        let creates_cluster =
+            cluster.version().is_some() || cluster.root.entries().any(|entry| !GROUP_FILE_KEYS.contains(&entry.key()));
+        let severity = if creates_cluster { Severity::Warning } else { Severity::Advice };
+        out.push(
+            Finding::new(severity, wanted.span(), "the group names its zones, but the cluster's are drawn at random")
+                .note("`create cluster` fails, after building the control plane, whenever the draw misses one")
+                .help("list the cluster's zones in a top-level `availabilityZones`"),
+        );
+    }
+}
+
+/// The zones that have a subnet for the group, and the field that says so.
+fn cluster_zones<'a>(cluster: &Cluster<'a>, subnets: Field<'a>) -> Option<(Field<'a>, Vec<&'a str>)> {
+    let (place, zones) = if cluster.has_own_vpc()? {
+        let listed = cluster.get("availabilityZones");
+        (listed, listed.items().map(Field::text).collect::<Option<Vec<_>>>()?)
+    } else {
+        let region = cluster.region()?;
+        let is_zone = |key: &&str| key.strip_prefix(region).is_some_and(|letter| letter.len() == 1);
+        let zone = |subnet: Field<'a>| match subnet_value(subnet, "az") {
+            zone if zone.is_blank() => Some(subnet.key()).filter(is_zone),
+            zone => zone.str(),
+        };
+        (subnets, subnets.entries().map(zone).collect::<Option<Vec<_>>>()?)
+    };
+    (place.is_known_in_full() && !zones.is_empty()).then_some((place, zones))
+}
