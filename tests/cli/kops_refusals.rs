@@ -193,3 +193,69 @@ fn a_reserved_label_stops_only_a_group_from_being_created() {
     assert_added(CLUSTER, &[("cloudLabels: {Name: demo}", "")]);
     assert_added("  maxSize: 6", &[("cloudLabels: {Name: demo}", "cloud-label-reserved")]);
 }
+
+#[test]
+fn an_empty_string_is_not_absent() {
+    let empty = "empty-string-refused";
+    let cluster = [
+        ("cloudConfig: {nlbSecurityGroupMode: ''}", empty),
+        ("cloudConfig: {nodeTags: ''}", empty),
+        ("cloudConfig: {awsEBSCSIDriver: {version: ''}}", empty),
+        ("assets: {containerProxy: '', containerRegistry: registry.example.com}", empty),
+        ("assets: {containerProxy: ''}", ""),
+        ("containerd: {packages: {urlArm64: ''}}", empty),
+        ("kubeAPIServer: {proxyClientCertFile: ''}", empty),
+        ("kubeAPIServer: {proxyClientCertFile: '', proxyClientKeyFile: ''}", ""),
+    ];
+    assert_added(CLUSTER, &cluster);
+    assert_added(
+        "      class: Network",
+        &[("sslPolicy: ''", empty), ("subnets: [{name: utility-a, allocationId: ''}]", empty)],
+    );
+    assert_added("  maxSize: 6", &[("externalLoadBalancers: [{loadBalancerName: ''}]", empty)]);
+}
+
+#[test]
+fn addresses_must_be_exact() {
+    let ranges = [
+        ("ipv6CIDR: 2001:db8::1/64", "subnet-cidr-invalid"),
+        ("ipv6CIDR: 2001:db8::/200", "subnet-cidr-invalid"),
+        ("ipv6CIDR: 2001:db8::/64", ""),
+    ];
+    assert_added("    cidr: 172.20.64.0/19", &ranges);
+    for (address, rule) in [("999.1.1.1", "value-malformed"), ("192.0.2.255", "")] {
+        let calico = format!("calico: {{ipv4AutoDetectionMethod: can-reach={address}}}");
+        assert_eq!(errors(&[("calico: {}", &calico)]).concat(), rule);
+    }
+}
+
+#[test]
+fn a_group_inherits_no_utility_subnet() {
+    let (bare, utility) = (("  subnets:\n  - private-a\n  - private-b\n", ""), ("type: Private", "type: Utility"));
+    assert!(errors(&[bare]).is_empty());
+    assert_eq!(errors(&[bare, utility, utility]), ["group-subnets"]);
+}
+
+#[test]
+fn stores_and_downloads() {
+    assert_eq!(errors(&[("s3://example-state", "example-state")]), ["value-malformed"]);
+    let runc = |hash: &str| format!("containerd: {{runc: {{packages: {{urlAmd64: 'https://example.com/r', hashAmd64: {hash}}}}}}}");
+    assert_added(CLUSTER, &[(&runc("abcd"), "value-malformed"), (&runc(&"a".repeat(64)), "")]);
+}
+
+#[test]
+fn a_service_account_gets_one_role_and_each_policy_once() {
+    const POLICY: &str = "'arn:aws:iam::123456789012:policy/app'";
+    for (name, policies, rule) in [
+        ("ebs-csi-controller-sa", 1, "duplicate-service-account"),
+        ("cluster-autoscaler", 1, ""),
+        ("app", 2, "duplicate-value"),
+    ] {
+        let policies = vec![POLICY; policies].join(", ");
+        let iam = format!(
+            "useServiceAccountExternalPermissions: true\n    serviceAccountExternalPermissions: \
+             [{{name: {name}, namespace: kube-system, aws: {{policyARNs: [{policies}]}}}}]"
+        );
+        assert_eq!(errors(&[("legacy: false", &iam)]).concat(), rule, "{name}");
+    }
+}

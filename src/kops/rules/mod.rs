@@ -17,6 +17,7 @@ mod scaling;
 mod spotinst;
 mod spotinst_labels;
 mod template;
+mod terraform_names;
 
 /// What most rules need.
 mod prelude {
@@ -94,6 +95,7 @@ static RULES: &[Rule] = rules! {
     "unknown-kind" => File(identity::unknown_kind),
     "api-version" => Object(identity::api_version),
     "cluster-label" => Object(identity::cluster_label),
+    "terraform-name-collision" => Cluster(terraform_names::collision),
     "duplicate-group" => Cluster(identity::duplicate_group),
 
     "unknown-field" => Object(fields::unknown_field),

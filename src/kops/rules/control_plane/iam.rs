@@ -123,7 +123,23 @@ fn profile_of_two_roles(cluster: &Cluster) -> Option<Finding> {
     })
 }
 
-pub fn duplicate_service_account(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
+/// Whether kOps itself makes a role for this service account of `kube-system`.
+fn is_add_on_account(name: &str, spec: Field) -> bool {
+    let is = |path, default| spec.get(path).bool_or(default) == Some(true);
+    is("iam.useServiceAccountExternalPermissions", false)
+        && match name {
+            "aws-cloud-controller-manager" => true,
+            "aws-load-balancer-controller" => is("awsLoadBalancerController.enabled", false),
+            "aws-node-termination-handler" => is("nodeTerminationHandler.enabled", false),
+            "cluster-autoscaler" => is("clusterAutoscaler.enabled", false),
+            "ebs-csi-controller-sa" => is("cloudConfig.awsEBSCSIDriver.managed", true),
+            "external-dns" => spec.get("externalDns.provider").str() == Some("external-dns"),
+            "karpenter" => is("karpenter.enabled", false),
+            _ => false,
+        }
+}
+
+pub fn duplicate_service_account(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let mut seen = std::collections::HashMap::new();
     for account in cluster.spec.get("iam.serviceAccountExternalPermissions").items() {
         let field = account.child("name");
@@ -135,6 +151,16 @@ pub fn duplicate_service_account(cluster: &Cluster, _: &Context, out: &mut Vec<F
                     .related(earlier, "also listed here")
                     .note(REFUSED)
                     .help("merge the permissions into one entry"),
+            );
+        } else if namespace == "kube-system"
+            && cluster.cloud() == Some("aws")
+            && is_add_on_account(name, cluster.spec)
+            && cx.kops().is_in("1.29..")
+        {
+            out.push(
+                Finding::error(field.span(), format!("kOps already makes a role for its add-on's {}", code(name)))
+                    .note("`kops update cluster` crashes on the second role of that name")
+                    .help("remove this entry"),
             );
         }
     }

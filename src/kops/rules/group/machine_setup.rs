@@ -69,6 +69,13 @@ pub fn empty_string(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
             );
         }
     };
+    for key in ["urlAmd64", "hashAmd64", "urlArm64", "hashArm64"] {
+        let packages = spec.get("containerd.packages");
+        let partner = if key.starts_with("url") { key.replace("url", "hash") } else { key.replace("hash", "url") };
+        if packages.child(&partner).is_absent() {
+            check(packages.child(key), if object.kind == Some(Kind::Cluster) { "1.19.." } else { "1.24.." });
+        }
+    }
     if object.kind != Some(Kind::InstanceGroup) {
         check(spec.child("updatePolicy"), "1.12..");
         check(spec.get("assets.fileRepository"), "1.36..");
@@ -76,9 +83,31 @@ pub fn empty_string(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         for path in ["additionalNetworkCIDRs", "kubeDNS.upstreamNameservers", "kubeProxy.ipvsExcludeCidrs"] {
             spec.get(path).items().for_each(|item| check(item, "1.12.."));
         }
+        let [proxy, registry] = ["containerProxy", "containerRegistry"].map(|key| spec.child("assets").child(key));
+        if proxy.is_set() && registry.is_set() {
+            check(if proxy.is_blank() { proxy } else { registry }, "1.12..");
+        }
+        if cx.cluster.cloud() == Some("aws") {
+            check(spec.get("cloudConfig.nodeTags"), "1.27..");
+            check(spec.get("cloudConfig.nodeInstancePrefix"), "1.27..");
+            if spec.get("cloudConfig.awsEBSCSIDriver.managed").bool_or(true) == Some(true) {
+                check(spec.get("cloudConfig.awsEBSCSIDriver.version"), "1.36..");
+            }
+        }
+        let pair = ["proxyClientCertFile", "proxyClientKeyFile"].map(|key| spec.child("kubeAPIServer").child(key));
+        if pair.iter().any(|half| half.is_absent()) {
+            pair.into_iter().for_each(|half| check(half, "1.12.."));
+        }
         if cx.may_be_aws() {
             let balancer = spec.get("api.loadBalancer");
             check(balancer.child("securityGroupOverride"), "1.27..");
+            check(spec.get("cloudConfig.nlbSecurityGroupMode"), "1.36..");
+            if balancer.child("sslCertificate").is_blank() {
+                check(balancer.child("sslPolicy"), "1.19..");
+            }
+            for key in ["allocationId", "privateIPv4Address"] {
+                balancer.child("subnets").items().for_each(|item| check(item.child(key), "1.20.."));
+            }
             balancer.child("additionalSecurityGroups").items().for_each(|item| check(item, "1.12.."));
         }
         return;
@@ -87,7 +116,11 @@ pub fn empty_string(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     check(spec.get("iam.profile"), "1.12..");
     spec.child("externalLoadBalancers").items().for_each(|item| check(item.child("targetGroupArn"), "1.19.."));
     spec.child("sysctlParameters").items().for_each(|item| check(item, "1.28.."));
+    if cx.cluster.cloud() == Some("gce") {
+        check(spec.child("gcpProvisioningModel"), "1.25..");
+    }
     if cx.may_be_aws() {
+        spec.child("externalLoadBalancers").items().for_each(|item| check(item.child("loadBalancerName"), "1.19.."));
         check(spec.get("instanceMetadata.httpTokens"), "1.19..");
         check(spec.child("cpuCredits"), "1.20..");
         check(spec.child("instanceInterruptionBehavior"), "1.18..");

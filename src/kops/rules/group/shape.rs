@@ -51,7 +51,7 @@ pub fn size(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 pub fn subnets(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let (list, declared) = (group.spec.child("subnets"), cx.cluster.spec.child("subnets"));
     if list.is_blank() {
-        out.extend(inherited_subnets(group, cx));
+        out.extend(nothing_to_inherit(group, cx).or_else(|| inherited_subnets(group, cx)));
         return;
     }
     let before = out.len();
@@ -94,6 +94,18 @@ pub fn subnets(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 
 fn takes_one_subnet(cx: &Context) -> bool {
     cx.cluster.cloud() == Some("azure") || (cx.cluster.cloud() == Some("gce") && cx.kops().is_in("1.23.."))
+}
+
+fn nothing_to_inherit(group: &Group, cx: &Context) -> Option<Finding> {
+    let declared = cx.cluster.spec.child("subnets");
+    let is_utility = |subnet: Field| subnet.child("type").str() == Some("Utility");
+    let has_only_utility = !declared.is_blank() && declared.is_known_in_full() && declared.items().all(is_utility);
+    (group.role == Some(Role::Node) && has_only_utility).then(|| {
+        Finding::error(group.spec.key_span(), "with no `subnets`, this group needs a subnet that is not `Utility`")
+            .related(declared.key_span(), "the Cluster has none")
+            .note(UPDATE_FAILS)
+            .help("list the group's subnets")
+    })
 }
 
 /// A worker group that lists no subnets gets every public and private one.

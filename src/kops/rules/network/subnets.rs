@@ -16,6 +16,8 @@ pub fn cidr_invalid(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let networks = network_ranges(cluster);
     let main = networks.as_ref().and_then(|networks| networks.first());
     out.extend(main.and_then(|main| left_without_range(cluster, main.net)).filter(|_| cx.kops().is_in("1.28..")));
+    let ipv6 = cluster.subnets().filter_map(|subnet| inexact_ipv6(subnet.child("ipv6CIDR")));
+    out.extend(ipv6.filter(|_| cx.kops().is_in("1.22..")));
     let is_inside = |range: &AddressRange| {
         networks.as_ref().is_none_or(|networks| networks.iter().any(|network| network.net.contains(&range.net)))
     };
@@ -36,6 +38,21 @@ pub fn cidr_invalid(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
             earlier.push(range);
         }
     }
+}
+
+/// Text that does not even look like an IPv6 range is left to the table of constraints.
+fn inexact_ipv6(field: Field) -> Option<Finding> {
+    let written = field.text()?;
+    let (address, length) = written.split_once('/')?;
+    let looks_like_one = address.contains(':')
+        && address.chars().all(|c| c.is_ascii_hexdigit() || matches!(c, ':' | '.'))
+        && length.parse::<u32>().is_ok();
+    let help = match written.parse::<IpNet>() {
+        Ok(net) if net == net.trunc() => return None,
+        Ok(net) => format!("did you mean `{}`?", net.trunc()),
+        Err(_) => "write a range such as `2001:db8::/64`".into(),
+    };
+    looks_like_one.then(|| Finding::error(field.span(), "this is not an exact IPv6 range").note(REFUSED).help(help))
 }
 
 /// kOps cuts the network into at most eight blocks, drops those that a written range touches, and hands out the rest:
