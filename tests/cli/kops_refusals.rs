@@ -230,16 +230,20 @@ fn addresses_must_be_exact() {
 }
 
 #[test]
-fn a_group_inherits_no_utility_subnet() {
+fn a_group_inherits_subnets_of_one_type() {
     let (bare, utility) = (("  subnets:\n  - private-a\n  - private-b\n", ""), ("type: Private", "type: Utility"));
+    let public = "  subnets:\n  - {name: public-a, type: Public, zone: eu-west-1a, cidr: 172.20.8.0/22}\n";
     assert!(errors(&[bare]).is_empty());
+    assert_eq!(errors(&[bare, ("  subnets:\n", public)]), ["group-subnets"]);
     assert_eq!(errors(&[bare, utility, utility]), ["group-subnets"]);
 }
 
 #[test]
 fn stores_and_downloads() {
     assert_eq!(errors(&[("s3://example-state", "example-state")]), ["value-malformed"]);
-    let runc = |hash: &str| format!("containerd: {{runc: {{packages: {{urlAmd64: 'https://example.com/r', hashAmd64: {hash}}}}}}}");
+    let runc = |hash: &str| {
+        format!("containerd: {{runc: {{packages: {{urlAmd64: 'https://example.com/r', hashAmd64: {hash}}}}}}}")
+    };
     assert_added(CLUSTER, &[(&runc("abcd"), "value-malformed"), (&runc(&"a".repeat(64)), "")]);
 }
 

@@ -116,7 +116,7 @@ fn inherited_subnets(group: &Group, cx: &Context) -> Option<Finding> {
     }
     let (public, private) = (of_type("Public")?, of_type("Private")?);
     Some(
-        Finding::warning(group.spec.key_span(), "with no `subnets`, this group gets public and private ones alike")
+        Finding::error(group.spec.key_span(), "with no `subnets`, this group gets public and private ones alike")
             .related(public.span(), "a public subnet")
             .related(private.span(), "a private subnet")
             .note("`kops update cluster` refuses a group with subnets of different types")
