@@ -104,9 +104,9 @@ pub fn instance_type(name: &str) -> Lookup {
     }
 }
 
-/// Every type that has facts, in name order.
-pub fn instance_types() -> impl Iterator<Item = InstanceType> {
-    table::rows(TABLE).filter_map(InstanceType::parse)
+/// Every legal name in order, with its facts if the table has them.
+pub fn instance_types() -> impl Iterator<Item = (&'static str, Option<InstanceType>)> {
+    table::rows(TABLE).map(|row: Row| (row[0], InstanceType::parse(row)))
 }
 
 /// The architecture of a type that exists. Without facts, its family may still tell.

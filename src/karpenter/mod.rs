@@ -1,10 +1,13 @@
 //! Karpenter's NodePool and EC2NodeClass.
 
+mod catalogue;
 mod manifest;
 mod model;
 mod pairing;
+mod requirement;
 mod rules;
 mod runner;
+mod selection;
 
 use std::sync::Arc;
 

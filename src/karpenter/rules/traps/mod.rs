@@ -1,5 +1,33 @@
 //! What the API server admits, and Karpenter then cannot use.
 
+mod capacity;
+mod disks;
+mod images;
+mod keys;
+mod unsatisfiable;
+mod user_data;
+mod values;
+
 use super::{Rule, rules};
 
-pub const RULES: &[Rule] = rules! {};
+pub const RULES: &[Rule] = rules! {
+    "requirements-unsatisfiable" => Pool(unsatisfiable::requirements),
+    "pool-excludes-image" => Pool(unsatisfiable::image),
+    "requirement-value-invalid" => Pool(values::invalid),
+    "requirement-value-unknown" => Pool(values::unknown),
+    "pool-fails-validation" => Pool(values::runtime_validation),
+    "requirement-key-selects-nothing" => Object(keys::selects_nothing),
+    "label-needs-newer-karpenter" => Pool(keys::restricted_until_1_9),
+    "min-values-unreachable" => Pool(capacity::min_values),
+    "limit-admits-no-node" => Pool(capacity::limit_too_low),
+    "limit-on-unknown-resource" => Pool(capacity::limit_unknown),
+    "reserved-without-reservation" => Pool(capacity::reserved_only),
+    "capacity-type-unset" => Pool(capacity::type_unset),
+    "ami-floats" => Class(images::floats),
+    "ami-alias-unresolvable" => Class(images::alias_unresolvable),
+    "al2-end-of-life" => Class(images::al2),
+    "pod-storage-not-sized" => Class(disks::pod_storage),
+    "volume-invalid" => Class(disks::invalid),
+    "user-data-wrong-format" => Class(user_data::wrong_format),
+    "custom-family-without-taint" => Class(user_data::custom_without_taint),
+};
