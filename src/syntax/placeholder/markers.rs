@@ -21,6 +21,8 @@ pub fn length(text: &str) -> Option<usize> {
         [b'%', b'A'..=b'Z', ..] => ("%", "%", in_capitals),
         [b'$', b'(', b'A'..=b'Z', ..] => ("$(", ")", in_capitals),
         [b'(', b'(', first, ..] if first.is_ascii_alphabetic() => ("((", "))", in_words),
+        // What Go prints for a missing value is the mark of a fault, not of a template.
+        _ if text.starts_with("<no value>") || text.starts_with("<nil>") => return None,
         [b'<', first, ..] if first.is_ascii_alphabetic() => ("<", ">", in_words),
         _ => return None,
     };
