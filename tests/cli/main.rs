@@ -9,6 +9,7 @@ mod command;
 mod comments;
 mod config;
 mod diff;
+mod eksctl_traps;
 mod fix;
 mod git_base;
 mod github;

@@ -45,5 +45,5 @@ pub static RULES: &[Rule] = rules! {
     "version-not-pinned" => Cluster(versions::not_pinned),
     "version-support" => Cluster(versions::support),
     "volume-rejected" => Group(volumes::rejected),
-    "zone-without-subnet" => Group(placement::zone_without_subnet),
+    "zone-without-subnet" => Cluster(placement::zone_without_subnet),
 };

@@ -79,17 +79,18 @@ fn long_stack(cluster: &Cluster, kind: &str, parts: &[Field]) -> Option<Finding>
 
 pub fn tags(cluster: &Cluster, out: &mut Vec<Finding>) {
     let shared = cluster.get("metadata.tags");
-    aws::check_tags(shared, out);
-    let shared_keys: HashSet<&str> = shared.entries().map(Field::key).collect();
-    let before = out.len();
-    aws::check_tag_count(shared.span(), shared_keys.len(), 0, out);
-    let has_room = out.len() == before;
-    for tags in cluster.groups.iter().map(|group| group.get("tags")) {
-        aws::check_tags(tags, out);
-        if has_room {
-            let own = tags.entries().filter(|tag| !shared_keys.contains(tag.key())).count();
-            let added = ADDED_TAGS.iter().filter(|key| !shared_keys.contains(*key) && tags.child(key).is_absent());
-            aws::check_tag_count(tags.span(), shared_keys.len() + own, added.count(), out);
-        }
+    let maps = || cluster.groups.iter().map(|group| group.get("tags"));
+    maps().chain([shared]).for_each(|tags| aws::check_tags(tags, out));
+
+    let is_written = |tag: &Field| !ADDED_TAGS.contains(&tag.key());
+    let shared_keys: HashSet<&str> = shared.entries().filter(is_written).map(Field::key).collect();
+    let (added, before) = (if cluster.groups.is_empty() { 0 } else { ADDED_TAGS.len() }, out.len());
+    aws::check_tag_count(shared.span(), shared_keys.len(), added, out);
+    if out.len() > before {
+        return;
+    }
+    for tags in maps() {
+        let own = tags.entries().filter(|tag| is_written(tag) && !shared_keys.contains(tag.key())).count();
+        aws::check_tag_count(tags.span(), shared_keys.len() + own, added, out);
     }
 }

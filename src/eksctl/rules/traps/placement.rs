@@ -55,40 +55,59 @@ pub fn without_subnets(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>)
     }
 }
 
-pub fn zone_without_subnet(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {
-    let wanted = group.get("availabilityZones");
-    let Some((subnets, _)) = subnet_maps(group, cluster).filter(|_| wanted.items().next().is_some()) else { return };
-    let offered = cluster_zones(cluster, subnets);
-    let before = out.len();
-    for (item, zone) in wanted.items().filter_map(|item| Some((item, item.text()?))) {
-        if let Some((place, zones)) = offered.as_ref().filter(|(_, zones)| !zones.contains(&zone)) {
+pub fn zone_without_subnet(cluster: &Cluster, out: &mut Vec<Finding>) {
+    let mut pinned = Vec::new();
+    for group in &cluster.groups {
+        let wanted = group.get("availabilityZones");
+        let Some((subnets, _)) = subnet_maps(group, cluster).filter(|_| wanted.items().next().is_some()) else {
+            continue;
+        };
+        let (offered, before) = (cluster_zones(cluster, subnets), out.len());
+        out.extend(wanted.items().filter_map(|item| missing_zone(item, offered.as_ref(), cluster)));
+        pinned.extend((out.len() == before).then_some(wanted));
+    }
+    out.extend(drawn_at_random(&pinned, cluster));
+}
+
+fn missing_zone(item: Field, offered: Option<&(Field, Vec<&str>)>, cluster: &Cluster) -> Option<Finding> {
+    let zone = item.text()?;
+    if let Some((place, zones)) = offered {
+        return (!zones.contains(&zone)).then(|| {
             let choices = text::list(text::distinct(zones.iter().map(|zone| code(zone))), "or");
-            out.push(
-                Finding::error(item.span(), format!("the cluster has no subnet for this group in {}", code(zone)))
-                    .related(place.key_span(), "the zones that it can use")
-                    .note(LATE)
-                    .help(format!("use {choices}")),
-            );
-        } else if let Some(region) = cluster.region().filter(|region| !zone.starts_with(region)) {
-            out.push(
-                Finding::error(item.span(), format!("{} is not a zone of {}", code(zone), code(region)))
-                    .related(cluster.get("metadata.region").span(), "the region")
-                    .note("eksctl finds no subnet there, and cannot create the group")
-                    .help(format!("use a zone's name, such as {}", code(&format!("{region}a")))),
-            );
-        }
+            Finding::error(item.span(), format!("the cluster has no subnet for this group in {}", code(zone)))
+                .related(place.key_span(), "the zones that it can use")
+                .note(LATE)
+                .help(format!("use {choices}"))
+        });
     }
-    let are_drawn = cluster.has_own_vpc() == Some(true) && cluster.get("availabilityZones").is_blank();
-    if are_drawn && out.len() == before && cluster.region().is_some_and(|region| LARGE_REGIONS.contains(&region)) {
-        let creates_cluster =
-            cluster.version().is_some() || cluster.root.entries().any(|entry| !GROUP_FILE_KEYS.contains(&entry.key()));
-        let severity = if creates_cluster { Severity::Warning } else { Severity::Advice };
-        out.push(
-            Finding::new(severity, wanted.span(), "the group names its zones, but the cluster's are drawn at random")
-                .note("`create cluster` fails, after building the control plane, whenever the draw misses one")
-                .help("list the cluster's zones in a top-level `availabilityZones`"),
-        );
+    let region = cluster.region().filter(|region| is_region(region) && !zone.starts_with(region))?;
+    Some(
+        Finding::error(item.span(), format!("{} is not a zone of {}", code(zone), code(region)))
+            .related(cluster.get("metadata.region").span(), "the region")
+            .note("eksctl finds no subnet there, and cannot create the group")
+            .help(format!("use a zone's name, such as {}", code(&format!("{region}a")))),
+    )
+}
+
+/// Tells a region from a zone or a stand-in, which is then the fault.
+fn is_region(name: &str) -> bool {
+    name.rsplit_once('-').is_some_and(|(_, number)| number.parse::<u8>().is_ok())
+}
+
+fn drawn_at_random(pinned: &[Field], cluster: &Cluster) -> Option<Finding> {
+    let (first, others) = pinned.split_first()?;
+    let are_drawn = cluster.has_own_vpc()? && cluster.get("availabilityZones").is_blank();
+    if !are_drawn || !LARGE_REGIONS.contains(&cluster.region()?) {
+        return None;
     }
+    let creates_cluster =
+        cluster.version().is_some() || cluster.root.entries().any(|entry| !GROUP_FILE_KEYS.contains(&entry.key()));
+    let severity = if creates_cluster { Severity::Warning } else { Severity::Advice };
+    let finding =
+        Finding::new(severity, first.span(), "the group names its zones, but the cluster's are drawn at random")
+            .note("`create cluster` fails, after building the control plane, whenever the draw misses one")
+            .help("list the cluster's zones in a top-level `availabilityZones`");
+    Some(others.iter().fold(finding, |finding, other| finding.related(other.span(), "so does this group")))
 }
 
 /// The zones that have a subnet for the group, and the field that says so.

@@ -24,12 +24,11 @@ pub fn size_rejected(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
         }
         return;
     }
-    let (low, high) = match () {
-        () if is_ordered => return,
-        () if sizes.desired < sizes.min => (desired, min),
-        () if desired.is_set() => (max, desired),
-        () => (max, min),
-    };
+    if is_ordered {
+        return;
+    }
+    let (low, high) =
+        if sizes.desired < sizes.min { (desired, min) } else { (max, if desired.is_set() { desired } else { min }) };
     let finding = if high.is_set() {
         Finding::error(low.span(), format!("`{}` is below `{}`", low.key(), high.key()))
             .related(high.span(), "the larger")
@@ -96,9 +95,12 @@ pub fn from_zero_untagged(group: &Group, cluster: &Cluster, out: &mut Vec<Findin
         !key.starts_with("alpha.eksctl.io/") && maps.iter().all(|tags| tags.child(&tag).is_absent())
     });
     let Some((kind, key, span)) = untagged.next() else { return };
+    // Whoever has tagged some labels has probably picked those that pods select.
+    let is_selective = maps.iter().flat_map(|tags| tags.entries()).any(|tag| tag.key().starts_with(TEMPLATE_TAG));
+    let severity = if is_selective { Severity::Advice } else { Severity::Warning };
     let value = if kind == "taint" { "`VALUE:EFFECT`" } else { "the label's value" };
     let finding =
-        Finding::warning(span, format!("the Cluster Autoscaler cannot see this {kind} while the group is empty"))
+        Finding::new(severity, span, format!("the Cluster Autoscaler cannot see this {kind} while the group is empty"))
             .note("it then goes by the group's tags, and misjudges which pods would fit")
             .help(format!("add the tag `{TEMPLATE_TAG}/{kind}/{}`, set to {value}", text::one_line(key)));
     out.push(untagged.fold(finding, |finding, (kind, _, span)| finding.related(span, format!("nor this {kind}"))));
