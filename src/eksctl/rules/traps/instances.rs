@@ -40,7 +40,9 @@ pub fn efa_unsupported(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
         return;
     }
     let Some((span, facts)) = known_types(group).into_iter().find(|(_, facts)| !facts.supports_efa) else { return };
-    let siblings = aws::instance_types().filter(|other| other.supports_efa && other.family() == facts.family());
+    let siblings = aws::instance_types()
+        .filter_map(|(_, facts)| facts)
+        .filter(|other| other.supports_efa && other.family() == facts.family());
     let example = siblings.min_by_key(|other| other.vcpus).map_or("c6in.32xlarge", |other| other.name);
     let label = if group.type_fields().is_empty() { "this group has the default type" } else { "the type" };
     out.push(
