@@ -15,6 +15,7 @@ mod git_base;
 mod github;
 mod holes;
 mod hook;
+mod karpenter_traps;
 mod kops_edits;
 mod kops_effects;
 mod kops_reading;

@@ -124,7 +124,9 @@ pub fn limit_unknown(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
 }
 
 pub fn reserved_only(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
-    let terms = pool.class.map(|class| class.spec().child("capacityReservationSelectorTerms"));
+    // A class without AMI terms is a patch, and shows only a part.
+    let class = pool.class.filter(|class| class.spec().child("amiSelectorTerms").is_set());
+    let terms = class.map(|class| class.spec().child("capacityReservationSelectorTerms"));
     let Some(terms) = terms.filter(|terms| terms.is_absent()) else { return };
     let mut all = Requirement::all_of(pool);
     all.retain(|one| one.key == CAPACITY_TYPE && one.test.is_some() && !is_faulty(one));
