@@ -146,6 +146,9 @@ fn a_class_is_judged_by_its_family() {
         (al2023, r##"userData: "#!/bin/bash\necho a\necho b: c""##, ""),
         (al2023, r#"userData: "kind: NodeConfig""#, ""),
         (bottlerocket, r#"userData: "[settings.kubernetes]\nmax-pods = ${PODS}""#, ""),
+        (bottlerocket, r##"userData: "#!/bin/sh\necho ${HOME}""##, "error user-data-wrong-format"),
+        (al2023, "userData: |\n    {{ .Values.userData }}", ""),
+        ("id: ami-1", "amiFamily: Custom\n  userData: /etc/eks/bootstrap.sh ${FLAGS}", ""),
         ("id: ami-1", "amiFamily: Custom", "advice custom-family-without-taint"),
     ] {
         assert_verdict(&class(term, spec), expected);

@@ -112,6 +112,8 @@ pub fn limit_unknown(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
     for limit in limits.filter(|limit| !is_resource(limit.key())) {
         let help = match limit.key().to_ascii_lowercase().as_str() {
             "gpu" | "gpus" => "name the resource in full, such as `nvidia.com/gpu`".to_owned(),
+            "mem" => "write `memory`".to_owned(),
+            // A Provisioner's nested map, which is reported for its type.
             "resources" => continue,
             other => text::suggest(other.strip_suffix('s').unwrap_or(other), &RESOURCES),
         };

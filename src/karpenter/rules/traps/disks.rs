@@ -1,5 +1,6 @@
 //! A class's block devices.
 
+use super::user_data::final_text;
 use crate::aws::{self, Volume, VolumeDefaults};
 use crate::karpenter::rules::prelude::*;
 use crate::syntax::units::Quantity;
@@ -38,9 +39,8 @@ pub fn pod_storage(class: &Class, _: &Context, out: &mut Vec<Finding>) {
         Some(_) => ("/dev/sda1", WINDOWS_IMAGE_GIB),
         None => return,
     };
-    let (mappings, user_data) = (class.spec().child("blockDeviceMappings"), class.spec().child("userData"));
-    let mounts_nothing = user_data.is_absent()
-        || user_data.str().is_some_and(|text| !MOUNTING_WORDS.iter().any(|word| text.contains(word)));
+    let mappings = class.spec().child("blockDeviceMappings");
+    let mounts_nothing = final_text(class).is_some_and(|text| !MOUNTING_WORDS.iter().any(|word| text.contains(word)));
     let is_missing = mappings.is_known_in_full() && mappings.items().all(|one| is_device(one, device) == Some(false));
     if !is_missing || !mounts_nothing || !class.spec().child("instanceStorePolicy").is_absent() {
         return;

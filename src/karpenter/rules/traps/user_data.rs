@@ -1,11 +1,17 @@
 //! User data that does not suit the AMI family. It may hold secrets, so no finding shows it.
 
 use crate::karpenter::rules::prelude::*;
-use crate::syntax::{Value, yaml};
+use crate::syntax::{Value, placeholder, yaml};
 
 const UNREGISTERED: &str = "karpenter.sh/unregistered";
 /// Signs that user data configures the kubelet, and does not leave that to the image.
 const BOOTSTRAP_WORDS: [&str; 3] = ["/etc/eks/bootstrap.sh", "NodeConfig", "[settings.kubernetes"];
+
+/// The user data, empty if absent, unless a template may yet put more text into it.
+pub fn final_text<'a>(class: &Class<'a>) -> Option<&'a str> {
+    let field = class.spec().child("userData");
+    if field.is_absent() { Some("") } else { field.str().filter(|text| placeholder::marks(text).next().is_none()) }
+}
 
 fn sensitive(finding: Finding) -> Finding {
     Finding { is_sensitive: true, ..finding }
@@ -14,9 +20,12 @@ fn sensitive(finding: Finding) -> Finding {
 pub fn wrong_format(class: &Class, _: &Context, out: &mut Vec<Finding>) {
     let field = class.spec().child("userData");
     let Some(text) = field.text() else { return };
+    let states_format = ["#!", "#cloud-config", "MIME-Version:"].iter().any(|start| text.starts_with(start));
+    let is_format_known = states_format || final_text(class).is_some();
     let finding = match class.family() {
-        Some("Bottlerocket") => not_toml(field, text),
-        Some("AL2023") => runs_bootstrap_script(field, text).or_else(|| taken_for_node_config(field, text)),
+        Some("Bottlerocket") if is_format_known => not_toml(field, text),
+        Some("AL2023") => runs_bootstrap_script(field, text)
+            .or_else(|| taken_for_node_config(field, text).filter(|_| is_format_known)),
         _ => None,
     };
     out.extend(finding.map(sensitive));
@@ -60,9 +69,9 @@ fn taken_for_node_config(field: Field, text: &str) -> Option<Finding> {
 }
 
 pub fn custom_without_taint(class: &Class, _: &Context, out: &mut Vec<Finding>) {
-    let (family, user_data) = (class.spec().child("amiFamily"), class.spec().child("userData"));
-    let text = if user_data.is_absent() { Some("") } else { user_data.str() };
-    let Some(text) = text.filter(|text| family.str() == Some("Custom") && !text.contains(UNREGISTERED)) else { return };
+    let family = class.spec().child("amiFamily");
+    let text = final_text(class).filter(|text| family.str() == Some("Custom") && !text.contains(UNREGISTERED));
+    let Some(text) = text else { return };
     let is_bootstrap_seen = BOOTSTRAP_WORDS.iter().any(|word| text.contains(word));
     let severity = if is_bootstrap_seen { Severity::Warning } else { Severity::Advice };
     out.push(
