@@ -1,25 +1,30 @@
 //! eksctl's ClusterConfig.
 
+mod edit;
+mod effects;
+mod fields;
 mod manifest;
+mod matching;
 mod model;
 mod rules;
 mod runner;
+mod subjects;
 
 use rayon::prelude::*;
 
 use crate::lint::{Analysis, Dialect, Input, Page, SubjectKind};
-use crate::source::SourceFile;
+use crate::source::{Snapshot, SourceFile, Sources};
 use manifest::Manifest;
 
 pub struct Eksctl;
 
 impl Dialect for Eksctl {
     fn pages(&self) -> Vec<Page> {
-        rules::all().map(|rule| rule.page).collect()
+        rules::all().map(|rule| rule.page).chain(rules::EFFECT_RULES.iter().map(|&(_, page)| page)).collect()
     }
 
     fn kinds(&self) -> Vec<SubjectKind> {
-        Vec::new()
+        subjects::kinds()
     }
 
     fn claims(&self, file: &SourceFile) -> bool {
@@ -27,7 +32,29 @@ impl Dialect for Eksctl {
     }
 
     fn analyse(&self, input: &Input) -> Analysis {
-        let manifests = input.current.files.par_iter().filter_map(|&file| Manifest::read(file, input.sources));
-        manifests.map(|manifest| runner::check(&manifest, input.sources)).reduce(Analysis::default, Analysis::merge)
+        let sources = input.sources;
+        let manifests = read(input.current, sources);
+        let checked = manifests.par_iter().map(|manifest| runner::check(manifest, sources));
+        let mut analysis = checked.reduce(Analysis::default, Analysis::merge);
+        let base = input.base.filter(|base| base.files != input.current.files);
+        let old_manifests = base.map(|base| read(base, sources));
+        if input.has_policies() {
+            analysis.subjects = subjects::of(&manifests, old_manifests.as_deref().unwrap_or_default(), sources);
+        }
+        let Some(old_manifests) = old_manifests else {
+            // With the same files on both sides, every accept comment is an old one.
+            let base_comments = input.base.map(|_| analysis.comments.clone()).unwrap_or_default();
+            return Analysis { base_comments, ..analysis };
+        };
+        analysis.base_comments = old_manifests.iter().flat_map(|manifest| &manifest.comments).copied().collect();
+        let revisions = matching::comparable([old_manifests, manifests], sources);
+        let [old, new] = revisions.each_ref().map(|manifests| matching::files(manifests));
+        let edits = edit::edits(&old, &new, sources);
+        let of_edits = edits.par_iter().map(|edit| runner::check_edit(edit, sources));
+        analysis.merge(of_edits.reduce(Analysis::default, Analysis::merge))
     }
+}
+
+fn read(snapshot: &Snapshot, sources: &Sources) -> Vec<Manifest> {
+    snapshot.files.par_iter().filter_map(|&file| Manifest::read(file, sources)).collect()
 }

@@ -1,24 +1,83 @@
 //! Runs the rules.
 
+use super::edit::ClusterEdit;
+use super::effects;
 use super::manifest::Manifest;
-use super::model::Cluster;
-use super::rules::{self, Check};
-use crate::lint::Analysis;
-use crate::source::Sources;
+use super::model::{Cluster, Group};
+use super::rules::{self, Check, EFFECT_RULES};
+use crate::impact;
+use crate::lint::{Analysis, Finding};
+use crate::source::{Sources, Unchecked};
+use crate::syntax::placeholder;
 
 pub fn check(manifest: &Manifest, sources: &Sources) -> Analysis {
-    let clusters: Vec<Cluster> = manifest.configs.iter().map(Cluster::new).collect();
+    let mut analysis = Analysis { findings: findings(manifest, sources), ..Analysis::default() };
+    analysis.comments.extend(&manifest.comments);
+    for (text, branch) in &manifest.branches {
+        let is_own = |finding: &Finding| placeholder::comes_from(finding.span, *text, sources);
+        analysis.findings.extend(findings(branch, sources).into_iter().filter(is_own));
+        analysis.comments.extend(&branch.comments);
+    }
+    let is_unread = manifest.is_partial && manifest.configs.is_empty();
+    let limits = manifest.syntax_errors.iter().filter(|error| error.is_limit).map(|error| error.message.clone());
+    let template = is_unread.then(|| "this template cannot be read without its values; check the rendered file".into());
+    let path = &sources[manifest.file].path;
+    analysis.unchecked.extend(limits.chain(template).map(|reason| Unchecked { path: path.clone(), reason }));
+    analysis.files.extend((!is_unread).then_some(manifest.file));
+    analysis
+}
+
+fn findings(manifest: &Manifest, sources: &Sources) -> Vec<Finding> {
+    let clusters: Vec<Cluster> = manifest.configs.iter().map(|config| Cluster::new(&config.root)).collect();
     let mut findings = Vec::new();
     for rule in rules::all() {
         let mut found = Vec::new();
-        match rule.check {
-            Check::File(check) => check(manifest, sources, &mut found),
-            Check::Cluster(check) => clusters.iter().for_each(|cluster| check(cluster, &mut found)),
-            Check::Group(check) => {
-                clusters.iter().for_each(|cluster| cluster.groups.iter().for_each(|g| check(g, cluster, &mut found)));
+        if let Check::File(check) = rule.check {
+            check(manifest, sources, &mut found);
+        }
+        for (config, cluster) in manifest.configs.iter().zip(&clusters) {
+            let known = found.len();
+            match rule.check {
+                Check::Document(check) => check(config, sources, &mut found),
+                Check::Cluster(check) => check(cluster, &mut found),
+                Check::Group(check) => cluster.groups.iter().for_each(|group| check(group, cluster, &mut found)),
+                Check::File(_) | Check::Edit(_) => {}
             }
+            found.iter_mut().skip(known).for_each(|finding| locate(finding, cluster));
         }
         findings.extend(found.into_iter().map(|finding| finding.of_rule(rule.page.id)));
     }
-    Analysis { files: vec![manifest.file], findings, comments: manifest.comments.clone(), ..Analysis::default() }
+    findings
+}
+
+pub fn check_edit(edit: &ClusterEdit, sources: &Sources) -> Analysis {
+    let mut findings = Vec::new();
+    for rule in rules::all() {
+        if let Check::Edit(check) = rule.check {
+            let mut found = Vec::new();
+            check(edit, &mut found);
+            findings.extend(found.into_iter().map(|finding| finding.of_rule(rule.page.id)));
+        }
+    }
+    let impacts = effects::impacts(edit, sources);
+    // A rule that speaks of a field, or of a group's going, says more than the bare effect does.
+    let mut of_effects = impact::findings(&impacts, EFFECT_RULES, sources);
+    of_effects.retain(|bare| {
+        let is_covered = |own: &Finding| own.span == bare.span || own.groups.iter().any(|id| bare.groups.contains(id));
+        !findings.iter().any(is_covered)
+    });
+    findings.extend(of_effects);
+    findings.iter_mut().for_each(|finding| locate(finding, edit.latest));
+    Analysis { findings, impacts, ..Analysis::default() }
+}
+
+/// Names the object and the field that the finding underlines.
+fn locate(finding: &mut Finding, cluster: &Cluster) {
+    let holds = |group: &&Group| group.field.node().is_some_and(|node| node.span.contains(finding.span));
+    let group = cluster.groups.iter().find(holds);
+    finding.cluster = cluster.name().unwrap_or_default().to_owned();
+    finding.object = group.map_or_else(|| cluster.title(), Group::title);
+    if let Some(root) = group.map_or(cluster.root, |group| group.field).node() {
+        finding.field = root.path_to(finding.span);
+    }
 }

@@ -21,7 +21,28 @@ pub struct Sizes {
     pub desired: i64,
 }
 
+/// A taint in either of its forms. A part is empty when it is absent, and `None` when it is unknown.
+pub struct Taint<'a> {
+    pub key: Option<&'a str>,
+    pub value: Option<&'a str>,
+    pub effect: Option<&'a str>,
+    /// Of the key, the value and the effect.
+    pub spans: [Span; 3],
+}
+
 impl<'a> Group<'a> {
+    pub fn kind(&self) -> &'static str {
+        if self.is_managed { "ManagedNodeGroup" } else { "NodeGroup" }
+    }
+
+    pub fn list_key(&self) -> &'static str {
+        if self.is_managed { "managedNodeGroups" } else { "nodeGroups" }
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} {}", self.kind(), self.name().unwrap_or_default())
+    }
+
     pub fn get(&self, path: &str) -> Field<'a> {
         self.field.get(path)
     }
@@ -89,6 +110,21 @@ impl<'a> Group<'a> {
         let desired = desired.int_or(min)?;
         let max = self.get("maxSize").int_or(if self.is_managed && desired == 0 { 1 } else { desired })?;
         Some(Sizes { min, max, desired })
+    }
+
+    /// A self-managed group may have a map of `key: value:Effect` in place of the list.
+    pub fn taints(&self) -> Vec<Taint<'a>> {
+        let listed = self.get("taints").items().map(|item| {
+            let parts = ["key", "value", "effect"].map(|key| item.child(key));
+            let [key, value, effect] = parts.map(|part| if part.is_absent() { Some("") } else { part.str() });
+            Taint { key, value, effect, spans: parts.map(Field::span) }
+        });
+        let mapped = self.get("taints").entries().map(|entry| {
+            let text = if entry.is_absent() { Some("") } else { entry.str() };
+            let (value, effect) = text.map(|text| text.split_once(':').unwrap_or(("", text))).unzip();
+            Taint { key: Some(entry.key()), value, effect, spans: [entry.key_span(), entry.span(), entry.span()] }
+        });
+        listed.chain(mapped).collect()
     }
 
     /// Giving a key turns SSH on, unless `allow` is false.

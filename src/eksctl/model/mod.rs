@@ -38,6 +38,10 @@ impl<'a> Cluster<'a> {
         self.get("metadata.name").text()
     }
 
+    pub fn title(&self) -> String {
+        format!("ClusterConfig {}", self.name().unwrap_or_default())
+    }
+
     pub fn region(&self) -> Option<&'a str> {
         self.get("metadata.region").text()
     }

@@ -41,17 +41,20 @@ pub struct Builder<'a> {
     anchors: HashMap<usize, (Node, Extent)>,
     aliased_nodes: usize,
     duplicates: Vec<DuplicateKey>,
+    overrides: Vec<DuplicateKey>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(text: &'a str) -> Self {
         let (pending, open) = (Vec::with_capacity(48), Vec::with_capacity(8));
-        Self { text, pending, open, anchors: HashMap::new(), aliased_nodes: 0, duplicates: Vec::new() }
+        let (duplicates, overrides) = (Vec::new(), Vec::new());
+        Self { text, pending, open, anchors: HashMap::new(), aliased_nodes: 0, duplicates, overrides }
     }
 
     pub fn finish(&mut self, marker: Option<Span>) -> Option<Document> {
         self.anchors.clear();
-        Some(Document { root: self.pending.pop()?, marker, duplicates: std::mem::take(&mut self.duplicates) })
+        let [duplicates, overrides] = [&mut self.duplicates, &mut self.overrides].map(std::mem::take);
+        Some(Document { root: self.pending.pop()?, marker, duplicates, overrides })
     }
 
     pub fn push(&mut self, event: Event<'_>, span: Span) -> Result<(), SyntaxError> {
@@ -136,6 +139,7 @@ impl<'a> Builder<'a> {
                 map.add(key, value, self.text, &mut self.duplicates)?;
             }
             drop(children);
+            self.overrides.append(&mut map.overrides);
             Value::Map(map.entries.into())
         } else {
             Value::List(children.collect())
@@ -161,12 +165,14 @@ struct MapBuilder {
     index: HashMap<CompactString, usize>,
     /// The keys that merges brought in, which may be overridden without being duplicates.
     merged: HashSet<Span>,
+    overrides: Vec<DuplicateKey>,
     holes: usize,
 }
 
 impl MapBuilder {
     fn with_capacity(capacity: usize) -> Self {
-        Self { entries: Vec::with_capacity(capacity), index: HashMap::new(), merged: HashSet::new(), holes: 0 }
+        let (index, merged, overrides) = Default::default();
+        Self { entries: Vec::with_capacity(capacity), index, merged, overrides, holes: 0 }
     }
 
     fn add(&mut self, key: Node, value: Node, text: &str, found: &mut Vec<DuplicateKey>) -> Result<(), SyntaxError> {
@@ -189,7 +195,8 @@ impl MapBuilder {
         };
         let new_text = text.get(value.span.range());
         let replaced = self.insert(Entry { key: name, key_span: key.span, value });
-        if let Some(old) = replaced.filter(|old| !self.merged.contains(&old.key_span)) {
+        if let Some(old) = replaced {
+            let found = if self.merged.contains(&old.key_span) { &mut self.overrides } else { found };
             let same_value = text.get(old.value.span.range()) == new_text;
             found.push(DuplicateKey { key: old.key, first: old.key_span, second: key.span, same_value });
         }
@@ -214,7 +221,10 @@ impl MapBuilder {
             }
             for entry in map.entries() {
                 self.merged.insert(entry.key_span);
-                self.insert(entry.clone());
+                if let Some(old) = self.insert(entry.clone()) {
+                    let (key, first) = (old.key, old.key_span);
+                    self.overrides.push(DuplicateKey { key, first, second: map.span, same_value: false });
+                }
             }
         }
         Ok(())

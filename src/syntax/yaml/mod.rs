@@ -32,6 +32,8 @@ pub struct Document {
     /// The `---` that opens the document, if there is one.
     pub marker: Option<Span>,
     pub duplicates: Vec<DuplicateKey>,
+    /// The keys that a map has twice because of `<<`, which only a strict reader refuses.
+    pub overrides: Vec<DuplicateKey>,
 }
 
 #[derive(Clone, Debug)]
