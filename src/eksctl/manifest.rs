@@ -49,7 +49,8 @@ impl Manifest {
         let read = |sketch| Self { is_template, ..Self::new(file, sketch, &content.optional, sources) };
         let branches = content.branches.into_iter().map(|(text, sketch)| (text, read(sketch))).collect();
         let manifest = Self { branches, ..read(content.main) };
-        (!manifest.configs.is_empty() || !manifest.strangers.is_empty() || manifest.fault().is_some()).then_some(manifest)
+        (!manifest.configs.is_empty() || !manifest.strangers.is_empty() || manifest.fault().is_some())
+            .then_some(manifest)
     }
 
     /// `optional` is the text of the documents that a template may leave out.

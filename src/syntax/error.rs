@@ -1,6 +1,6 @@
 //! Why a file could not be parsed.
 
-use crate::source::Span;
+use crate::source::{Sources, Span};
 
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
@@ -17,5 +17,24 @@ impl SyntaxError {
 
     pub fn limit(message: String, span: Span) -> Self {
         Self { message, span, is_limit: true }
+    }
+
+    pub fn remedy(&self, sources: &Sources) -> &'static str {
+        let line = sources.text(sources.line(self.span));
+        if self.message.contains("UTF-8") {
+            "save the file as UTF-8"
+        } else if self.message.contains("JSON") {
+            "quote every key and string and drop comments and trailing commas, or write block YAML"
+        } else if self.message.contains("anchor") {
+            "define the anchor above, in the same document: anchors do not cross a `---`"
+        } else if self.message.contains("quoted twice") {
+            "remove the outer quotes, since the template prints its own"
+        } else if line.trim_start_matches(' ').starts_with('\t') {
+            "indent with spaces, not tabs"
+        } else if line.contains("\"\"") {
+            "use one pair of quotes"
+        } else {
+            "check the indentation, quotes and brackets on this line and the one before"
+        }
     }
 }

@@ -34,10 +34,6 @@ impl<'a> Field<'a> {
         Self { state: State::Written(node), key: "", anchor }
     }
 
-    pub fn absent(anchor: Span) -> Self {
-        Self { state: State::Absent, key: "", anchor }
-    }
-
     pub fn unknown(anchor: Span) -> Self {
         Self { state: State::Unknown, key: "", anchor }
     }

@@ -9,6 +9,8 @@ mod command;
 mod comments;
 mod config;
 mod diff;
+mod eksctl;
+mod eksctl_effects;
 mod eksctl_traps;
 mod fix;
 mod git_base;

@@ -54,7 +54,8 @@ fn item_steps<'a>(list: &Change<'a>, names: &[&str], sources: &Sources) -> Vec<S
         let parts = names.iter().map(|path| edit::written(item.get(path), sources)).filter(|part| !part.is_empty());
         parts.collect::<Vec<_>>().join("/")
     };
-    let [old, new] = [list.before, list.after].map(|list| list.items().map(|item| (name(item), item)).collect::<Vec<_>>());
+    let [old, new] =
+        [list.before, list.after].map(|list| list.items().map(|item| (name(item), item)).collect::<Vec<_>>());
     let [in_old, in_new] = [&old, &new].map(|items| items.iter().cloned().collect::<HashMap<_, _>>());
     let absent = Field::absent(list.after.key_span());
     let current = new.iter().map(|(name, item)| (name, in_old.get(name).copied().unwrap_or(absent), *item));
@@ -64,9 +65,10 @@ fn item_steps<'a>(list: &Change<'a>, names: &[&str], sources: &Sources) -> Vec<S
         let hide = |field: Field| if field.is_absent() { Shown::Unset } else { Shown::Hidden };
         (step.cause.before, step.cause.after, step.cause.old_span) = (hide(before), hide(after), None);
         step.cause.field += &format!("[{name}]");
-        step.commands.iter_mut().for_each(|command| *command = command.replace("{item}", &crate::text::shell_word(name)));
+        step.commands
+            .iter_mut()
+            .for_each(|command| *command = command.replace("{item}", &crate::text::shell_word(name)));
         Some(step)
     };
     current.chain(gone).filter(|&(_, before, after)| !impact::same_value(before, after)).filter_map(step).collect()
 }
-

@@ -30,7 +30,9 @@ const SEQUENCES: &[&str] = &["preBootstrapCommands", "instanceTypes"];
 
 pub fn changes<'a>(before: Field<'a>, after: Field<'a>, shape: Option<&Shape>) -> Vec<Change<'a>> {
     let mut changes = impact::changes(before, after);
-    changes.retain(|change| shape.and_then(|shape| is_fixed_field(shape, &change.path)).is_some_and(|f| is_real(change, f)));
+    changes.retain(|change| {
+        shape.and_then(|shape| is_fixed_field(shape, &change.path)).is_some_and(|f| is_real(change, f))
+    });
     changes
 }
 
@@ -51,10 +53,14 @@ fn is_real(change: &Change, has_default: bool) -> bool {
         None => field.bool() == Some(false) || field.int() == Some(0),
     };
     let is_scalar = |field: Field| field.node().is_some_and(|node| !node.is_collection());
-    let is_requoted =
-        is_scalar(before) && is_scalar(after) && Shown::of(before) != Shown::Hidden && Shown::of(before) == Shown::of(after);
+    let is_requoted = is_scalar(before)
+        && is_scalar(after)
+        && Shown::of(before) != Shown::Hidden
+        && Shown::of(before) == Shown::of(after);
     let is_set = change.path.last().is_some_and(|key| !SEQUENCES.contains(key));
-    !(is_requoted || (has_default && is_default(before) && is_default(after)) || (is_set && has_same_items(before, after)))
+    !(is_requoted
+        || (has_default && is_default(before) && is_default(after))
+        || (is_set && has_same_items(before, after)))
 }
 
 fn has_same_items(before: Field, after: Field) -> bool {

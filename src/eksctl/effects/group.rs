@@ -11,7 +11,8 @@ const SIZE_FLAGS: [&str; 3] = ["--nodes-min", "--nodes-max", "--nodes"];
 pub fn steps(before: &Group, after: &Group) -> Vec<Step> {
     if before.is_managed != after.is_managed {
         let list = |group: &Group| Shown::Text(group.list_key().to_owned());
-        let cause = Cause { before: list(before), after: list(after), ..Cause::new(Effect::Ignored, "list", after.span()) };
+        let cause =
+            Cause { before: list(before), after: list(after), ..Cause::new(Effect::Ignored, "list", after.span()) };
         return vec![Step::new(cause.because("eksctl skips a name that exists, whichever list it is in"), &[])];
     }
     let scope = if after.is_managed { "managed" } else { "self-managed" };
@@ -32,7 +33,8 @@ fn means_the_same(change: &Change, groups: [&Group; 2]) -> bool {
         ["ssh", "allow"] => agree(groups.map(Group::has_ssh)),
         ["taints", ..] => agree(groups.map(|group| {
             let taints = group.taints().into_iter().map(|taint| Some((taint.key?, taint.value?, taint.effect?)));
-            let mut taints: Vec<_> = taints.collect::<Option<_>>().filter(|_| group.get("taints").is_known_in_full())?;
+            let mut taints: Vec<_> =
+                taints.collect::<Option<_>>().filter(|_| group.get("taints").is_known_in_full())?;
             taints.sort_unstable();
             Some(taints)
         })),

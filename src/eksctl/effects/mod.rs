@@ -115,7 +115,8 @@ fn impact(
 fn order_commands(impacts: &mut [Impact]) {
     let created = impacts.iter().filter(|impact| impact.effect == Effect::Create);
     let creations = text::distinct(created.flat_map(|impact| impact.commands.iter().cloned()));
-    let first_removed = impacts.iter_mut().filter(|impact| impact.effect == Effect::Destroy).min_by(|a, b| a.id.cmp(&b.id));
+    let first_removed =
+        impacts.iter_mut().filter(|impact| impact.effect == Effect::Destroy).min_by(|a, b| a.id.cmp(&b.id));
     if let Some(removed) = first_removed {
         removed.commands.splice(..0, creations);
     }

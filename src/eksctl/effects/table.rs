@@ -61,7 +61,10 @@ fn every_row_names_real_fields_and_an_effect() {
         assert!(effect == "none" || Effect::from_str(effect, false).is_ok(), "{effect}");
         for (scope, path) in scopes.split('|').flat_map(|scope| paths.split('|').map(move |path| (scope, path))) {
             let root = if scope == "cluster" { fields::config() } else { fields::group(scope == "managed") };
-            assert!(path == "*" || path.split('.').try_fold(root.unwrap(), |at, key| at.child(key)).is_some(), "{path}");
+            assert!(
+                path == "*" || path.split('.').try_fold(root.unwrap(), |at, key| at.child(key)).is_some(),
+                "{path}"
+            );
         }
     }
 }

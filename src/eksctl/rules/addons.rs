@@ -46,7 +46,9 @@ fn for_ipv6(cluster: &Cluster) -> Option<Finding> {
     ];
     let lacks_identity = identities.iter().all(|field| field.is_blank() || field.bool() == Some(false));
     match cluster.has_addon(AGENT)? {
-        false if !cluster.is_on("iam.withOIDC")? => fault("IPv6 needs a role for `vpc-cni`", "set `iam.withOIDC: true`"),
+        false if !cluster.is_on("iam.withOIDC")? => {
+            fault("IPv6 needs a role for `vpc-cni`", "set `iam.withOIDC: true`")
+        }
         true if lacks_identity => fault(
             "IPv6 with the pod identity agent needs an association for `vpc-cni`",
             "set `useDefaultPodIdentityAssociations: true` on the addon",
@@ -73,7 +75,15 @@ fn agent(cluster: &Cluster) -> Option<Finding> {
 
 fn network(cluster: &Cluster) -> Option<Finding> {
     let switch = Some(cluster.get("addonsConfig.disableDefaultAddons")).filter(is_in_use)?;
-    let users = ["nodeGroups", "managedNodeGroups", "fargateProfiles", "karpenter", "gitops.flux", "iam.serviceAccounts", "iam.podIdentityAssociations"];
+    let users = [
+        "nodeGroups",
+        "managedNodeGroups",
+        "fargateProfiles",
+        "karpenter",
+        "gitops.flux",
+        "iam.serviceAccounts",
+        "iam.podIdentityAssociations",
+    ];
     let user = users.into_iter().map(|path| cluster.get(path)).find(is_in_use)?;
     (!cluster.has_addon("vpc-cni")?).then(|| {
         Finding::warning(switch.span(), format!("a new cluster without `vpc-cni` cannot have `{}`", user.key()))

@@ -49,9 +49,12 @@ impl<'a> Facts<'a> for Subject<'a> {
             "ipv6" => cluster.is_ipv6(),
             "subnets" => Some(cluster.get("vpc.subnets").entries().any(|map| map.entries().next().is_some())),
             "no-pools" => Some(cluster.get("autoModeConfig.nodePools")).map(|pools| pools.is_set() && pools.is_blank()),
-            "all-logs" => {
-                Some(cluster.get("cloudWatch.clusterLogging.enableTypes").items().any(|t| matches!(t.str(), Some("all" | "*"))))
-            }
+            "all-logs" => Some(
+                cluster
+                    .get("cloudWatch.clusterLogging.enableTypes")
+                    .items()
+                    .any(|t| matches!(t.str(), Some("all" | "*"))),
+            ),
             "ssh" => self.group?.has_ssh(),
             "selector" => has_selector(self.group?),
             "burstable" => {
@@ -90,10 +93,14 @@ fn every_row_names_real_fields() {
     let copy = |table: &str, old: &str, new: &str| -> Vec<String> {
         table.lines().filter_map(|row| Some(format!("{new}{}", row.strip_prefix(old)?))).collect()
     };
-    let free_form = ["kind", "apiVersion", "address", "clusterDomain", "authentication", "authorization", "serverTLSBootstrap"]
-        .map(|key| format!("kubeletExtraConfig.{key}"))
-        .into_iter()
-        .chain(["", ".node-labels", ".node-taints", ".max-pods", ".cluster-dns-ip"].map(|key| format!("bottlerocket.settings.kubernetes{key}")));
+    let free_form =
+        ["kind", "apiVersion", "address", "clusterDomain", "authentication", "authorization", "serverTLSBootstrap"]
+            .map(|key| format!("kubeletExtraConfig.{key}"))
+            .into_iter()
+            .chain(
+                ["", ".node-labels", ".node-taints", ".max-pods", ".cluster-dns-ip"]
+                    .map(|key| format!("bottlerocket.settings.kubernetes{key}")),
+            );
     let mut rows = [
         copy(fields::TABLE, KIND, KIND),
         copy(fields::TABLE, "ClusterConfig.nodeGroups[]", "NodeGroup"),
@@ -105,6 +112,7 @@ fn every_row_names_real_fields() {
     ]
     .concat();
     rows.sort();
-    let words = ["own-vpc", "ipv6", "subnets", "no-pools", "all-logs", "ssh", "selector", "burstable", "containerd-only"];
+    let words =
+        ["own-vpc", "ipv6", "subnets", "no-pools", "all-logs", "ssh", "selector", "burstable", "containerd-only"];
     TABLE.assert_sound(&Shape::parse(rows.join("\n").leak()), &words);
 }

@@ -24,7 +24,10 @@ pub fn wrong_count(cluster: &Cluster, out: &mut Vec<Finding>) {
     if has_just_one(zones) {
         let help = "name a second zone; a group can keep to one with its own `availabilityZones`";
         out.push(fault(zones, "needs at least two zones", help).note(REFUSED));
-    } else if cluster.has_own_vpc() == Some(true) && shown(zones) + shown(cluster.get("localZones")) > MOST_ZONES && zones.is_set() {
+    } else if cluster.has_own_vpc() == Some(true)
+        && shown(zones) + shown(cluster.get("localZones")) > MOST_ZONES
+        && zones.is_set()
+    {
         out.push(at_creation(fault(zones, "may have at most 8 zones, local ones included", "name fewer zones")));
     }
     if cluster.get("outpost").is_absent() {
@@ -60,7 +63,10 @@ fn private_control_plane(cluster: &Cluster) -> Option<Finding> {
         true if shown(zones) < 2 => None,
         true => zones.items().map(Field::str).collect(),
         false if !private.is_known_in_full() || has_just_one(private) => None,
-        false => private.entries().map(|net| if net.child("az").is_blank() { Some(net.key()) } else { net.child("az").str() }).collect(),
+        false => private
+            .entries()
+            .map(|net| if net.child("az").is_blank() { Some(net.key()) } else { net.child("az").str() })
+            .collect(),
     };
     (text::distinct(names?).len() < 2).then(|| {
         Finding::error(switch.key_span(), "`controlPlaneOnPrivateSubnets` needs private subnets in two zones")

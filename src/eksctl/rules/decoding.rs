@@ -19,7 +19,8 @@ pub fn api_version(manifest: &Manifest, _: &Sources, out: &mut Vec<Finding>) {
             Some(API_VERSION) => (root.child("kind"), "kind", KIND),
             _ => (version, "apiVersion", API_VERSION),
         };
-        let is_older = version.str().is_some_and(|version| ("eksctl.io/v1alpha1".."eksctl.io/v1alpha6").contains(&version));
+        let is_older =
+            version.str().is_some_and(|version| ("eksctl.io/v1alpha1".."eksctl.io/v1alpha6").contains(&version));
         let severity = if is_older { Severity::Error } else { Severity::Warning };
         out.push(
             Finding::new(severity, field.span(), format!("eksctl reads only `{key}: {wanted}`"))
@@ -46,7 +47,10 @@ pub fn duplicate_key(config: &Config, _: &Sources, out: &mut Vec<Finding>) {
     let is_reported = |key| second_config.is_none_or(|second| std::ptr::eq(second, key));
     let written = document.duplicates.iter().filter(|&key| is_reported(key));
     let written = written.map(|key| (key, "keep one, and merge into it what the other holds"));
-    let merged = document.overrides.iter().map(|key| (key, "a key that `<<` brings in cannot be overridden: take it out of the anchor"));
+    let merged = document
+        .overrides
+        .iter()
+        .map(|key| (key, "a key that `<<` brings in cannot be overridden: take it out of the anchor"));
     for (duplicate, help) in written.chain(merged) {
         out.push(
             Finding::error(duplicate.second, format!("{} is set twice", code(&duplicate.key)))

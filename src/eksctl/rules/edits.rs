@@ -42,15 +42,20 @@ pub fn version_jump(edit: &ClusterEdit, out: &mut Vec<Finding>) {
     let Some((old, new)) = before.version().zip(after.version()) else { return };
     let (note, help) = match i64::from(new.minor) - i64::from(old.minor) {
         -1..=1 => return,
-        2.. => ("`eksctl upgrade cluster` goes up one minor at a time", format!("upgrade to 1.{} first", old.minor + 1)),
+        2.. => {
+            ("`eksctl upgrade cluster` goes up one minor at a time", format!("upgrade to 1.{} first", old.minor + 1))
+        }
         _ => ("`eksctl upgrade cluster` can roll back one minor at most", "undo the edit".to_owned()),
     };
     // The file may only be catching up with upgrades that were made by other means.
     out.push(
-        Finding::warning(after.version_field().span(), format!("a cluster cannot go from 1.{} to 1.{}", old.minor, new.minor))
-            .related(before.version_field().span(), "the old version")
-            .note(note)
-            .help(help),
+        Finding::warning(
+            after.version_field().span(),
+            format!("a cluster cannot go from 1.{} to 1.{}", old.minor, new.minor),
+        )
+        .related(before.version_field().span(), "the old version")
+        .note(note)
+        .help(help),
     );
 }
 

@@ -42,7 +42,8 @@ pub fn size_order(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
         group.get(unavailable).int().map(|count| [(unavailable, count), max]),
     ];
     let Some([low, high]) = orders.into_iter().flatten().find(|[low, high]| low.1 > high.1) else { return };
-    let describe = |size: (&str, i64)| format!("`{}` ({}{})", size.0, size.1, if is_written(size) { "" } else { " by default" });
+    let describe =
+        |size: (&str, i64)| format!("`{}` ({}{})", size.0, size.1, if is_written(size) { "" } else { " by default" });
     let (own, other) = if is_written(high) { (high, low) } else { (low, high) };
     let finding = Finding::error(group.get(own.0).span(), format!("{} is below {}", describe(high), describe(low)))
         .note(REFUSED)
@@ -66,7 +67,9 @@ pub fn label_invalid(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
     for label in group.get("labels").entries() {
         let of_key = kubernetes::label_key_fault(label.key()).or_else(|| kubernetes::kubelet_label_fault(label.key()));
         let of_value = || Some(kubernetes::label_value_fault(label.str()?)?.at(label.span()));
-        out.extend(of_key.map(|fault| fault.at(label.key_span())).or_else(of_value).map(|finding| finding.note(REFUSED)));
+        out.extend(
+            of_key.map(|fault| fault.at(label.key_span())).or_else(of_value).map(|finding| finding.note(REFUSED)),
+        );
     }
 }
 
@@ -96,7 +99,8 @@ pub fn taint_invalid(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
 
 pub fn outpost_mismatch(cluster: &Cluster, out: &mut Vec<Finding>) {
     let of_groups = cluster.groups.iter().filter(|group| !group.is_managed).map(|group| group.get("outpostARN"));
-    let mut named = [cluster.get("outpost.controlPlaneOutpostARN")].into_iter().chain(of_groups).filter(|f| f.text().is_some());
+    let mut named =
+        [cluster.get("outpost.controlPlaneOutpostARN")].into_iter().chain(of_groups).filter(|f| f.text().is_some());
     let Some(first) = named.next() else { return };
     for other in named.filter(|other| other.text() != first.text()) {
         out.push(

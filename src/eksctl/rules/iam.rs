@@ -29,13 +29,22 @@ pub fn conflict(cluster: &Cluster, out: &mut Vec<Finding>) {
     let mut report = |one: Option<Field>, other: Option<Field>, help: &str| {
         let Some((one, other)) = one.zip(other) else { return };
         let message = format!("{} cannot be used with {}", code(other.key()), code(one.key()));
-        out.push(Finding::error(other.key_span(), message).related(one.key_span(), "set here").note(REFUSED).help(help));
+        out.push(
+            Finding::error(other.key_span(), message).related(one.key_span(), "set here").note(REFUSED).help(help),
+        );
     };
     let on_the_role = "put the permissions on the existing role, or let eksctl create the role";
     for group in &cluster.groups {
         let iam = group.get("iam");
-        let existing = in_use(iam, "instanceRoleARN").or(in_use(iam, "instanceProfileARN").filter(|_| !group.is_managed));
-        let of_new_role = ["instanceRoleName", "attachPolicy", "attachPolicyARNs", "instanceRolePermissionsBoundary", "withAddonPolicies"];
+        let existing =
+            in_use(iam, "instanceRoleARN").or(in_use(iam, "instanceProfileARN").filter(|_| !group.is_managed));
+        let of_new_role = [
+            "instanceRoleName",
+            "attachPolicy",
+            "attachPolicyARNs",
+            "instanceRolePermissionsBoundary",
+            "withAddonPolicies",
+        ];
         report(existing, first_in_use(iam, &of_new_role), on_the_role);
         let help = "pods cannot reach the node's role: give them their own, or drop `disablePodIMDS`";
         report(in_use(group.field, "disablePodIMDS"), in_use(iam, "withAddonPolicies"), help);
@@ -60,7 +69,8 @@ pub fn missing(cluster: &Cluster, out: &mut Vec<Finding>) {
     for (entry, noun, keys) in accounts.chain(associations) {
         let is_off = |key: &&str| {
             let field = entry.child(key);
-            let are_off = || field.is_known_in_full() && field.entries().all(|switch| switch.bool_or(false) == Some(false));
+            let are_off =
+                || field.is_known_in_full() && field.entries().all(|switch| switch.bool_or(false) == Some(false));
             if *key == "wellKnownPolicies" { are_off() } else { field.is_blank() }
         };
         if entry.is_set() && keys.iter().all(is_off) {

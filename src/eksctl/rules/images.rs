@@ -6,7 +6,12 @@ use crate::aws::{self, Architecture, InstanceType, Lookup};
 use crate::eksctl::model::AmiFamily;
 
 const FIRST_WITHOUT_AL2: (u32, u32) = (1, 33);
-const RETIRED_FAMILIES: &[&str] = &["Ubuntu1804", "WindowsServer1909CoreContainer", "WindowsServer2004CoreContainer", "WindowsServer20H2CoreContainer"];
+const RETIRED_FAMILIES: &[&str] = &[
+    "Ubuntu1804",
+    "WindowsServer1909CoreContainer",
+    "WindowsServer2004CoreContainer",
+    "WindowsServer20H2CoreContainer",
+];
 
 pub fn family_refused(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {
     let field = group.get("amiFamily");
@@ -23,7 +28,8 @@ pub fn family_refused(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) 
 fn unknown_family(field: Field, name: &str) -> Finding {
     // A later release of a known system may be newer than the list.
     let system = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
-    let is_older = |known: AmiFamily| system(known.name) == system(name) && known.name.len() == name.len() && known.name < name;
+    let is_older =
+        |known: AmiFamily| system(known.name) == system(name) && known.name.len() == name.len() && known.name < name;
     let may_be_new = !RETIRED_FAMILIES.contains(&name) && AmiFamily::all().any(is_older);
     let severity = if may_be_new { Severity::Warning } else { Severity::Error };
     let help = match text::nearest(name, AmiFamily::all().map(|family| family.name)) {
@@ -38,8 +44,9 @@ fn ended_family(group: &Group, family: AmiFamily, cluster: &Cluster) -> Option<F
         return None;
     }
     let version = cluster.version_field();
-    let finding = Finding::error(group.get("amiFamily").span(), "eksctl refuses `AmazonLinux2` from Kubernetes 1.33 on")
-        .help("use `AmazonLinux2023` or `Bottlerocket`, in a group with a new name");
+    let finding =
+        Finding::error(group.get("amiFamily").span(), "eksctl refuses `AmazonLinux2` from Kubernetes 1.33 on")
+            .help("use `AmazonLinux2023` or `Bottlerocket`, in a group with a new name");
     if version.is_blank() || matches!(version.str(), Some("auto" | "latest")) {
         let note = "no version is pinned, so `eksctl create cluster` picks a later one and stops";
         return Some(Finding { severity: Severity::Warning, ..finding }.note(note));
@@ -66,9 +73,11 @@ fn unsupported_type(group: &Group, family: AmiFamily) -> Option<Finding> {
     };
     let is_neuron = |facts: &InstanceType| facts.name.starts_with("inf") || facts.name.starts_with("trn");
     let is_nvidia = |facts: &InstanceType| facts.gpu_maker == Some("NVIDIA");
-    let types: Vec<_> = group.type_fields().into_iter().map(|field| Some((field, facts(field)?))).collect::<Option<_>>()?;
+    let types: Vec<_> =
+        group.type_fields().into_iter().map(|field| Some((field, facts(field)?))).collect::<Option<_>>()?;
     let (field, facts) = types.iter().find(|(_, facts)| is_neuron(facts) || is_nvidia(facts)).or(types.first())?;
-    let needs_arm_image = !group.is_managed && group.has_custom_ami() == Some(false) && facts.architecture == Some(Architecture::Arm64);
+    let needs_arm_image =
+        !group.is_managed && group.has_custom_ami() == Some(false) && facts.architecture == Some(Architecture::Arm64);
     let is_refused = match family.os {
         Os::Windows => is_neuron(facts) || needs_arm_image,
         Os::Ubuntu => is_neuron(facts),
@@ -86,12 +95,15 @@ fn unsupported_type(group: &Group, family: AmiFamily) -> Option<Finding> {
 pub fn custom_ami(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
     let (ami, family) = (group.get("ami"), group.get("amiFamily"));
     // The other forms of a managed group's `ami` are refused whatever comes with them.
-    let is_judged = !group.is_managed || (group.get("launchTemplate").is_absent() && group.has_custom_ami() != Some(false));
+    let is_judged =
+        !group.is_managed || (group.get("launchTemplate").is_absent() && group.has_custom_ami() != Some(false));
     if !is_judged || (ami.text().is_none() && ami.hole().is_none()) {
         return;
     }
     let (message, help) = match group.os() {
-        _ if family.is_blank() => ("`ami` needs `amiFamily`", "add the `amiFamily` that the image was built from, or remove `ami`"),
+        _ if family.is_blank() => {
+            ("`ami` needs `amiFamily`", "add the `amiFamily` that the image was built from, or remove `ami`")
+        }
         Some(Os::Windows) if group.is_managed => {
             ("a managed Windows group cannot have its own `ami`", "remove `ami`, or move the group to `nodeGroups`")
         }
@@ -110,7 +122,8 @@ pub fn setting_not_for_family(group: &Group, _: &Cluster, out: &mut Vec<Finding>
     let mut refuse = |key: &str, help: &str| {
         let (field, written) = (group.get(key), group.get("amiFamily"));
         if field.is_set() {
-            let finding = Finding::error(field.key_span(), format!("`{key}` cannot be used with `{}` here", family.name));
+            let finding =
+                Finding::error(field.key_span(), format!("`{key}` cannot be used with `{}` here", family.name));
             let finding = if written.is_set() { finding.related(written.span(), "the family") } else { finding };
             out.push(finding.note(REFUSED).help(help));
         }

@@ -14,7 +14,7 @@ mod traps;
 /// What most rules need.
 mod prelude {
     pub(super) use crate::eksctl::model::{Cluster, Group, Os};
-    pub(super) use crate::lint::{Finding, Fix, Severity};
+    pub(super) use crate::lint::{Finding, Severity};
     pub(super) use crate::syntax::Field;
     pub(super) use crate::text::{self, code};
 }

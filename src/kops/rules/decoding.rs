@@ -8,24 +8,8 @@ use crate::syntax::{Style, Value, yaml};
 
 pub fn syntax(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
     for error in manifest.syntax_errors.iter().filter(|error| !error.is_limit) {
-        let line = sources.text(sources.line(error.span));
-        let help = if error.message.contains("UTF-8") {
-            "save the file as UTF-8"
-        } else if error.message.contains("JSON") {
-            "quote every key and string and drop comments and trailing commas, or write block YAML"
-        } else if error.message.contains("anchor") {
-            "define the anchor above, in the same document: anchors do not cross a `---`"
-        } else if error.message.contains("quoted twice") {
-            "remove the outer quotes, since the template prints its own"
-        } else if line.trim_start_matches(' ').starts_with('\t') {
-            "indent with spaces, not tabs"
-        } else if line.contains("\"\"") {
-            "use one pair of quotes"
-        } else {
-            "check the indentation, quotes and brackets on this line and the one before"
-        };
         let finding = Finding::error(error.span, format!("kOps cannot read this file: {}", error.message));
-        out.push(finding.help(help).fix(single_quotes(sources.line(error.span), sources)));
+        out.push(finding.help(error.remedy(sources)).fix(single_quotes(sources.line(error.span), sources)));
     }
 }
 
