@@ -1,5 +1,7 @@
 //! Reads one file as `kubectl apply -f` does, and keeps Karpenter's objects.
 
+use super::fields;
+use crate::schema::Mismatch;
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::family::Family;
 use crate::syntax::placeholder::{self, Sketch};
@@ -45,6 +47,11 @@ pub struct Object {
     /// The name, with any holes as the template writes them.
     pub written_name: String,
     pub duplicates: Vec<DuplicateKey>,
+    pub mismatches: Vec<Mismatch>,
+    /// Kustomize merges it into another object, so it defines none itself.
+    pub is_patch: bool,
+    /// It was read as if the values took a branch that has been edited.
+    pub assumes_branch: bool,
 }
 
 impl Object {
@@ -55,9 +62,14 @@ impl Object {
             return None;
         }
         let is_it = |kind: &Kind| field.child("kind").str() == Some(kind.name()) && group == kind.group();
+        let kind = Kind::ALL.into_iter().find(is_it).filter(|_| version == "v1");
+        let mismatches = kind.map(|kind| fields::compare(kind, root)).unwrap_or_default();
         Some(Self {
-            root: root.clone(),
-            kind: Kind::ALL.into_iter().find(is_it).filter(|_| version == "v1"),
+            root: fields::with_misspelt_unknown(root, &mismatches),
+            kind,
+            mismatches,
+            is_patch: false,
+            assumes_branch: false,
             written_name: written(field.get("metadata.name"), sources).unwrap_or_default(),
             duplicates: duplicates.iter().filter(|key| root.span.contains(key.second)).cloned().collect(),
         })
@@ -82,6 +94,11 @@ impl Object {
     /// The kind as written, which may be an older one such as `Provisioner`.
     pub fn kind_name(&self) -> &str {
         self.field().child("kind").text().unwrap_or("object")
+    }
+
+    /// Whether it defines a group of nodes, in any API version.
+    pub fn is_pool(&self) -> bool {
+        !self.is_patch && matches!(self.kind_name(), "NodePool" | "Provisioner")
     }
 
     /// "NodePool default".
@@ -115,8 +132,12 @@ impl Manifest {
         let mut manifest = Self::of(file, content.main, sources);
         let branches = content.branches.into_iter().map(|(text, sketch)| (text, Self::of(file, sketch, sources)));
         manifest.branches = branches.collect();
-        let is_unreadable = manifest.is_partial || !manifest.syntax_errors.is_empty();
-        (is_unreadable || !manifest.objects.is_empty()).then_some(manifest)
+        (manifest.hides_objects() || !manifest.objects.is_empty()).then_some(manifest)
+    }
+
+    /// Whether the file may hold objects that could not be read.
+    pub fn hides_objects(&self) -> bool {
+        self.is_partial || !self.syntax_errors.is_empty()
     }
 
     pub fn of(file: FileId, sketch: Sketch, sources: &Sources) -> Self {

@@ -1,32 +1,40 @@
 //! Karpenter's NodePool and EC2NodeClass.
 
+mod budget;
 mod catalogue;
+mod edit;
+mod effects;
+mod fields;
+mod gather;
+mod kustomize;
 mod manifest;
 mod model;
 mod pairing;
 mod requirement;
 mod rules;
 mod runner;
+mod schedule;
 mod selection;
+mod subjects;
 
-use std::sync::Arc;
+use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use crate::lint::{Analysis, Dialect, Input, Page, SubjectKind};
+use crate::lint::{Analysis, Dialect, Finding, Input, Page, SubjectKind};
 use crate::source::SourceFile;
-use manifest::Manifest;
 use pairing::Fleet;
 
 pub struct Karpenter;
 
 impl Dialect for Karpenter {
     fn pages(&self) -> Vec<Page> {
-        rules::all().map(|rule| rule.page).collect()
+        let of_effects = rules::EFFECT_RULES.iter().map(|&(_, page)| page);
+        rules::all().map(|rule| rule.page).chain(of_effects).collect()
     }
 
     fn kinds(&self) -> Vec<SubjectKind> {
-        Vec::new()
+        subjects::kinds()
     }
 
     fn claims(&self, file: &SourceFile) -> bool {
@@ -35,9 +43,29 @@ impl Dialect for Karpenter {
 
     fn analyse(&self, input: &Input) -> Analysis {
         let sources = input.sources;
-        let manifests: Vec<_> =
-            input.current.files.par_iter().filter_map(|&file| Manifest::read(file, sources).map(Arc::new)).collect();
-        let fleet = Fleet::new(&manifests, sources);
-        manifests.par_iter().map(|m| runner::check_manifest(m, &fleet)).reduce(Analysis::default, Analysis::merge)
+        let [old_manifests, manifests] = gather::manifests(input);
+        let [old_fleet, fleet] = [&old_manifests, &manifests].map(|manifests| Fleet::new(manifests, sources));
+        let of_files = manifests.par_iter().map(|manifest| runner::check_manifest(manifest, &fleet));
+        let mut analysis = of_files.reduce(Analysis::default, Analysis::merge);
+        if input.touched.is_some() {
+            analysis.units = fleet.units().chain(old_fleet.units()).collect();
+        }
+        if input.has_policies() {
+            analysis.subjects = subjects::of(&old_fleet, &fleet);
+        }
+        if input.base.is_none() {
+            return analysis;
+        }
+        let all_readings = old_manifests.iter().flat_map(|m| m.branches.iter().map(|(_, m)| m).chain([&**m]));
+        analysis.base_comments = all_readings.flat_map(|manifest| manifest.comments.iter().copied()).collect();
+        let compared = edit::with_edited_branches([&old_manifests, &manifests], sources);
+        let [before, after] = compared.each_ref().map(|manifests| Fleet::new(manifests, sources));
+        let of_edits = runner::check_edits(&edit::edits(&before, &after), &after);
+
+        // Where the edit removed a class, that is the one cause of the dangling reference.
+        let is_removal = |finding: &&Finding| finding.rule == "karpenter/class-removed";
+        let removals: HashSet<_> = of_edits.findings.iter().filter(is_removal).map(|finding| finding.span).collect();
+        analysis.findings.retain(|f| f.rule != "karpenter/class-ref-dangling" || !removals.contains(&f.span));
+        analysis.merge(of_edits)
     }
 }

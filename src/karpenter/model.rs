@@ -47,7 +47,7 @@ pub struct Class<'a> {
     pub object: &'a Object,
 }
 
-/// Each `amiFamily` that an alias can name, in lower case.
+/// Each `amiFamily` that an alias can name. The alias spells it in lower case.
 pub const ALIASED_FAMILIES: [&str; 6] = ["AL2", "AL2023", "Bottlerocket", "Windows2019", "Windows2022", "Windows2025"];
 
 impl<'a> Class<'a> {

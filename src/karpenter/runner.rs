@@ -1,12 +1,20 @@
 //! Runs the rules.
 
+use std::collections::HashMap;
+
+use super::edit::PoolEdit;
+use super::effects;
 use super::manifest::{Kind, Manifest, Object};
 use super::model::Class;
 use super::pairing::Fleet;
 use super::rules::{self, Check, Context};
+use crate::impact::{self, Effect, Impact};
 use crate::lint::{Analysis, Finding};
 use crate::source::Unchecked;
 use crate::syntax::placeholder;
+
+/// For how many pools besides the first a finding says how fast they roll.
+const OTHER_PACES: usize = 3;
 
 pub fn check_manifest<'a>(manifest: &'a Manifest, fleet: &'a Fleet<'a>) -> Analysis {
     let sources = fleet.sources;
@@ -20,7 +28,14 @@ pub fn check_manifest<'a>(manifest: &'a Manifest, fleet: &'a Fleet<'a>) -> Analy
     }
     let limits = manifest.syntax_errors.iter().filter(|error| error.is_limit).map(|error| error.message.as_str());
     let unread = "part of this template cannot be read without its values; check the rendered manifest";
-    for reason in limits.chain(manifest.is_partial.then_some(unread)) {
+    let has = |test: fn(&Object) -> bool| manifest.objects.iter().any(test);
+    let reasons = [
+        manifest.is_partial.then_some(unread),
+        has(|object| object.is_patch).then_some("patches are not merged; check the output of `kustomize build`"),
+        has(|object| object.kind.is_none() && rules::has_older_api(object))
+            .then_some("the fields of objects older than v1 are not checked"),
+    ];
+    for reason in limits.chain(reasons.into_iter().flatten()) {
         analysis.unchecked.push(Unchecked { path: sources[manifest.file].path.clone(), reason: reason.to_owned() });
     }
     let is_unread = manifest.objects.is_empty() && manifest.syntax_errors.is_empty();
@@ -52,6 +67,34 @@ fn findings<'a>(manifest: &'a Manifest, cx: &Context<'a>) -> Vec<Finding> {
         }
     }
     all
+}
+
+pub fn check_edits(edits: &[PoolEdit], fleet: &Fleet) -> Analysis {
+    let cx = Context { sources: fleet.sources, fleet };
+    let mut analysis = Analysis::default();
+    let mut reported = Vec::new();
+    for edit in edits {
+        for rule in rules::all() {
+            let (Check::Edit(check), Some(pool)) = (&rule.check, edit.after) else { continue };
+            let mut found = Vec::new();
+            check(edit, &cx, &mut found);
+            let found = found.into_iter().map(|finding| locate(finding, pool.object).of_rule(rule.page.id));
+            analysis.findings.extend(found);
+        }
+        let impact = effects::impact(edit, cx.sources).filter(|impact| impact.effect != Effect::None);
+        // A rename has a rule of its own.
+        let is_renamed = edit.after.is_none() && edit.namesake.is_some();
+        reported.extend(impact.clone().filter(|_| !is_renamed));
+        analysis.impacts.extend(impact);
+    }
+    let by_id: HashMap<_, &Impact> = reported.iter().map(|impact| (&impact.id, impact)).collect();
+    for mut finding in impact::findings(&reported, rules::EFFECT_RULES, cx.sources) {
+        // Each pool that a class edit reaches has its own pace.
+        let others = finding.groups.iter().skip(1).take(OTHER_PACES).filter_map(|id| by_id.get(id));
+        finding.notes.extend(others.flat_map(|impact| impact.notes.iter().cloned()));
+        analysis.findings.push(finding);
+    }
+    analysis
 }
 
 /// Names the object and the field that the finding underlines.

@@ -17,6 +17,8 @@ mod git_base;
 mod github;
 mod holes;
 mod hook;
+mod karpenter;
+mod karpenter_effects;
 mod karpenter_traps;
 mod kops_edits;
 mod kops_effects;

@@ -11,3 +11,26 @@ pub fn syntax(manifest: &Manifest, _: &Context, out: &mut Vec<Finding>) {
         );
     }
 }
+
+pub fn duplicate_key(object: &Object, _: &Context, out: &mut Vec<Finding>) {
+    // Two objects that lack a separator repeat every top-level key, which is one mistake.
+    let is_top_level = |span| object.root.entries().iter().any(|entry| entry.key_span == span);
+    let mut openings = object.duplicates.iter().filter(|key| key.key == "apiVersion" || key.key == "kind");
+    if let Some(opening) = openings.find(|key| is_top_level(key.second)) {
+        return out.push(
+            Finding::error(opening.second, "a second object starts here without a separator")
+                .related(opening.first, "the first object")
+                .note("the two are read as one, so the first is never applied")
+                .help("put a `---` line between the two objects"),
+        );
+    }
+    for duplicate in &object.duplicates {
+        let severity = if duplicate.same_value { Severity::Advice } else { Severity::Warning };
+        out.push(
+            Finding::new(severity, duplicate.second, format!("{} is set twice", code(&duplicate.key)))
+                .related(duplicate.first, "first here")
+                .note("kubectl drops the first value whole, and Kustomize refuses the file")
+                .help("keep one, and merge into it what the other holds"),
+        );
+    }
+}

@@ -1,0 +1,145 @@
+//! Matches the pools and classes of two revisions.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::manifest::{Kind, Manifest, Object};
+use super::model::Pool;
+use super::pairing::Fleet;
+use crate::impact::same_value;
+use crate::source::{Sources, Span};
+use crate::syntax::placeholder;
+
+/// One pool, of any API version, in both revisions.
+#[derive(Default)]
+pub struct PoolEdit<'a> {
+    pub before: Option<Pool<'a>>,
+    pub after: Option<Pool<'a>>,
+    /// For a pool that is new or gone, the same pool under its other name.
+    pub namesake: Option<&'a Object>,
+    /// The revision that lacks the pool could not read its file.
+    pub is_hidden: bool,
+    /// Empty when the pool names another class than it did.
+    pub classes: Vec<ClassEdit<'a>>,
+}
+
+/// What became of a class that a pool names in both revisions.
+pub enum ClassEdit<'a> {
+    Kept {
+        before: &'a Object,
+        after: &'a Object,
+    },
+    Removed(&'a Object),
+    /// One revision has it, and the other could not read its file.
+    Hidden(&'a Object),
+}
+
+pub struct Matching<'a> {
+    /// Each current object, with its old self.
+    pub current: Vec<(Option<&'a Object>, &'a Object)>,
+    pub removed: Vec<&'a Object>,
+}
+
+impl<'a> Matching<'a> {
+    /// Objects of one name match in the same file first, then in the same directory, then anywhere.
+    pub fn new(
+        old: impl Iterator<Item = &'a Object>,
+        new: impl Iterator<Item = &'a Object>,
+        sources: &'a Sources,
+    ) -> Self {
+        let mut matching = Self { current: new.map(|object| (None, object)).collect(), removed: old.collect() };
+        for level in [0, 1, usize::MAX] {
+            let key = |object: &'a Object| (&object.written_name, sources[object.file()].path.ancestors().nth(level));
+            let mut waiting: HashMap<_, VecDeque<&Object>> = HashMap::new();
+            matching.removed.iter().for_each(|&object| waiting.entry(key(object)).or_default().push_back(object));
+            let mut taken = HashSet::new();
+            for (before, after) in matching.current.iter_mut().filter(|(before, _)| before.is_none()) {
+                *before = waiting.get_mut(&key(after)).and_then(VecDeque::pop_front);
+                taken.extend(before.map(identity));
+            }
+            matching.removed.retain(|object| !taken.contains(&identity(object)));
+        }
+        matching
+    }
+
+    /// Each renamed object's other self. A rename is a directory's only removal, with its only addition in the same
+    /// file or an addition of the same `spec`.
+    fn renames(&self, fleet: &Fleet) -> HashMap<Span, &'a Object> {
+        let mut by_directory: HashMap<&Path, [Vec<&Object>; 2]> = HashMap::new();
+        let added = self.current.iter().filter(|(before, _)| before.is_none()).map(|&(_, after)| (1, after));
+        for (side, object) in self.removed.iter().map(|&object| (0, object)).chain(added) {
+            by_directory.entry(fleet.directory(object)).or_default()[side].push(object);
+        }
+        let mut renames = HashMap::new();
+        for [removed, mut added] in by_directory.into_values() {
+            let is_swap = removed.len() == 1 && added.len() == 1;
+            for old in removed {
+                let is_same = |new: &&Object| {
+                    same_value(old.spec(), new.spec()) || (is_swap && fleet.path(old) == fleet.path(new))
+                };
+                if let Some(new) = added.iter().position(is_same).map(|position| added.remove(position)) {
+                    renames.extend([(identity(old), new), (identity(new), old)]);
+                }
+            }
+        }
+        renames
+    }
+}
+
+fn identity(object: &Object) -> Span {
+    object.root.span
+}
+
+pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
+    let pools_of = |fleet: &Fleet<'a>| fleet.manifests.iter().flat_map(|m| &m.objects).filter(|o| o.is_pool());
+    let pools = Matching::new(pools_of(old), pools_of(new), new.sources);
+    let classes = Matching::new(old.objects(Kind::Class), new.objects(Kind::Class), new.sources);
+    let successors: HashMap<Span, &Object> =
+        classes.current.iter().filter_map(|&(before, after)| Some((identity(before?), after))).collect();
+    let class_edits = |before: &Pool, after: &Pool| -> Vec<ClassEdit<'a>> {
+        if old.class_name(before) != new.class_name(after) {
+            return Vec::new();
+        }
+        let fate = |before: &'a Object| match successors.get(&identity(before)) {
+            Some(after) => ClassEdit::Kept { before, after },
+            None if new.is_unreadable(new.path(before)) => ClassEdit::Hidden(before),
+            None => ClassEdit::Removed(before),
+        };
+        let revealed = new.candidates(after).into_iter().filter(|class| old.is_unreadable(old.path(class)));
+        let known: Vec<_> = old.candidates(before).into_iter().map(fate).collect();
+        if known.is_empty() { revealed.map(ClassEdit::Hidden).collect() } else { known }
+    };
+    let renames = pools.renames(new);
+    let alone = |object: &Object, other: &Fleet| PoolEdit {
+        namesake: renames.get(&identity(object)).copied(),
+        is_hidden: other.is_unreadable(other.path(object)),
+        ..PoolEdit::default()
+    };
+    let current = pools.current.iter().map(|&(before, object)| match (before.map(|o| old.pool(o)), new.pool(object)) {
+        (Some(before), after) => {
+            let classes = class_edits(&before, &after);
+            PoolEdit { before: Some(before), after: Some(after), classes, ..PoolEdit::default() }
+        }
+        (None, after) => PoolEdit { after: Some(after), ..alone(object, old) },
+    });
+    let removed = pools.removed.iter().map(|&object| PoolEdit { before: Some(old.pool(object)), ..alone(object, new) });
+    current.chain(removed).collect()
+}
+
+/// Both revisions as they are compared: a template has its edited branches taken.
+pub fn with_edited_branches(revisions: [&[Arc<Manifest>]; 2], sources: &Sources) -> [Vec<Arc<Manifest>>; 2] {
+    let [mut old, mut new] = revisions.map(<[_]>::to_vec);
+    let branching = old.iter_mut().filter(|manifest| !manifest.branches.is_empty());
+    let mut branching: HashMap<&Path, _> = branching.map(|m| (&*sources[m.file].path, m)).collect();
+    for after in &mut new {
+        let Some(before) = branching.remove(&*sources[after.file].path) else { continue };
+        let readings = placeholder::read_edit([before.file, after.file], sources);
+        for (manifest, reading) in [before, after].into_iter().zip(readings.into_iter().flatten()) {
+            let mut taken = Manifest::of(manifest.file, reading.sketch, sources);
+            taken.objects.iter_mut().for_each(|object| object.assumes_branch = !reading.taken.is_empty());
+            *manifest = Arc::new(taken);
+        }
+    }
+    [old, new]
+}

@@ -1,0 +1,182 @@
+//! Reading Karpenter's manifests, and what the API server refuses in them.
+
+use crate::support::Project;
+
+pub const POOL: &str = "\
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: web}
+spec:
+  template:
+    spec:
+      nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}
+      requirements:
+        - {key: karpenter.sh/capacity-type, operator: In, values: [on-demand]}
+";
+
+pub const CLASS: &str = "\
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata: {name: default}
+spec:
+  role: nodes
+  amiSelectorTerms: [{alias: al2023@v20260101}]
+  subnetSelectorTerms: [{id: subnet-1}]
+  securityGroupSelectorTerms: [{id: sg-1}]
+";
+
+/// Each finding as `severity name`.
+fn findings(text: &str) -> Vec<String> {
+    let found = iglint::check_text(&[("a.yaml", text)]);
+    found.iter().map(|f| format!("{} {}", f.severity, f.rule.trim_start_matches("karpenter/"))).collect()
+}
+
+#[track_caller]
+fn assert_each(base: &str, cases: &[(&str, &str)]) {
+    for (addition, expected) in cases {
+        assert_eq!(findings(&format!("{base}{addition}\n")).join(", "), *expected, "{addition}");
+    }
+}
+
+#[test]
+fn each_fault_of_a_pool_gives_one_finding() {
+    assert_each(
+        POOL,
+        &[
+            ("  limits: {memory: 107374182400, cpu: 100}", ""),
+            ("  limits: {memory: 100GB}", "error value-malformed"),
+            ("  replicas: 2\n  weight: 1", "error field-conflict"),
+            ("  replicas: 2\n  limits: {cpu: 8}", "error field-conflict"),
+            ("  replicas: 2\n  limits: {nodes: 8}", ""),
+            ("  disruption: {}", "error field-required"),
+            ("  disruption: {consolidateAftr: 5m}", "error unknown-field"),
+            ("  disruption: {consolidateAfter: 5}", "error wrong-type"),
+            ("  disruption: {consolidateAfter: 5m, consolidationPolicy: WhenUnderutilized}", "error v1beta1-field"),
+            ("  disruption: {consolidateAfter: 5m, consolidationPolicy: whenEmpty}", "error value-not-allowed"),
+            ("  disruption: {consolidateAfter: 5m, consolidationPolicy: Thrifty}", "warning value-not-allowed"),
+            ("      expireAfter: 0.5h", "error value-malformed"),
+            ("      expireAfter: 30m", "warning expire-after-hazard"),
+            ("      taints: [{key: a, value: '', effect: NoSchedule}]", "error value-malformed"),
+            ("      taints: [{key: 'a b', effect: NoSchedule}]", "error value-malformed"),
+            ("      taints: [{key: a}]", "error field-required"),
+            ("        - {key: team, operator: In}", "error requirement-malformed"),
+            ("        - {key: team, operator: In, values: [a], minValues: 2}", "error requirement-malformed"),
+            ("        - {key: team, operator: In, value: [a]}", "error unknown-field"),
+            ("        - {key: karpenter.sh/team, operator: Exists}", "error label-refused"),
+            ("        - {key: karpenter.k8s.aws/instance-famly, operator: Exists}", "error label-refused"),
+            ("        - {key: kubernetes.io/hostname, operator: Exists}", "error label-refused"),
+        ],
+    );
+}
+
+#[test]
+fn each_fault_of_a_class_gives_one_finding() {
+    let interface = "{networkCardIndex: 0, deviceIndex: 0, interfaceType: interface}";
+    assert_each(
+        CLASS,
+        &[
+            ("  amiFamily: Ubuntu", "error v1beta1-field"),
+            ("  capacityReservationSelectorTerms: []", "error selector-terms-invalid"),
+            ("  capacityReservationSelectorTerms: [{id: cr-1, tags: {a: b}}, {id: cr-2}]", ""),
+            ("  kubelet: {kubeReserved: {cpu: 1}}", "error wrong-type"),
+            ("  kubelet: {kubeReserved: {disk: 1Gi}}", "error kubelet-invalid"),
+            ("  kubelet: {cpuManagerPolicy: static}", "warning unknown-field"),
+            ("  metadataOptions: {httpPutResponseHopLimit: 0}", "error value-out-of-range"),
+            ("  placementGroupSelector: {}", "error field-required"),
+            (
+                "  networkInterfaces: [{networkCardIndex: 1, deviceIndex: 0, interfaceType: interface}]",
+                "error field-required",
+            ),
+            (&format!("  networkInterfaces: [{interface}, {interface}]"), "error field-conflict"),
+            (
+                "  blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 100GB, encrypted: true}}]",
+                "error value-malformed",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn budgets_are_judged_together() {
+    let base = format!("{POOL}      expireAfter: Never\n  disruption:\n    consolidateAfter: 5m\n    budgets: ");
+    assert_each(
+        &base,
+        &[
+            ("[]", "warning budget-unbounded"),
+            ("[{nodes: 10%, reasons: [Drifted, Underutilized]}]", ""),
+            ("[{nodes: 10%, reasons: [Empty, Underutilized]}]", "warning budget-unbounded"),
+            ("[{nodes: 10%, schedule: '@daily', duration: 24h}]", ""),
+            ("[{nodes: 100%}]", "advice budget-unbounded"),
+            ("[{nodes: 10%}, {nodes: '0', reasons: [Drifted]}]", "advice budget-blocks-disruption"),
+            ("[{nodes: 10%}, {nodes: '0', schedule: '@daily', duration: 24h}]", "warning budget-blocks-disruption"),
+            ("[{nodes: '0', schedule: '0 0 * * 7', duration: 24h}]", "error budget-schedule-invalid"),
+            ("[{nodes: '0', schedule: '@daily'}]", "error field-required"),
+            ("[{nodes: '0', schedule: '${WHEN}', duration: 1h}]", ""),
+        ],
+    );
+}
+
+#[test]
+fn reads_a_list_and_leaves_auto_mode_alone() {
+    let item = |text: &str| format!("- {}\n", text.trim_end().replace('\n', "\n  "));
+    let list = format!("apiVersion: v1\nkind: List\nitems:\n{}{}", item(&format!("{POOL}  weight: 0")), item(CLASS));
+    assert_eq!(findings(&list), ["error value-out-of-range"]);
+
+    let pool = POOL.replace("karpenter.k8s.aws, kind: EC2NodeClass", "eks.amazonaws.com, kind: NodeClass");
+    let class =
+        "apiVersion: eks.amazonaws.com/v1\nkind: NodeClass\nmetadata: {name: default}\nspec: {snatPolicy: Random}\n";
+    assert_eq!(findings(&format!("{pool}---\n{class}")), [""; 0]);
+}
+
+#[test]
+fn a_template_is_checked_around_its_holes() {
+    let chart = "  weight: {{ .Values.weight }}\n  {{- with .Values.limits }}\n  limits: {{ toYaml . | nindent 4 }}\n  {{- end }}";
+    let branch = "      {{- if .Values.short }}\n      expireAfter: 1d\n      {{- end }}";
+    assert_each(POOL, &[(chart, ""), ("      expireAfter: ${LIFE}", ""), (branch, "error value-malformed")]);
+}
+
+#[test]
+fn one_file_is_checked_with_its_neighbours() {
+    let windows = format!("{POOL}        - {{key: kubernetes.io/os, operator: In, values: [windows]}}\n");
+    let project = Project::with(&[("pools/web.yaml", &windows), ("classes/a.yaml", &format!("{CLASS}  rol: x\n"))]);
+    assert_eq!(project.check(&["pools/web.yaml"]), ["error karpenter/pool-excludes-image pools/web.yaml:10"]);
+}
+
+#[test]
+fn a_kustomize_patch_need_not_be_complete() {
+    let patch =
+        "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: web}\nspec: {weight: 0, disruption: {}}\n";
+    let project = Project::with(&[("base/web.yaml", POOL), ("prod/web.yaml", patch)]);
+    assert_eq!(project.check(&[]).len(), 3);
+    project.write("prod/kustomization.yaml", "resources: [../base]\npatches: [{path: web.yaml}]\n");
+    assert_eq!(project.check(&[]), ["error karpenter/value-out-of-range prod/web.yaml:4"]);
+}
+
+#[test]
+fn comments_and_only_new_hide_findings() {
+    let project = Project::committed(&[("web.yaml", &format!("{POOL}  weight: 0\n"))]);
+    project.edit("web.yaml", "spec:\n  template", "spec:\n  limits: {cpu: lots}\n  template");
+    assert_eq!(project.check(&["--only-new"]), ["error karpenter/value-malformed web.yaml:5"]);
+    project.edit("web.yaml", "lots}", "lots} # iglint: ignore[karpenter/value-malformed] filled in later");
+    assert_eq!(project.check(&[]), ["error karpenter/value-out-of-range web.yaml:11"]);
+}
+
+#[test]
+fn policies_see_both_kinds_and_the_base() {
+    let policy = |id: &str, kind: &str, select: &str, assert: &str| {
+        format!(
+            "id: acme/{id}\nseverity: error\nmessage: No\nhelp: Do not\nkinds: [karpenter/{kind}]\nselect: {select}\nassert: {assert}\n"
+        )
+    };
+    let project = Project::committed(&[
+        ("web.yaml", &format!("{POOL}  weight: 5\n")),
+        ("class.yaml", CLASS),
+        ("policies/a.yaml", &policy("weight", "NodePool", "spec.weight", "self >= oldSelf")),
+        ("policies/b.yaml", &policy("role", "EC2NodeClass", "spec.role", "self != 'nodes'")),
+    ]);
+    project.edit("web.yaml", "weight: 5", "weight: 4");
+    assert_eq!(
+        project.check(&["--policy", "policies"]),
+        ["error acme/role class.yaml:5", "error acme/weight web.yaml:10"]
+    );
+}
