@@ -98,6 +98,31 @@ fn each_trap_gives_one_finding_of_its_severity() {
 }
 
 #[test]
+fn what_eksctl_refuses_is_not_reported_again_as_a_trap() {
+    for body in [
+        managed("maxSize: 1"),
+        managed("maxSize: 0"),
+        managed("volumeIOPS: 100"),
+        managed("volumeThroughput: 1500"),
+        managed("volumeType: gp2, volumeThroughput: 500"),
+        managed("volumeType: gp33"),
+        managed("labels: {kubernetes.io/role: a}"),
+        managed("updateConfig: {maxUnavailable: 200}"),
+        managed("launchTemplate: {id: lt-0a}, volumeSize: 10"),
+        managed("amiFamily: AmazonLinux2"),
+        managed("amiFamily: WindowsServer2022CoreContainer, instanceType: m7g.large"),
+        self_managed("amiFamily: WindowsServer2022CoreContainer, instanceType: m7g.large"),
+        self_managed("bottlerocket: {enableAdminContainer: true}"),
+        self_managed("maxSize: 1"),
+        "nodeGroups: [{name: a_b}]".to_owned(),
+        "managedNodeGroups: [{name: a b}]".to_owned(),
+    ] {
+        let found = check(&body);
+        assert!(matches!(&found[..], [only] if only.starts_with("error ")), "{body}: {found:?}");
+    }
+}
+
+#[test]
 fn the_version_decides_how_sure_a_finding_is() {
     let on = |version: &str, body: &str| check_with(&format!("name: a, region: us-west-2, version: '{version}'"), body);
     let script = self_managed("overrideBootstrapCommand: /etc/eks/bootstrap.sh a");
