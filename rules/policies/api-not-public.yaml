@@ -21,3 +21,16 @@ checks:
   examples:
     bad: [{vpc_config: [{subnet_ids: [a]}]}, {vpc_config: [{public_access_cidrs: [0.0.0.0/0]}]}]
     good: [{vpc_config: [{endpoint_public_access: false}]}, {vpc_config: [{public_access_cidrs: [203.0.113.0/24]}]}]
+- kinds: [eksctl/ClusterConfig]
+  select: vpc.publicAccessCIDRs
+  when: >-
+    object.?vpc.clusterEndpoints.publicAccess.orValue(true) && !object.?privateCluster.enabled.orValue(false)
+    && !object.?outpost.controlPlaneOutpostARN.hasValue()
+  required: true
+  assert: "size(self) > 0 && !self.exists(range, range.endsWith('/0'))"
+  examples:
+    bad: [{metadata: {name: a}}, {vpc: {publicAccessCIDRs: [0.0.0.0/0]}}]
+    good:
+    - {vpc: {publicAccessCIDRs: [203.0.113.0/24]}}
+    - {vpc: {clusterEndpoints: {publicAccess: false}}}
+    - {privateCluster: {enabled: true}}

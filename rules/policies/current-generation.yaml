@@ -28,3 +28,31 @@ checks:
   examples:
     bad: [{instance_type: m3.large}]
     good: [{instance_type: m7i.large}]
+- kinds: [eksctl/NodeGroup, eksctl/ManagedNodeGroup]
+  select: instanceType
+  assert: instanceType(self).currentGeneration
+  examples:
+    bad: [{instanceType: m4.large}]
+    good: [{instanceType: m7i.large}, {instanceType: mixed}]
+- kinds: [eksctl/ManagedNodeGroup]
+  select: instanceTypes[*]
+  assert: instanceType(self).currentGeneration
+  examples:
+    bad: [{instanceTypes: [m7i.large, m4.large]}]
+    good: [{instanceTypes: [m7i.large]}]
+- kinds: [eksctl/NodeGroup]
+  select: instancesDistribution.instanceTypes[*]
+  assert: instanceType(self).currentGeneration
+  examples:
+    bad: [{instancesDistribution: {instanceTypes: [m7i.large, m4.large]}}]
+    good: [{instancesDistribution: {instanceTypes: [m7i.large]}}]
+- kinds: [karpenter/NodePool]
+  select: spec.template.spec.requirements[*]
+  when: self.?key.orValue('') == 'node.kubernetes.io/instance-type' && self.?operator.orValue('') == 'In'
+  assert: self.?values.orValue([]).all(name, instanceType(name).currentGeneration)
+  help: replace the older types in `values` with newer families
+  examples:
+    bad:
+    - spec: {template: {spec: {requirements: [{key: node.kubernetes.io/instance-type, operator: In, values: [m4.large]}]}}}
+    good:
+    - spec: {template: {spec: {requirements: [{key: node.kubernetes.io/instance-type, operator: NotIn, values: [m4.large]}]}}}

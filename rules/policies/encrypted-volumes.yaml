@@ -31,3 +31,25 @@ checks:
   examples:
     bad: [{block_device_mappings: [{ebs: [{volume_size: 80}]}]}]
     good: [{block_device_mappings: [{ebs: [{encrypted: true}]}]}]
+- kinds: [eksctl/NodeGroup, eksctl/ManagedNodeGroup]
+  select: volumeEncrypted
+  when: "!('launchTemplate' in object)"
+  required: true
+  assert: self
+  examples:
+    bad: [{name: a}, {volumeEncrypted: false}]
+    good: [{volumeEncrypted: true}, {launchTemplate: {id: lt-1}}]
+- kinds: [eksctl/NodeGroup, eksctl/ManagedNodeGroup]
+  select: additionalVolumes[*].volumeEncrypted
+  required: true
+  assert: self
+  examples:
+    bad: [{additionalVolumes: [{volumeSize: 80}]}]
+    good: [{additionalVolumes: [{volumeEncrypted: true}]}]
+# Karpenter's own mappings are encrypted, but a list replaces them.
+- kinds: [karpenter/EC2NodeClass]
+  select: spec.blockDeviceMappings[*].ebs
+  assert: self.?encrypted.orValue(false)
+  examples:
+    bad: [{spec: {blockDeviceMappings: [{ebs: {volumeSize: 80Gi}}]}}]
+    good: [{spec: {}}, {spec: {blockDeviceMappings: [{ebs: {encrypted: true}}]}}]

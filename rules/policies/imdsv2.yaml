@@ -27,3 +27,17 @@ checks:
   examples:
     bad: [{name: a}, {metadata_options: [{http_tokens: optional}]}]
     good: [{metadata_options: [{http_tokens: required}]}]
+- kinds: [eksctl/NodeGroup, eksctl/ManagedNodeGroup]
+  select: disableIMDSv1
+  assert: self || object.?disablePodIMDS.orValue(false)
+  help: "write `disableIMDSv1: true`"
+  examples:
+    bad: [{disableIMDSv1: false}]
+    good: [{name: a}, {disableIMDSv1: false, disablePodIMDS: true}]
+- kinds: [karpenter/EC2NodeClass]
+  select: spec.metadataOptions.httpTokens
+  assert: self == 'required'
+  help: "write `httpTokens: required`"
+  examples:
+    bad: [{spec: {metadataOptions: {httpTokens: optional}}}]
+    good: [{spec: {}}, {spec: {metadataOptions: {httpTokens: required}}}]

@@ -21,3 +21,12 @@ checks:
   examples:
     bad: [{ami_type: AL2023_x86_64_STANDARD}]
     good: [{release_version: 1.33.5-20251103}]
+- kinds: [karpenter/EC2NodeClass]
+  select: spec.amiSelectorTerms[*]
+  assert: >-
+    !self.?alias.orValue('').matches('^(al2|al2023|bottlerocket)@latest$') && !self.?name.orValue('').contains('*')
+    && !self.?ssmParameter.orValue('').matches('/(current|latest|recommended)/')
+  examples:
+    bad: [{spec: {amiSelectorTerms: [{alias: al2023@latest}]}}, {spec: {amiSelectorTerms: [{name: "node-*"}]}}]
+    # A Windows alias has no other version.
+    good: [{spec: {amiSelectorTerms: [{alias: al2023@v20251103}, {alias: windows2022@latest}]}}]

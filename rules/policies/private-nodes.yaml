@@ -18,3 +18,20 @@ checks:
   examples:
     bad: [{network_interfaces: [{associate_public_ip_address: true}]}]
     good: [{network_interfaces: [{associate_public_ip_address: false}]}]
+# A group that names its subnets may be in private ones.
+- kinds: [eksctl/NodeGroup, eksctl/ManagedNodeGroup]
+  select: privateNetworking
+  when: "!has(object.subnets)"
+  required: true
+  assert: self
+  help: "write `privateNetworking: true`"
+  examples:
+    bad: [{name: a}, {privateNetworking: false}]
+    good: [{privateNetworking: true}, {subnets: [subnet-1]}]
+- kinds: [karpenter/EC2NodeClass]
+  select: spec.associatePublicIPAddress
+  assert: "!self"
+  help: set it to false
+  examples:
+    bad: [{spec: {associatePublicIPAddress: true}}]
+    good: [{spec: {associatePublicIPAddress: false}}]

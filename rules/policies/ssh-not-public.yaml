@@ -19,3 +19,16 @@ checks:
   examples:
     bad: [{remote_access: [{ec2_ssh_key: ops}]}]
     good: [{remote_access: [{ec2_ssh_key: ops, source_security_group_ids: [sg-1]}]}]
+- kinds: [eksctl/NodeGroup, eksctl/ManagedNodeGroup]
+  select: ssh
+  when: >-
+    self.?allow.orValue(has(self.publicKey) || has(self.publicKeyName) || has(self.publicKeyPath))
+    && !object.?privateNetworking.orValue(false)
+  assert: size(self.?sourceSecurityGroupIds.orValue([])) > 0
+  help: "list the security groups that may connect in `sourceSecurityGroupIds`, or write `privateNetworking: true`"
+  examples:
+    bad: [{ssh: {allow: true}}, {ssh: {publicKeyName: ops}}]
+    good:
+    - {ssh: {allow: false, publicKeyName: ops}}
+    - {ssh: {allow: true, sourceSecurityGroupIds: [sg-1]}}
+    - {ssh: {allow: true}, privateNetworking: true}

@@ -11,7 +11,7 @@ pub struct SubjectKind {
     pub name: &'static str,
     /// Its fields, where there is a table of them.
     pub shape: Option<&'static Shape>,
-    /// The fields of what a policy sees as `cluster`.
+    /// The fields of what a policy sees as `cluster`; `None` if the kind has none.
     pub cluster_shape: Option<&'static Shape>,
 }
 

@@ -120,6 +120,10 @@ fn check_paths(check: &Check, kind: &SubjectKind, select: Field, sources: &Sourc
             let shape = match read.variable {
                 Variable::Value | Variable::OldValue => selected,
                 Variable::Object | Variable::OldObject => kind.shape,
+                Variable::Cluster if kind.cluster_shape.is_none() => {
+                    let fatal = Fatal::new(format!("`{}` has no `cluster`", kind.name)).at(expression.span);
+                    return Err(fatal.help("read `object` instead"));
+                }
                 Variable::Cluster => kind.cluster_shape,
             };
             resolve(&read.path, shape, expression.span)?;

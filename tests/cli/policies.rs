@@ -189,6 +189,7 @@ fn a_mistake_in_a_policy_stops_the_run_and_is_shown_in_its_file() {
         (&format!("required: true\n---\n{HEADER}required: true"), "is taken by the policy at policy.yaml:1"),
         ("required: true\n---\nid: kops/syntax\nmessage: a\nkinds: kops/Cluster\nrequired: true", "a built-in rule"),
         ("required: true\n---\nid: a/b\nmessage: a\nkinds: Cluster\nrequired: true", "did you mean `kops/Cluster`"),
+        ("required: true\n---\nid: a/b\nmessage: a\nkinds: karpenter/NodePool\nassert: cluster.a", "has no `cluster`"),
         (&deep, "not valid CEL"),
         (&long, "limit of"),
     ] {
