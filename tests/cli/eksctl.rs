@@ -106,8 +106,20 @@ fn what_only_creation_refuses_is_a_warning() {
         ("autoModeConfig: {enabled: true}\nmanagedNodeGroups: [{name: a}]", "warning field-conflict"),
         ("addonsConfig: {disableDefaultAddons: true}\nmanagedNodeGroups: [{name: a}]", "warning addon-mismatch"),
         ("vpc: {subnets: {public: {eu-west-1a: {id: subnet-1}}}}", "warning wrong-count"),
+    ]);
+}
+
+#[test]
+fn settings_of_the_cluster() {
+    assert_all(&[
         ("kubernetesNetworkConfig: {ipFamily: IPv6}", "error addon-mismatch"),
         ("vpc: {clusterEndpoints: {publicAccess: false}}", "error field-needs"),
+        ("iam: {withOIDC: true}\nkarpenter: {version: v0.9.0}", "error value-malformed"),
+        ("iam: {withOIDC: true}\nkarpenter: {version: 0.37.0}", ""),
+        ("fargateProfiles: [{name: eks-a, selectors: [{namespace: a}]}]", "error value-malformed"),
+        ("fargateProfiles: [{name: eksa, selectors: [{namespace: a}]}]", ""),
+        ("addons: [{name: coredns, configurationValues: \"replicaCount: 3\"}]", ""),
+        ("addons: [{name: coredns, configurationValues: replicaCount=3}]", "warning addon-values-invalid"),
     ]);
 }
 

@@ -113,6 +113,11 @@ fn settings_outside_the_groups_have_a_row_and_scripts_stay_hidden() {
     let project = edited(HEAD, &format!("{HEAD}vpc: {{cidr: 10.0.0.0/16}}\n"));
     assert_eq!(project.check(&[]), ["warning eksctl/edit-ignored c.yaml:6"]);
     assert!(project.check(&["--accept", "(cluster)"]).is_empty());
+    project.edit("c.yaml", "16}", "16} # iglint: accept[(cluster)] not created yet");
+    assert!(project.check(&[]).is_empty());
+    let [on, off] = [true, false].map(|state| format!("{HEAD}iam: {{withOIDC: {state}}}\n"));
+    assert_eq!(edited(&off, &on).effects(&[]), ["in-place (cluster)"]);
+    assert_eq!(plan(&edited(&on, &off)), ["unknown (cluster)"]);
 }
 
 #[test]

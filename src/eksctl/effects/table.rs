@@ -13,12 +13,13 @@ const EFFECTS: &str = include_str!("../../../rules/data/eksctl-effects.tsv");
 /// Scripts and other programs' settings, which may hold secrets.
 const HIDDEN: &[&str] = &["preBootstrapCommands", "overrideBootstrapCommand", "settings", "flags", "caBundleCert"];
 
-/// `scope` is `cluster`, `managed` or `self-managed`.
+/// `scope` is `cluster`, `managed` or `self-managed`. `None` when the change has no effect.
 pub fn step(scope: &str, change: &Change) -> Option<Step> {
     let path = change.path.join(".");
     let edit = match (change.before.is_absent(), change.after.is_absent()) {
         (true, _) => "added",
         (_, true) => "removed",
+        _ if change.after.bool() == Some(false) => "disabled",
         _ => "changed",
     };
     let covers = |prefix: &str| path.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
@@ -44,7 +45,7 @@ pub fn step(scope: &str, change: &Change) -> Option<Step> {
         "{key}={value}" => shell_word(&format!("{key}={value}")),
         word => word.to_owned(),
     };
-    let commands = command.split("; ").filter(|command| !command.is_empty());
+    let commands = [command].into_iter().filter(|command| !command.is_empty());
     let commands = commands.map(|command| command.split(' ').map(fill).collect::<Vec<_>>().join(" ")).collect();
     Some(Step { cause: if reason.is_empty() { cause(effect) } else { cause(effect).because(reason) }, commands })
 }

@@ -2,6 +2,7 @@
 
 use super::prelude::*;
 use super::{ONLY_CREATION, REFUSED};
+use crate::syntax::{Value, placeholder, yaml};
 use crate::version::Version;
 
 const AGENT: &str = "eks-pod-identity-agent";
@@ -91,4 +92,28 @@ fn network(cluster: &Cluster) -> Option<Finding> {
             .note(ONLY_CREATION)
             .help("add `vpc-cni` to `addons`, or create the cluster bare and add the rest once it has a network")
     })
+}
+
+pub fn values_invalid(cluster: &Cluster, out: &mut Vec<Finding>) {
+    for values in cluster.get("addons").items().map(|addon| addon.child("configurationValues")) {
+        let Some(text) = values.text().filter(|text| placeholder::marks(text).next().is_none()) else { continue };
+        if serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
+            continue;
+        }
+        let stream = yaml::parse(values.span().file, text, 0..text.len());
+        let fault = match (stream.documents.first(), stream.error) {
+            (None, Some(error)) if !error.is_limit => error.message,
+            (Some(first), _) if !first.duplicates.is_empty() => "a key is set twice".to_owned(),
+            (Some(first), _) if !matches!(first.root.value, Value::Map(_) | Value::Null | Value::Unknown) => {
+                format!("it is {}", first.root.type_name())
+            }
+            _ => continue,
+        };
+        let message = format!("`configurationValues` is neither JSON nor a map in YAML: {fault}");
+        let mut finding = Finding::warning(values.key_span(), message)
+            .note("eksctl refuses the addon, and `eksctl create cluster` the whole file")
+            .help("check the brackets, quotes and indentation inside the text");
+        finding.is_sensitive = true;
+        out.push(finding);
+    }
 }

@@ -95,6 +95,7 @@ static RULES: &[Rule] = rules! {
     "permissions-conflict" => Cluster(iam::conflict),
     "permissions-missing" => Cluster(iam::missing),
     "addon-mismatch" => Cluster(addons::mismatch),
+    "addon-values-invalid" => Cluster(addons::values_invalid),
 
     "cluster-renamed" => Edit(edits::cluster_renamed),
     "group-renamed" => Edit(edits::group_renamed),
