@@ -19,10 +19,9 @@ pub struct AmiType {
     pub os: OsFamily,
     /// `None` for `CUSTOM`.
     pub architecture: Option<Architecture>,
-    pub has_nvidia_drivers: bool,
 }
 
-pub fn ami_type_names() -> impl Iterator<Item = &'static str> {
+fn ami_type_names() -> impl Iterator<Item = &'static str> {
     table::rows(AMI_TYPES).map(|[name]| name)
 }
 
@@ -36,8 +35,7 @@ pub fn ami_type(name: &str) -> Option<AmiType> {
         "CUSTOM" => OsFamily::Custom,
         _ => return None,
     };
-    let has_nvidia_drivers = name.contains("_NVIDIA") || name.ends_with("_GPU");
-    Some(AmiType { os, architecture: architecture_of_image(name), has_nvidia_drivers })
+    Some(AmiType { os, architecture: architecture_of_image(name) })
 }
 
 /// The architecture that an image's name or SSM path mentions, if it mentions just one.
@@ -61,7 +59,7 @@ mod tests {
             assert_eq!(ami_type(name).unwrap().architecture.is_none(), name == "CUSTOM", "{name}");
         }
         let architecture = Some(Architecture::Arm64);
-        let expected = AmiType { os: OsFamily::AmazonLinux2023, architecture, has_nvidia_drivers: true };
+        let expected = AmiType { os: OsFamily::AmazonLinux2023, architecture };
         assert_eq!(ami_type("AL2023_ARM_64_NVIDIA"), Some(expected));
         assert_eq!(ami_type("AL2_X86_64"), None);
     }

@@ -12,7 +12,7 @@ mod volume;
 
 pub use allocation::{Market, check_prioritized, check_spot_pools, check_strategy};
 pub use architecture::Architecture;
-pub use image::{AmiType, OsFamily, ami_type, ami_type_names, architecture_of_image};
+pub use image::{OsFamily, ami_type, architecture_of_image};
 pub use instance_checks::{check_architectures, check_instance_type};
 pub use instance_types::{Hypervisor, InstanceType, Lookup, architecture_of_type, instance_type, instance_types};
 pub use tags::{check_tag_count, check_tags, tag_key_fault};

@@ -6,7 +6,7 @@ mod taint;
 
 pub use label::{is_dns_name, label_key_fault, label_value_fault};
 pub use reserved::{eks_label_fault, kubelet_label_fault};
-pub use taint::{EKS_TAINT_EFFECTS, TAINT_EFFECTS, Taint, taint_effect_fault};
+pub use taint::{TAINT_EFFECTS, Taint, taint_effect_fault};
 
 use crate::lint::Finding;
 use crate::source::Span;

@@ -4,8 +4,6 @@ use super::{Fault, label_key_fault, label_value_fault};
 use crate::text::{code, suggest};
 
 pub const TAINT_EFFECTS: &[&str] = &["NoSchedule", "PreferNoSchedule", "NoExecute"];
-/// The same effects, as the EKS API spells them.
-pub const EKS_TAINT_EFFECTS: &[&str] = &["NO_SCHEDULE", "PREFER_NO_SCHEDULE", "NO_EXECUTE"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Taint<'a> {
@@ -49,6 +47,6 @@ mod tests {
 
     #[test]
     fn the_other_spelling_is_offered() {
-        assert_eq!(taint_effect_fault("NoSchedule", EKS_TAINT_EFFECTS).unwrap().help, "did you mean `NO_SCHEDULE`?");
+        assert_eq!(taint_effect_fault("NO_SCHEDULE", TAINT_EFFECTS).unwrap().help, "did you mean `NoSchedule`?");
     }
 }
