@@ -136,6 +136,7 @@ fn a_class_is_judged_by_its_family() {
     for (term, spec, expected) in [
         ("alias: al2023@${VERSION}", "", ""),
         ("alias: al2023@v1@2", "", "error ami-alias-unresolvable"),
+        ("alias: windows2022@v1@2", "", "error alias-invalid"),
         ("name: node-*-v20250505", "amiFamily: AL2023", ""),
         (bottlerocket, &disk("xvda", "volumeSize: 4Gi, encrypted: true"), ""),
         (al2023, &disk("xvdb", "volumeSize: 100Gi"), "warning pod-storage-not-sized"),

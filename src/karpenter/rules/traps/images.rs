@@ -6,6 +6,7 @@ use regex::Regex;
 
 use crate::karpenter::rules::prelude::*;
 
+const LONGEST_ALIAS: usize = 30;
 const DRIFTS: &str = "each new image drifts every node of the pools that use this class, with no edit and no test";
 
 fn pinned_example(family: &str) -> &'static str {
@@ -55,6 +56,10 @@ pub fn alias_unresolvable(class: &Class, _: &Context, out: &mut Vec<Finding>) {
     static DATED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^v[0-9]{8}$").ok());
     static NUMBERED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^v*[0-9]+(\.[0-9]+){2}(-.+)?$").ok());
     let Some((alias, family, version)) = alias_of(class) else { return };
+    // The API server refuses a longer alias, and any version of Windows but `latest`.
+    if family.starts_with("Windows") || alias.str().is_some_and(|text| text.len() > LONGEST_ALIAS) {
+        return;
+    }
     if version.contains('@') {
         return out.push(
             Finding::error(alias.span(), "the alias has more than one `@`")
@@ -62,11 +67,7 @@ pub fn alias_unresolvable(class: &Class, _: &Context, out: &mut Vec<Finding>) {
                 .help("write `family@version`"),
         );
     }
-    let pattern = match family {
-        "AL2" | "AL2023" => &*DATED,
-        "Bottlerocket" => &*NUMBERED,
-        _ => return,
-    };
+    let pattern = if family == "Bottlerocket" { &*NUMBERED } else { &*DATED };
     // A script replaces a word such as `AMI_VERSION` before the file is applied.
     let is_placeholder = version.contains('_') && !version.contains(|c: char| c.is_ascii_lowercase());
     let is_legal = ["", "latest"].contains(&version) || pattern.as_ref().is_none_or(|form| form.is_match(version));
