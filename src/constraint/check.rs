@@ -12,8 +12,8 @@ use crate::syntax::{Field, units};
 use crate::text::{self, code};
 
 pub fn finding<'a>(row: &Row, place: &Place<'a, '_>, facts: &dyn Facts<'a>) -> Option<Finding> {
-    let is_wanted =
-        if row.check == "required" { is_unset(place.field) } else { place.field.is_set() && !is_unset(place.field) };
+    let is_unset = is_unset(place.field) && !(facts.checks_empty_text() && place.field.str().is_some());
+    let is_wanted = if row.check == "required" { is_unset } else { place.field.is_set() && !is_unset };
     if !is_wanted || !terms(row.when).all(|term| term.holds(place, facts) == Some(true)) {
         return None;
     }

@@ -22,6 +22,11 @@ pub trait Facts<'a> {
     /// Whether a term that is a bare word, such as `aws`, holds.
     fn word(&self, word: &str) -> Option<bool>;
 
+    /// Whether an empty string is a value like any other, as in a CRD's schema, and not a way to leave a field unset.
+    fn checks_empty_text(&self) -> bool {
+        false
+    }
+
     /// Gives the finding back if its row is in force, with what a reader should know of that.
     fn qualify(&self, row: &Row, finding: Finding) -> Option<Finding>;
 }

@@ -94,7 +94,7 @@ impl<'a> Budgets<'a> {
     /// The schedules that Karpenter cannot parse. One of them stops all voluntary disruption.
     pub fn invalid_schedules(&self) -> impl Iterator<Item = (Field<'a>, schedule::Fault)> + use<'a> {
         let schedules = self.field.items().map(|budget| budget.child("schedule"));
-        schedules.filter_map(|field| Some((field, Schedule::parse(field.str()?).err()?)))
+        schedules.filter_map(|field| Some((field, Schedule::parse(field.text()?).err()?)))
     }
 }
 

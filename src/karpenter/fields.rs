@@ -1,9 +1,11 @@
 //! The fields of the v1 kinds.
 
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use super::manifest::Kind;
 use crate::schema::{Mismatch, Problem, Shape};
+use crate::source::Span;
 use crate::syntax::{Entry, Node, Value};
 use crate::text;
 
@@ -24,33 +26,43 @@ pub fn compare(kind: Kind, root: &Node) -> Vec<Mismatch> {
 }
 
 /// The field that an unknown key is a misspelling of.
-pub fn meant_key(mismatch: &Mismatch) -> Option<&'static str> {
+fn meant_key(mismatch: &Mismatch) -> Option<&'static str> {
     let names = mismatch.shape.children.iter().map(|child| child.name);
-    text::nearest(&mismatch.key, names).filter(|_| mismatch.problem == Problem::UnknownKey)
+    text::nearest(&mismatch.key, names)
 }
 
-/// Makes each misspelt field unknown, so that it is not also reported as missing.
-pub fn with_misspelt_unknown(node: &Node, mismatches: &[Mismatch]) -> Node {
-    let start = mismatches.partition_point(|mismatch| mismatch.key_span.start < node.span.start);
-    let end = mismatches.partition_point(|mismatch| mismatch.key_span.start < node.span.end);
-    let Some(inside) = mismatches.get(start..end).filter(|inside| !inside.is_empty()) else { return node.clone() };
+/// Makes each misspelt field and each value of the wrong type unknown, so that no other rule reports them again.
+pub fn with_faults_unknown(root: &Node, mismatches: &[Mismatch]) -> Node {
+    let fault = |mismatch: &Mismatch| match mismatch.problem {
+        Problem::WrongType => Some((mismatch.value.span, Fault::Value)),
+        _ => Some((mismatch.key_span, Fault::Key { meant: meant_key(mismatch)? })),
+    };
+    let faults: HashMap<Span, Fault> = mismatches.iter().filter_map(fault).collect();
+    if faults.is_empty() { root.clone() } else { masked(root, &faults) }
+}
+
+enum Fault {
+    Key { meant: &'static str },
+    Value,
+}
+
+fn masked(node: &Node, faults: &HashMap<Span, Fault>) -> Node {
     let value = match &node.value {
-        Value::List(items) => Value::List(items.iter().map(|item| with_misspelt_unknown(item, inside)).collect()),
+        _ if matches!(faults.get(&node.span), Some(Fault::Value)) => Value::Unknown,
+        Value::List(items) => Value::List(items.iter().map(|item| masked(item, faults)).collect()),
         Value::Map(entries) => {
-            let mut mended = Vec::new();
-            for entry in entries.iter() {
-                mended.push(Entry { value: with_misspelt_unknown(&entry.value, inside), ..entry.clone() });
-                let position = inside.binary_search_by_key(&entry.key_span.start, |mismatch| mismatch.key_span.start);
-                let meant = position.ok().and_then(|position| meant_key(inside.get(position)?));
-                let is_new = |key: &&str| node.entry(key).is_none() && mended.iter().all(|entry| entry.key != *key);
-                if let Some(key) = meant.filter(is_new) {
-                    let value = Node::new(Value::Unknown, entry.key_span);
-                    mended.push(Entry { key: key.into(), key_span: entry.key_span, value });
+            let mut all: Vec<_> =
+                entries.iter().map(|e| Entry { value: masked(&e.value, faults), ..e.clone() }).collect();
+            for &Entry { key_span, .. } in entries.iter() {
+                if let Some(&Fault::Key { meant }) = faults.get(&key_span)
+                    && all.iter().all(|entry| entry.key != meant)
+                {
+                    all.push(Entry { key: meant.into(), key_span, value: Node::new(Value::Unknown, key_span) });
                 }
             }
-            Value::Map(mended.into())
+            Value::Map(all.into())
         }
-        _ => return node.clone(),
+        other => other.clone(),
     };
     Node { value, ..node.clone() }
 }

@@ -65,7 +65,7 @@ impl Object {
         let kind = Kind::ALL.into_iter().find(is_it).filter(|_| version == "v1");
         let mismatches = kind.map(|kind| fields::compare(kind, root)).unwrap_or_default();
         Some(Self {
-            root: fields::with_misspelt_unknown(root, &mismatches),
+            root: fields::with_faults_unknown(root, &mismatches),
             kind,
             mismatches,
             is_patch: false,

@@ -102,11 +102,11 @@ impl<'a> Facts<'a> for Subject<'a> {
         None
     }
 
+    fn checks_empty_text(&self) -> bool {
+        true
+    }
+
     fn qualify(&self, _: &Row, mut finding: Finding) -> Option<Finding> {
-        // A value of the wrong type has its own finding.
-        if self.0.mismatches.iter().any(|mismatch| mismatch.value.span == finding.span) {
-            return None;
-        }
         // A row warns where the value may be newer than the table, which a misspelling is not.
         if finding.severity == Severity::Warning && finding.fix.is_none() {
             return Some(finding.note(format!("{REFUSED}, unless the value is newer than Karpenter 1.14")));

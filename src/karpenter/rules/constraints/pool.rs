@@ -16,12 +16,6 @@ fn key_fault(field: Field) -> Option<Finding> {
 
 pub fn malformed(pool: &Pool, out: &mut Vec<Finding>) {
     out.extend(taints(pool).chain(pool.requirements().items()).filter_map(|item| key_fault(item.child("key"))));
-    // To a row, an empty string is the same as no value.
-    let durations = ["expireAfter", "terminationGracePeriod"].map(|key| pool.node_spec().child(key));
-    let values = taints(pool).map(|taint| taint.child("value"));
-    for field in values.chain(durations).filter(|field| field.str() == Some("")) {
-        out.push(refusal(field.span(), format!("`{}` cannot be empty", field.key()), "leave the key out"));
-    }
 }
 
 pub fn required(pool: &Pool, out: &mut Vec<Finding>) {
