@@ -101,6 +101,13 @@ fn each_fault_of_a_class_gives_one_finding() {
 }
 
 #[test]
+fn a_class_reference_without_a_group_is_one_fault() {
+    let with = |key| findings(&POOL.replace("group: karpenter.k8s.aws, ", key));
+    assert_eq!(with(""), ["error field-required"]);
+    assert_eq!(with("apiVersion: karpenter.k8s.aws/v1beta1, "), ["error v1beta1-field"]);
+}
+
+#[test]
 fn budgets_are_judged_together() {
     let base = format!("{POOL}      expireAfter: Never\n  disruption:\n    consolidateAfter: 5m\n    budgets: ");
     assert_each(

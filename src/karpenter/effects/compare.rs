@@ -88,7 +88,9 @@ pub fn possibly(change: &Change, reason: &str) -> Cause {
 }
 
 pub fn cause(change: &Change, effect: Effect) -> Cause {
-    if change.path == ["userData"] { change.hidden_cause("spec", effect) } else { change.cause("spec", effect) }
+    // A whole `spec` may hold user data too.
+    let is_secret = matches!(change.path.as_slice(), [] | ["userData"]);
+    if is_secret { change.hidden_cause("spec", effect) } else { change.cause("spec", effect) }
 }
 
 /// With the same holes on both sides, it is the text around them that changed.

@@ -19,6 +19,12 @@ pub fn malformed(pool: &Pool, out: &mut Vec<Finding>) {
 }
 
 pub fn required(pool: &Pool, out: &mut Vec<Finding>) {
+    let class_ref = pool.class_ref();
+    // v1beta1's `apiVersion` in its place has a finding of its own.
+    if class_ref.is_set() && ["group", "apiVersion"].iter().all(|key| class_ref.child(key).is_absent()) {
+        let help = "add `group`, which is `karpenter.k8s.aws` for an EC2NodeClass";
+        out.push(refusal(class_ref.span(), "`group` is missing", help));
+    }
     if pool.node_spec().is_set() && pool.requirements().is_absent() {
         let help = "add it; `requirements: []` allows every machine";
         out.push(refusal(pool.requirements().span(), "`requirements` is missing", help));
