@@ -1,5 +1,7 @@
 //! Runs the rules.
 
+use std::collections::HashSet;
+
 use super::edit::ClusterEdit;
 use super::effects;
 use super::manifest::Manifest;
@@ -62,10 +64,9 @@ pub fn check_edit(edit: &ClusterEdit, sources: &Sources) -> Analysis {
     let impacts = effects::impacts(edit, sources);
     // A rule that speaks of a field, or of a group's going, says more than the bare effect does.
     let mut of_effects = impact::findings(&impacts, EFFECT_RULES, sources);
-    of_effects.retain(|bare| {
-        let is_covered = |own: &Finding| own.span == bare.span || own.groups.iter().any(|id| bare.groups.contains(id));
-        !findings.iter().any(is_covered)
-    });
+    let spans: HashSet<_> = findings.iter().map(|own| own.span).collect();
+    let groups: HashSet<_> = findings.iter().flat_map(|own| &own.groups).collect();
+    of_effects.retain(|bare| !spans.contains(&bare.span) && !bare.groups.iter().any(|id| groups.contains(id)));
     findings.extend(of_effects);
     findings.iter_mut().for_each(|finding| locate(finding, edit.latest));
     Analysis { findings, impacts, ..Analysis::default() }

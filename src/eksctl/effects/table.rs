@@ -45,8 +45,8 @@ pub fn step(scope: &str, change: &Change) -> Option<Step> {
         "{key}={value}" => shell_word(&format!("{key}={value}")),
         word => word.to_owned(),
     };
-    let commands = [command].into_iter().filter(|command| !command.is_empty());
-    let commands = commands.map(|command| command.split(' ').map(fill).collect::<Vec<_>>().join(" ")).collect();
+    let command = command.split(' ').map(fill).collect::<Vec<_>>().join(" ");
+    let commands = if command.is_empty() { Vec::new() } else { vec![command] };
     Some(Step { cause: if reason.is_empty() { cause(effect) } else { cause(effect).because(reason) }, commands })
 }
 

@@ -1,8 +1,10 @@
 //! The edits that eksctl or EKS refuses, and those that look like a rename.
 
+use std::collections::{BTreeMap, HashMap};
+
 use super::prelude::*;
 use crate::eksctl::edit::ClusterEdit;
-use crate::impact;
+use crate::impact::{self, Shown};
 
 const AUTHENTICATION_MODES: [&str; 3] = ["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"];
 
@@ -21,12 +23,11 @@ pub fn group_renamed(edit: &ClusterEdit, out: &mut Vec<Finding>) {
     if !impact::same_value(before.version_field(), after.version_field()) {
         return;
     }
-    let mut added = edit.added.clone();
+    let mut added: HashMap<_, Vec<&Group>> = HashMap::new();
+    edit.added.iter().rev().for_each(|group| added.entry(outline(group)).or_default().push(group));
     for old in &edit.removed {
-        let is_twin = |new: &&Group| {
-            new.is_managed == old.is_managed && impact::changes(old.field, new.field).iter().all(|c| c.path == ["name"])
-        };
-        let Some(new) = added.iter().position(is_twin).map(|position| added.remove(position)) else { continue };
+        let is_twin = |new: &mut &Group| impact::changes(old.field, new.field).iter().all(|c| c.path == ["name"]);
+        let Some(new) = added.get_mut(&outline(old)).and_then(|alike| alike.pop_if(is_twin)) else { continue };
         out.push(
             Finding::warning(new.span(), "eksctl cannot rename a group: the new name is a second group")
                 .related(old.span(), "this group keeps running")
@@ -35,6 +36,16 @@ pub fn group_renamed(edit: &ClusterEdit, out: &mut Vec<Finding>) {
                 .acceptable(edit.id_of_removed(old)),
         );
     }
+}
+
+/// What two groups share when they differ only in name.
+fn outline<'a>(group: &Group<'a>) -> (bool, BTreeMap<&'a str, String>) {
+    let settings = group.field.entries().filter(|entry| entry.is_set() && entry.key() != "name");
+    let text = |entry: Field| match Shown::of(entry) {
+        Shown::Text(text) => text,
+        _ => String::new(),
+    };
+    (group.is_managed, settings.map(|entry| (entry.key(), text(entry))).collect())
 }
 
 pub fn version_jump(edit: &ClusterEdit, out: &mut Vec<Finding>) {
