@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
+use super::effects::canonical;
 use super::manifest::{Kind, Manifest, Object};
 use super::model::Pool;
 use super::pairing::Fleet;
-use crate::impact::same_value;
 use crate::source::{Sources, Span};
 use crate::syntax::placeholder;
 
@@ -72,13 +72,13 @@ impl<'a> Matching<'a> {
             by_directory.entry(fleet.directory(object)).or_default()[side].push(object);
         }
         let mut renames = HashMap::new();
-        for [removed, mut added] in by_directory.into_values() {
-            let is_swap = removed.len() == 1 && added.len() == 1;
+        for [removed, added] in by_directory.into_values().filter(|[removed, _]| !removed.is_empty()) {
+            let is_swap = matches!((&*removed, &*added), ([old], [new]) if fleet.path(old) == fleet.path(new));
+            let likeness = |object: &Object| (!is_swap).then(|| canonical("spec", object.spec()));
+            let mut waiting: HashMap<_, VecDeque<&Object>> = HashMap::new();
+            added.into_iter().for_each(|new| waiting.entry(likeness(new)).or_default().push_back(new));
             for old in removed {
-                let is_same = |new: &&Object| {
-                    same_value(old.spec(), new.spec()) || (is_swap && fleet.path(old) == fleet.path(new))
-                };
-                if let Some(new) = added.iter().position(is_same).map(|position| added.remove(position)) {
+                if let Some(new) = waiting.get_mut(&likeness(old)).and_then(VecDeque::pop_front) {
                     renames.extend([(identity(old), new), (identity(new), old)]);
                 }
             }

@@ -6,6 +6,7 @@ mod pace;
 mod pool;
 mod requirements;
 
+pub use compare::canonical;
 pub use pool::immutable_changes;
 
 use super::edit::{ClassEdit, PoolEdit};

@@ -45,7 +45,8 @@ fn rows(categories: &[Category], object: &Object, out: &mut Vec<Finding>) {
 /// The rows of `categories`, and the checks that no row can say.
 fn rows_and(
     categories: &[Category],
-    (of_pool, of_class): (fn(&Pool, &mut Vec<Finding>), fn(&Class, &mut Vec<Finding>)),
+    of_pool: fn(&Pool, &mut Vec<Finding>),
+    of_class: fn(&Class, &mut Vec<Finding>),
     object: &Object,
     out: &mut Vec<Finding>,
 ) {
@@ -58,15 +59,15 @@ fn rows_and(
 }
 
 fn malformed(object: &Object, _: &Context, out: &mut Vec<Finding>) {
-    rows_and(&[Category::Malformed], (pool::malformed, |_, _| {}), object, out);
+    rows_and(&[Category::Malformed], pool::malformed, |_, _| {}, object, out);
 }
 
 fn required(object: &Object, _: &Context, out: &mut Vec<Finding>) {
-    rows_and(&[Category::Required, Category::Needs], (pool::required, class::required), object, out);
+    rows_and(&[Category::Required, Category::Needs], pool::required, class::required, object, out);
 }
 
 fn conflict(object: &Object, _: &Context, out: &mut Vec<Finding>) {
-    rows_and(&[Category::Conflict], (pool::conflict, class::conflict), object, out);
+    rows_and(&[Category::Conflict], pool::conflict, class::conflict, object, out);
 }
 
 fn too_many(object: &Object, _: &Context, out: &mut Vec<Finding>) {
