@@ -90,7 +90,7 @@ impl<'a> Builder<'a> {
         let value = match tag.map(|tag| tag.core_suffix()) {
             None if style == Style::Plain => scalar::resolve(text),
             Some(Some("int" | "float" | "bool" | "null")) => scalar::resolve(text),
-            _ if span.start == span.end => Value::Str(CompactString::default()),
+            _ if style == Style::Plain && span.start == span.end => Value::Str(CompactString::default()),
             _ => Value::Str(text.into()),
         };
         if tag.is_some() {

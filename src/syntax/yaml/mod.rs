@@ -52,6 +52,7 @@ pub fn parse(file: FileId, text: &str, range: Range<usize>) -> Stream {
     options.max_buffered_comment_events = usize::MAX;
     // Go's parser adds no line feed to a block scalar that the input cuts short.
     options.block_scalar_eof_without_line_feed = true;
+    options.bom_inside_document_as_content = true;
 
     let mut stream = Stream::default();
     let mut builder = Builder::new(text);
@@ -84,8 +85,16 @@ fn scan_error(error: &ScanError, file: FileId, text: &str, range: &Range<usize>)
     let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
     match error.kind() {
         ErrorKind::RecursionLimitExceeded => too_deep(span),
+        // Go's parser takes this, so it is no fault of the file.
+        _ if text[start..].starts_with(['|', '>']) && starts_line_below_key(&text[..start]) => {
+            SyntaxError::limit("a block's `|` or `>` is read only if it is right of its key".to_owned(), span)
+        }
         _ => SyntaxError::new(error.info(), span),
     }
+}
+
+fn starts_line_below_key(before: &str) -> bool {
+    before.trim_end_matches(' ').ends_with('\n') && before.trim_end().ends_with(':')
 }
 
 fn too_deep(span: Span) -> SyntaxError {
@@ -136,6 +145,26 @@ mod tests {
         let map = &stream.documents[0].root.entries()[0].value;
         assert_eq!(&text[map.entries()[0].value.span.range()], "\"x\"");
         assert!(text[map.span.range()].ends_with("text"));
+    }
+
+    #[test]
+    fn a_blank_block_keeps_its_line_feeds() {
+        let stream = read("a: |+\n\nb: !!str\n");
+        assert_eq!(
+            ["a", "b"].map(|key| stream.documents[0].root.entry(key).unwrap().value.as_str()),
+            [Some("\n"), Some("")]
+        );
+    }
+
+    #[test]
+    fn a_byte_order_mark_inside_a_document_is_text() {
+        assert_eq!(read("a: \u{feff}b\n").documents[0].root.entries()[0].value.as_str(), Some("\u{feff}b"));
+    }
+
+    #[test]
+    fn a_block_that_opens_below_its_key_is_not_called_invalid() {
+        assert!(read("a:\n|\n  text\nb: 1\n").error.unwrap().is_limit);
+        assert!(!read("a: 1\n|\n  text\nb: 1\n").error.unwrap().is_limit);
     }
 
     #[test]
