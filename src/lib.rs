@@ -30,6 +30,8 @@ mod source;
 mod syntax;
 mod table;
 mod terraform;
+#[cfg(any(test, fuzzing))]
+mod testing;
 mod text;
 mod version;
 
@@ -39,6 +41,8 @@ pub use cli::run;
 pub use lint::Severity;
 pub use report::diagnostic::{Diagnostic, Edit, Fix, Location, Related};
 pub use source::Position;
+#[cfg(fuzzing)]
+pub use testing::targets as fuzz;
 
 /// Every kind of file that iglint understands.
 static DIALECTS: &[&dyn lint::Dialect] = &[&kops::Kops, &terraform::Terraform, &eksctl::Eksctl, &karpenter::Karpenter];

@@ -1,4 +1,8 @@
+use proptest::prelude::*;
+use proptest::sample::select;
+
 use crate::terraform::eval::testing::evaluate;
+use crate::testing::seeded;
 
 #[test]
 fn agrees_with_terraform() {
@@ -60,5 +64,30 @@ fn neither_guesses_nor_builds_huge_values() {
         "join(indent(99999, \"\\n\"), range(1000))",
     ] {
         assert_eq!(evaluate(source).as_deref(), Ok("\"?\""), "{source}");
+    }
+}
+
+#[rustfmt::skip]
+const EXTREMES: &[&str] = &[
+    "null", "true", "var.x", "0", "1", "2", "-1", "0.5", "64", "128", "4294967296", "9223372036854775807",
+    "-9223372036854775808", "1e308", "(1/0)", "[]", "{}", "[[]]", "[null]", "[1, \"é\"]", "[var.x]", "{a = null}",
+    "toset([2, 1])", "\"\"", "\"é😀\\n\"", "\"-\"", "\"NaN\"", "\"%\"", "\"%[0]s%[9]d\"", "\"%-05.1s\"", "\"%+09.3e%x\"",
+    "\"/(é)?|/\"", "\"(?P<a>é)|\"", "\"$9$\"", "\"0.0.0.0/0\"", "\"255.255.255.255/32\"", "\"::/0\"", "\"ffff::/128\"",
+];
+
+fn recorded_functions() -> Vec<&'static str> {
+    let names = include_str!("recorded.tsv").lines().filter_map(|row| Some(row.split_once('(')?.0));
+    crate::text::distinct(names.filter(|name| !name.is_empty() && name.chars().all(char::is_alphanumeric)))
+}
+
+proptest! {
+    #![proptest_config(seeded(2000))]
+
+    #[test]
+    fn extreme_arguments_cause_no_panic(
+        name in select(recorded_functions()),
+        arguments in prop::collection::vec(select(EXTREMES), 0..4),
+    ) {
+        let _ = evaluate(&format!("{name}({})", arguments.join(", ")));
     }
 }

@@ -10,6 +10,8 @@ mod logic;
 mod numbers;
 mod patterns;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod versions;
 
 use std::collections::BTreeMap;
