@@ -50,7 +50,7 @@ fn compare(text: &str) -> Result<(), TestCaseError> {
     };
     if let Some(error) = ours.error {
         // A manifest becomes JSON, whose keys are strings.
-        prop_assert!(error.is_limit || error.message.starts_with("a key cannot be"), "{error:?} in {text:?}");
+        prop_assert!(error.message.starts_with("a key cannot be"), "{error:?} in {text:?}");
         return Ok(());
     }
     let ours: Vec<_> =

@@ -2,6 +2,7 @@
 //! of two equal keys winning. This is the only module that knows the parser crate.
 
 mod builder;
+mod mend;
 mod scalar;
 
 use std::ops::Range;
@@ -46,19 +47,40 @@ pub struct DuplicateKey {
 
 /// Parses `text[range]`, giving spans in the whole of `text`.
 pub fn parse(file: FileId, text: &str, range: Range<usize>) -> Stream {
-    let part = &text[range.clone()];
+    let stream = lower(file, text, range.clone(), None);
+    let is_refused = stream.error.as_ref().is_some_and(|error| !error.is_limit);
+    let Some(mended) = is_refused.then(|| mend::mend(&text[range.clone()])).flatten() else { return stream };
+
+    let mut stream = lower(file, text, range.clone(), Some(&mended.text));
+    let blanked = mended.comments.iter().map(|at| range.start + at.start..range.start + at.end);
+    stream.comments.extend(blanked.filter(|at| text[at.clone()].contains("iglint:")).map(|at| Span::new(file, at)));
+    stream.comments.sort_by_key(|comment| comment.start);
+    if let Some(error) = stream.error.as_mut().filter(|_| !mended.is_complete) {
+        *error = SyntaxError::limit(format!("it departs from YAML too often: {}", error.message), error.span);
+    }
+    stream
+}
+
+fn events(text: &str) -> impl Iterator<Item = Result<(Event<'_>, granit_parser::Span), ScanError>> {
     let mut options = Options::default();
-    options.emit_comments = part.contains("iglint:");
+    options.emit_comments = text.contains("iglint:");
     options.max_buffered_comment_events = usize::MAX;
     // Go's parser adds no line feed to a block scalar that the input cuts short.
     options.block_scalar_eof_without_line_feed = true;
     options.bom_inside_document_as_content = true;
+    Parser::new_from_str_with_options(text, options)
+}
 
+/// `mended` is read in the place of `text[range]`.
+fn lower(file: FileId, text: &str, range: Range<usize>, mended: Option<&str>) -> Stream {
     let mut stream = Stream::default();
     let mut builder = Builder::new(text);
     let mut marker = None;
-    for parsed in Parser::new_from_str_with_options(part, options) {
-        let step = parsed.map_err(|error| scan_error(&error, file, text, &range)).and_then(|(event, span)| {
+    for parsed in events(mended.unwrap_or(&text[range.clone()])) {
+        let step = parsed.map_err(|error| scan_error(&error, file, text, &range)).and_then(|(mut event, span)| {
+            if let (Event::Scalar { value, .. }, Some(_)) = (&mut event, mended) {
+                *value = value.replace(mend::APOSTROPHE, "'").into();
+            }
             let bytes = span.byte_range().unwrap_or(0..0);
             let span = Span::new(file, range.start + bytes.start..range.start + bytes.end);
             match event {
@@ -85,16 +107,8 @@ fn scan_error(error: &ScanError, file: FileId, text: &str, range: &Range<usize>)
     let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
     match error.kind() {
         ErrorKind::RecursionLimitExceeded => too_deep(span),
-        // Go's parser takes this, so it is no fault of the file.
-        _ if text[start..].starts_with(['|', '>']) && starts_line_below_key(&text[..start]) => {
-            SyntaxError::limit("a block's `|` or `>` is read only if it is right of its key".to_owned(), span)
-        }
         _ => SyntaxError::new(error.info(), span),
     }
-}
-
-fn starts_line_below_key(before: &str) -> bool {
-    before.trim_end_matches(' ').ends_with('\n') && before.trim_end().ends_with(':')
 }
 
 fn too_deep(span: Span) -> SyntaxError {
@@ -159,12 +173,6 @@ mod tests {
     #[test]
     fn a_byte_order_mark_inside_a_document_is_text() {
         assert_eq!(read("a: \u{feff}b\n").documents[0].root.entries()[0].value.as_str(), Some("\u{feff}b"));
-    }
-
-    #[test]
-    fn a_block_that_opens_below_its_key_is_not_called_invalid() {
-        assert!(read("a:\n|\n  text\nb: 1\n").error.unwrap().is_limit);
-        assert!(!read("a: 1\n|\n  text\nb: 1\n").error.unwrap().is_limit);
     }
 
     #[test]
