@@ -88,6 +88,17 @@ pub fn some_of(mut items: Vec<String>) -> String {
     list(items, "and")
 }
 
+/// `str::split` at an ASCII byte, without its cost of setting up a search: the parts here are a few bytes long.
+pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> + Clone {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text.bytes().position(|byte| byte == separator);
+        rest = end.map(|end| &text[end + 1..]);
+        Some(&text[..end.unwrap_or(text.len())])
+    })
+}
+
 /// Drops repeats, and keeps the order.
 pub fn distinct<T: Clone + Eq + Hash>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     let mut seen = HashSet::new();

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::text::split;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Version {
     pub major: u32,
@@ -26,12 +28,14 @@ impl Version {
     /// Accepts a leading `v`, a missing patch number and a vendor's suffix.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();
-        let text = text.strip_prefix('v').unwrap_or(text).split('+').next()?;
-        let (numbers, suffix) = text.split_once('-').unwrap_or((text, ""));
-        let mut numbers = numbers.split('.').map(|part| part.parse::<u32>().ok());
+        let text = text.strip_prefix('v').unwrap_or(text);
+        let text = split(text, b'+').next()?;
+        let (numbers, suffix) =
+            text.bytes().position(|byte| byte == b'-').map_or((text, ""), |at| (&text[..at], &text[at + 1..]));
+        let mut numbers = split(numbers, b'.').map(|part| part.parse::<u32>().ok());
         let (major, minor) = (numbers.next()??, numbers.next()??);
         let patch = numbers.next().unwrap_or(Some(0))?;
-        let (name, number) = suffix.split_once('.').unwrap_or((suffix, ""));
+        let (name, number) = suffix.split_once(['.']).unwrap_or((suffix, ""));
         let number = number.parse().unwrap_or(0);
         let stage = match name {
             "alpha" => Stage::Alpha(number),
@@ -100,7 +104,10 @@ impl Releases {
             debug_assert!(text.is_empty() || version.is_some(), "bad release bound {text}");
             version
         };
-        self.0.split(' ').filter_map(|range| range.split_once("..")).map(move |(from, to)| (bound(from), bound(to)))
+        split(self.0, b' ').filter_map(move |range| {
+            let at = range.as_bytes().windows(2).position(|pair| pair == b"..")?;
+            Some((bound(&range[..at]), bound(&range[at + 2..])))
+        })
     }
 }
 

@@ -8,6 +8,7 @@ mod diff;
 mod fixing;
 mod output;
 mod policies;
+mod progress;
 mod report_file;
 mod staged;
 mod template;
@@ -37,17 +38,20 @@ pub fn run() -> ExitCode {
     let directory = std::env::current_dir().and_then(dunce::canonicalize);
     let sources = Sources::new(directory.as_deref().unwrap_or(std::path::Path::new("")));
     let result = match directory {
-        Ok(_) => dispatch(cli.command, &sources, &output),
+        Ok(_) => output.progress.during(&sources, || dispatch(cli.command, &sources, &output)),
         Err(error) => Err(Fatal::new(format!("the working directory cannot be read: {error}"))),
     };
-    match result {
+    let code = match result {
         Ok(Verdict::Pass) => ExitCode::SUCCESS,
         Ok(Verdict::Fail) => ExitCode::from(1),
         Err(fatal) => {
             output.fatal(&fatal, &sources);
             ExitCode::from(2)
         }
-    }
+    };
+    // The process is about to end, which frees the files faster than dropping them does.
+    std::mem::forget(sources);
+    code
 }
 
 fn dispatch(command: Command, sources: &Sources, output: &Output) -> Result<Verdict, Fatal> {

@@ -6,6 +6,7 @@ use anstream::AutoStream;
 use anstream::stream::RawStream;
 use clap::ColorChoice;
 
+use super::progress::Progress;
 use crate::error::Fatal;
 use crate::report::{self, Terminal};
 use crate::source::Sources;
@@ -14,11 +15,12 @@ pub const PIPE_WIDTH: usize = 120;
 
 pub struct Output {
     choice: ColorChoice,
+    pub progress: Progress,
 }
 
 impl Output {
     pub fn new(choice: ColorChoice) -> Self {
-        Self { choice }
+        Self { choice, progress: Progress::default() }
     }
 
     pub fn terminal(&self) -> Terminal {
@@ -36,6 +38,7 @@ impl Output {
 
     /// A reader that has gone away, as `head` does, is no failure.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Fatal> {
+        self.progress.end();
         let mut out = BufWriter::new(AutoStream::always(io::stdout().lock()));
         match write(&mut out).and_then(|()| out.flush()) {
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
@@ -51,6 +54,7 @@ impl Output {
 
     /// A line on standard error. If that fails there is nowhere left to say so.
     pub fn remark(&self, text: &str) {
+        self.progress.end();
         let _ = writeln!(AutoStream::always(io::stderr().lock()), "{text}");
     }
 }

@@ -35,7 +35,7 @@ fn fault<'a>(row: &Row, place: &Place<'a, '_>, facts: &dyn Facts<'a>) -> Option<
         Some(value) => (field.span(), code(&format!("{}: {value}", place.key))),
         None => (field.key_span(), name()),
     };
-    let listed = || row.argument.split('|');
+    let listed = || text::split(row.argument, b'|');
     Some(match row.check {
         "one-of" => {
             let value = spelling(field).filter(|value| !listed().any(|allowed| allowed == value))?;

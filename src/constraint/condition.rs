@@ -12,11 +12,13 @@ pub struct Term {
 }
 
 pub fn terms(conditions: &'static str) -> impl Iterator<Item = Term> {
-    conditions.split(" & ").filter(|term| !term.is_empty()).map(|term| match term.split_once('=') {
-        Some((path, values)) => {
-            Term { path: path.trim_end_matches('!'), values: Some(values), is_negated: path.ends_with('!') }
+    text::split(conditions, b'&').map(str::trim_ascii).filter(|term| !term.is_empty()).map(|term| {
+        match term.split_once('=') {
+            Some((path, values)) => {
+                Term { path: path.trim_end_matches('!'), values: Some(values), is_negated: path.ends_with('!') }
+            }
+            None => Term { path: term.trim_start_matches('!'), values: None, is_negated: term.starts_with('!') },
         }
-        None => Term { path: term.trim_start_matches('!'), values: None, is_negated: term.starts_with('!') },
     })
 }
 
@@ -54,7 +56,7 @@ impl Term {
             (Some(field), None) => field.node().map(|_| true)?,
             (Some(field), Some(values)) => {
                 let written = spelling(field)?;
-                values.split('|').any(|value| value == written)
+                text::split(values, b'|').any(|value| value == written)
             }
         };
         Some(is_met != self.is_negated)

@@ -61,6 +61,8 @@ impl Dialect for Kops {
             let pass = Pass { input, pins: &pins, renderer: &renderer, is_first: position == 0 };
             analysis = analysis.merge(pass.analyse(&manifests, old_manifests.as_deref()));
         }
+        // Freeing a large fleet takes time that nobody needs to wait for.
+        rayon::spawn(move || drop((manifests, old_manifests)));
         analysis
     }
 }

@@ -43,18 +43,20 @@ pub fn check_manifest(manifest: &Manifest, sources: &Sources) -> Analysis {
 
 pub fn check_cluster(cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analysis {
     let mut runner = Runner::new(cluster, None, tool, sources);
+    // An object at a time, so that it stays in the processor's cache however many there are.
+    let others = cluster.object.iter().chain(&cluster.credentials).map(|&object| (object, None));
+    for (object, group) in others.chain(cluster.groups.iter().map(|group| (group.object, Some(group)))) {
+        for rule in rules::all() {
+            match (&rule.check, group.filter(|_| object.is_checkable)) {
+                (Check::Object(check), _) => runner.run(rule, Some(object), &|cx, out| check(object, cx, out)),
+                (Check::Group(check), Some(group)) => runner.run(rule, Some(object), &|cx, out| check(group, cx, out)),
+                _ => {}
+            }
+        }
+    }
     for rule in rules::all() {
-        match rule.check {
-            Check::Object(check) => {
-                cluster.objects().for_each(|object| runner.run(rule, Some(object), &|cx, out| check(object, cx, out)));
-            }
-            Check::Group(check) => {
-                for group in cluster.groups.iter().filter(|group| group.object.is_checkable) {
-                    runner.run(rule, Some(group.object), &|cx, out| check(group, cx, out));
-                }
-            }
-            Check::Cluster(check) => runner.run(rule, None, &|cx, out| check(cluster, cx, out)),
-            Check::File(_) | Check::GroupEdit(_) | Check::ClusterEdit(_) => {}
+        if let Check::Cluster(check) = rule.check {
+            runner.run(rule, None, &|cx, out| check(cluster, cx, out));
         }
     }
     Analysis { findings: runner.findings, ..Analysis::default() }

@@ -159,6 +159,10 @@ impl Sources {
         FileId(self.files.push(file) as u32)
     }
 
+    pub fn count(&self) -> usize {
+        self.files.count()
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self[span.file].text.get(span.range()).unwrap_or_default()
     }

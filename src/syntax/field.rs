@@ -2,6 +2,7 @@
 
 use super::{Entry, Node, Style, Value};
 use crate::source::Span;
+use crate::text;
 
 /// A place in a tree that is set, absent or unknown.
 ///
@@ -48,7 +49,7 @@ impl<'a> Field<'a> {
 
     /// Follows a dotted path.
     pub fn get(self, path: &str) -> Self {
-        path.split('.').fold(self, Self::child)
+        text::split(path, b'.').fold(self, Self::child)
     }
 
     /// Follows one key, which may hold dots.

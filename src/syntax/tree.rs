@@ -54,9 +54,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Whether the key has a hole, so that the entry may stand for any others.
+    /// Whether the key has a hole, so that the entry may stand for any others. Such a key is given a leading
+    /// [`HOLE`], since every look-up that finds nothing asks this of each entry.
     pub fn is_hole(&self) -> bool {
-        !self.key.is_ascii() && self.key.contains(HOLE)
+        self.key.starts_with(HOLE)
     }
 }
 

@@ -30,6 +30,7 @@ mod other_base;
 mod output;
 mod pages;
 mod policies;
+mod progress;
 mod samples;
 mod sarif;
 mod support;

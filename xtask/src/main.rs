@@ -1,5 +1,6 @@
-//! Regenerates the tables in `rules/data` from their upstream sources.
+//! Regenerates the tables in `rules/data` from their upstream sources, and runs the benchmark.
 
+mod bench;
 mod eks_module;
 mod eksctl_fields;
 mod fields;
@@ -15,10 +16,12 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Parser;
 
-/// Regenerate the tables in rules/data
+/// Regenerate the tables in rules/data, or run the benchmark
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
-enum Generator {
+enum Task {
+    /// Time iglint beside kubeconform, and print the table of docs/performance.md
+    Bench(bench::Bench),
     /// The releases of the Terraform EKS module, and the keys that they read
     EksModule {
         /// A clone of terraform-aws-modules/terraform-aws-eks with its tags; it may be bare
@@ -56,13 +59,14 @@ enum Generator {
 
 fn main() -> Result<()> {
     let data_dir = Path::new(env!("CARGO_MANIFEST_DIR")).join("../rules/data");
-    let tables = match Generator::parse() {
-        Generator::EksModule { clone } => eks_module::generate(&clone)?,
-        Generator::EksctlFields { clone } => vec![eksctl_fields::generate(&clone)?],
-        Generator::InstanceTypes { moto, botocore } => vec![instance_types::generate(&moto, &botocore)?],
-        Generator::KarpenterFields { clone } => vec![karpenter_fields::generate(&clone)?],
-        Generator::KopsFields { clone } => kops_fields::generate(&clone)?,
-        Generator::TerraformFields { schemas } => vec![terraform_fields::generate(&schemas)?],
+    let tables = match Task::parse() {
+        Task::Bench(bench) => return bench.run(),
+        Task::EksModule { clone } => eks_module::generate(&clone)?,
+        Task::EksctlFields { clone } => vec![eksctl_fields::generate(&clone)?],
+        Task::InstanceTypes { moto, botocore } => vec![instance_types::generate(&moto, &botocore)?],
+        Task::KarpenterFields { clone } => vec![karpenter_fields::generate(&clone)?],
+        Task::KopsFields { clone } => kops_fields::generate(&clone)?,
+        Task::TerraformFields { schemas } => vec![terraform_fields::generate(&schemas)?],
     };
     tables.iter().try_for_each(|table| table.write(&data_dir))
 }

@@ -204,8 +204,8 @@ impl MapBuilder {
     }
 
     /// Adds an entry whose key has a hole. Two of them are not known to be equal, so both are kept.
-    fn open(&mut self, mut key: CompactString, key_span: Span, value: Node) {
-        key += &self.holes.to_compact_string();
+    fn open(&mut self, key: CompactString, key_span: Span, value: Node) {
+        let key = compact_str::format_compact!("{HOLE}{}{}", key.strip_prefix(HOLE).unwrap_or(&key), self.holes);
         self.holes += 1;
         self.entries.push(Entry { key, key_span, value });
     }
