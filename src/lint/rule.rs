@@ -65,12 +65,13 @@ pub fn find_page(id: &str) -> Option<Page> {
 pub fn unknown_rule_help(id: &str, pages: &[Page]) -> String {
     let ids = || pages.iter().map(|page| page.id).chain(policy::shipped_ids());
     let name = |id: &'static str| id.split_once('/').map_or(id, |(_, name)| name);
+    // Several dialects may have a rule of that name.
     let same_name = || {
         let near = text::nearest(id.rsplit('/').next()?, ids().map(name))?;
-        ids().find(|&id| name(id) == near)
+        Some(text::list(ids().filter(|&id| name(id) == near).map(text::code), "or"))
     };
-    match text::nearest(id, ids()).or_else(same_name) {
-        Some(near) => format!("did you mean `{near}`?"),
+    match text::nearest(id, ids()).map(text::code).or_else(same_name) {
+        Some(near) => format!("did you mean {near}?"),
         None => "`iglint rules` lists them".to_owned(),
     }
 }

@@ -52,7 +52,7 @@ fn a_job_that_cannot_be_done_exits_2_and_says_why() {
         (&["check", "--fail-on", "warn"], "warning"),
         (&["check", "--kops-version", "latest"], "such as 1.34.2"),
         (&["check", "--select", "kops/wrong-typo"], "did you mean `kops/wrong-type`?"),
-        (&["check", "--ignore", "wrong-type"], "did you mean `kops/wrong-type`?"),
+        (&["check", "--ignore", "wrong-type"], "`karpenter/wrong-type` or `kops/wrong-type`?"),
         (&["check", "--stdin-filename", "nodes.yaml"], "add `-`"),
         (&["explain", "kops/sintax"], "did you mean `kops/syntax`?"),
         (&["explain", "nothing-like-it"], "`iglint rules` lists them"),
