@@ -111,6 +111,13 @@ pub fn shell_word(word: &str) -> String {
     if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
+/// Whether this is a word such as `CLUSTER_NAME`, which a script replaces before the file is used.
+pub fn is_stand_in(word: &str) -> bool {
+    let is_shouted =
+        word.contains(|c: char| c.is_ascii_uppercase()) && !word.contains(|c: char| c.is_ascii_lowercase());
+    is_shouted && word.contains('_')
+}
+
 /// "1 file", "2 files".
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

@@ -3,6 +3,11 @@
 use super::Architecture;
 use crate::table;
 
+/// The root snapshot of Amazon Linux for EKS, which no root volume may be smaller than.
+pub const AMAZON_LINUX_GIB: i64 = 20;
+/// Joins a node to its cluster on Amazon Linux 2. On Amazon Linux 2023 it is a stub that fails.
+pub const AL2_BOOTSTRAP_SCRIPT: &str = "/etc/eks/bootstrap.sh";
+
 const AMI_TYPES: &str = include_str!("../../rules/data/eks-ami-types.tsv");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -16,6 +16,7 @@ pub fn check_instance_type(field: Field, out: &mut Vec<Finding>) {
     };
     let (finding, nearest, otherwise) = match instance_type(name) {
         Lookup::Known(_) | Lookup::NameOnly => return,
+        _ if name.contains(',') => (missing(), None, "write one type here; several need a list".to_owned()),
         Lookup::UnknownSize { nearest } => {
             (missing(), nearest, format!("use {}", list(siblings(name).map(code), "or")))
         }

@@ -14,8 +14,8 @@ mod unit;
 
 pub use finding::{Finding, Label, Severity};
 pub use fix::{Edit, Fix, apply_safe_fixes};
-pub(crate) use rule::page;
 pub use rule::{Page, find_page, pages_with, unknown_rule_help};
+pub(crate) use rule::{page, rules};
 pub use run::{Analysis, Dialect, Input, Outcome, is_claimed, run};
 pub use subject::{Subject, SubjectKind};
 pub use unit::{Touched, Unit};

@@ -18,6 +18,17 @@ macro_rules! page {
 }
 pub(crate) use page;
 
+/// A list of a dialect's `rules::Rule`, each written as `"name" => Scope(function)`.
+macro_rules! rules {
+    ($dialect:ident: $($name:literal => $scope:ident($check:expr),)*) => {
+        &[$($crate::$dialect::rules::Rule {
+            page: $crate::lint::page!(concat!(stringify!($dialect), "/", $name)),
+            check: $crate::$dialect::rules::Check::$scope($check),
+        },)*]
+    };
+}
+pub(crate) use rules;
+
 impl Page {
     /// The line that marks a policy's page as one about edits.
     pub const ONLY_ON_EDITS: &str = "\nIt runs only on edits.\n";

@@ -7,6 +7,17 @@ use crate::syntax::units::{self, Quantity};
 use crate::syntax::{Node, Style, Value, placeholder};
 use crate::text::{self, code};
 
+impl Mismatch {
+    /// Names the map that holds an unknown key.
+    pub fn holder(&self, kind: &str) -> String {
+        match self.shape.field_path() {
+            "" => kind.to_owned(),
+            path if self.shape.name.is_empty() => format!("an item of `{path}`"),
+            path => code(path),
+        }
+    }
+}
+
 /// Correcting a key that was being dropped changes what is applied, so this is only a suggestion.
 pub fn respelling(mismatch: &Mismatch, sources: &Sources) -> Option<Fix> {
     let near = text::nearest(&mismatch.key, mismatch.shape.children.iter().map(|child| child.name))?;
@@ -19,6 +30,10 @@ pub fn misplaced_key(mismatch: &Mismatch, kind: &Shape) -> Option<String> {
     let Mismatch { shape: parent, key, .. } = mismatch;
     if let Some(near) = text::nearest(key, parent.children.iter().map(|child| child.name)) {
         return Some(format!("did you mean `{near}`?"));
+    }
+    let is_taint = ["key", "value", "effect"].iter().all(|name| parent.child(name).is_some());
+    if is_taint && ["operator", "tolerationSeconds"].contains(&key.as_str()) {
+        return Some("remove it: it belongs to a pod's toleration, not to a taint".to_owned());
     }
     let mut homes = Vec::new();
     kind.find_named(key, &mut homes);

@@ -132,3 +132,40 @@ fn the_version_decides_how_sure_a_finding_is() {
     assert_eq!(on("1.31", ""), ["error version-support"]);
     assert_eq!(on("1.37", ""), [""; 0]);
 }
+
+#[test]
+fn zones_of_another_region_are_one_finding() {
+    let zones = "availabilityZones: [us-east-1a, us-east-1b]";
+    for body in [zones.to_owned(), format!("{zones}\n{}", managed("availabilityZones: [us-west-2a]")), managed(zones)] {
+        assert_eq!(check(&body), ["error zone-without-subnet"], "{body}");
+    }
+    assert!(check("availabilityZones: [FIRST_ZONE, SECOND_ZONE]").is_empty());
+}
+
+#[test]
+fn a_region_is_not_a_zone_and_may_be_a_stand_in() {
+    let of_region = |region| check_with(&format!("name: demo, region: {region}, version: '1.35'"), "");
+    assert_eq!(of_region("us-west-2a"), ["error value-malformed"]);
+    assert_eq!(of_region("us-west-9"), ["warning value-not-allowed"]);
+    assert!(of_region("AWS_REGION").is_empty());
+}
+
+#[test]
+fn what_creation_refuses_is_an_error_unless_another_tool_may_have_made_the_cluster() {
+    let group = managed("privateNetworking: true");
+    let adopted = PRIVATE_VPC.replace("id: vpc-0a", "id: vpc-0a, securityGroup: sg-0a");
+    let named = |name, body: &str| check_with(&format!("name: {name}, region: us-west-2, version: '1.35'"), body);
+    assert_eq!(named("my_demo", &group), ["error value-malformed"]);
+    assert_eq!(named("my_demo", &format!("{adopted}{group}")), ["warning value-malformed"]);
+    assert!(named("CLUSTER_NAME", &group).is_empty());
+
+    let zones = "availabilityZones: [us-west-2a, us-west-2b]";
+    assert_eq!(check(&format!("{PRIVATE_VPC}{zones}")), ["error field-conflict"]);
+    assert_eq!(check(&format!("{adopted}{zones}")), ["warning field-conflict"]);
+}
+
+#[test]
+fn a_policy_name_is_no_arn_and_a_taint_is_no_toleration() {
+    assert_eq!(check(&managed("iam: {attachPolicyARNs: [AmazonS3ReadOnlyAccess]}")), ["error value-malformed"]);
+    assert_eq!(check(&managed("taints: [{key: a, operator: Exists, effect: NoSchedule}]")), ["error unknown-field"]);
+}

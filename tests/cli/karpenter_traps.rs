@@ -163,3 +163,39 @@ fn user_data_is_never_shown() {
     let shown = String::from_utf8_lossy(&output.stdout);
     assert!(shown.contains("must be TOML") && !shown.contains("hunter2"), "{shown}");
 }
+
+#[test]
+fn iops_need_a_type_that_takes_them() {
+    let disk = |ebs| {
+        class("alias: al2023@v20260101", &format!("blockDeviceMappings: [{{deviceName: /dev/xvda, ebs: {{{ebs}}}}}]"))
+    };
+    assert_verdict(&disk("volumeSize: 50Gi, volumeType: gp2, iops: 3000"), "warning volume-invalid");
+    assert_verdict(&disk("volumeSize: 50Gi, volumeType: gp3, iops: 3000"), "");
+    assert_verdict(&disk("volumeSize: ''"), "error value-malformed");
+    assert_eq!(findings(&disk("volumeSize: 50"))[0]["help"], "write the size with its unit, as in `100Gi`");
+}
+
+#[test]
+fn tags_float_unless_they_may_name_a_release() {
+    assert_verdict(&class("tags: {role: node}", "amiFamily: AL2023"), "advice ami-floats");
+    assert_verdict(&class("tags: {role: node, build: '412'}", "amiFamily: AL2023"), "");
+}
+
+#[test]
+fn a_class_reference_with_only_a_name_is_one_finding() {
+    let pool = pool(&["category In m"], "");
+    for dropped in ["group: karpenter.k8s.aws, kind: EC2NodeClass, ", "kind: EC2NodeClass, "] {
+        assert_verdict(&pool.replace(dropped, ""), "error field-required");
+    }
+}
+
+#[test]
+fn the_example_rolls_each_pool_at_its_own_pace() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/karpenter-tag-rolls-pools");
+    let found = Project::new().findings(&[&format!("{example}/after"), "--base", &format!("{example}/before")]);
+    let [roll] = found.as_slice() else { panic!("{found:?}") };
+    assert_eq!(roll["rule"], "karpenter/nodes-roll");
+    for pace in ["`web` replaces 2 nodes at a time", "`batch` replaces 10% of its nodes"] {
+        assert!(roll.to_string().contains(pace), "{roll}");
+    }
+}

@@ -65,13 +65,14 @@ fn resizing(before: &Group, after: &Group) -> Vec<Step> {
 pub fn upgrade(group: &Group, (before, after): (&Cluster, &Cluster), own: &[Step]) -> Option<Step> {
     let (_, version) = before.version().zip(after.version()).filter(|(old, new)| old < new)?;
     let change = Change { path: vec!["version"], before: before.version_field(), after: after.version_field() };
-    let cause = |effect| Cause { origin: Some("ClusterConfig".to_owned()), ..change.cause("metadata", effect) };
+    let cause = |effect| change.cause("metadata", effect);
     if !group.is_managed || group.has_custom_ami() == Some(true) {
         let reason = "eksctl upgrades only managed groups without an `ami`; the others keep their version";
         return Some(Step::new(cause(Effect::Ignored).because(reason), &[]));
     }
     let command = format!("upgrade nodegroup {{group}} --kubernetes-version {}.{}", version.major, version.minor);
-    let mut step = Step::new(cause(Effect::Roll), &[super::cluster::UPGRADE]);
+    let reason = "`upgrade cluster` changes only the control plane, so each group needs a command of its own";
+    let mut step = Step::new(cause(Effect::Roll).because(reason), &[super::cluster::UPGRADE]);
     step.commands.extend(own.iter().all(|step| step.cause.field != "releaseVersion").then_some(command));
     Some(step)
 }

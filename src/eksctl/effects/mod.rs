@@ -20,6 +20,8 @@ const CREATE_CLUSTER: &str = "create cluster -f {file}";
 const CREATE_GROUP: &str = "create nodegroup -f {file} --include {name}";
 /// `-f --only-missing` would also delete the groups that other files or tools define.
 const DELETE_GROUP: &str = "delete nodegroup {group}";
+const RECREATION: &str =
+    "give the group a new name, run `eksctl create nodegroup -f`, and then `eksctl delete nodegroup` for the old one";
 
 /// A cause, and the commands that apply it, with the placeholders of `rules/data/eksctl-effects.tsv`.
 struct Step {
@@ -39,7 +41,7 @@ pub fn impacts(edit: &ClusterEdit, sources: &Sources) -> Vec<Impact> {
         impact.role = Some(if group.is_managed { "managed" } else { "self-managed" });
         impact.nodes = group.sizes().map(|sizes| Nodes { min: sizes.min, max: sizes.max });
         impact.help = match impact.effect {
-            Effect::Ignored => Some("give the group a new name, create that group, and then delete the old one".into()),
+            Effect::Ignored => Some(RECREATION.into()),
             Effect::Destroy => Some("`eksctl delete nodegroup` drains and deletes it; until then it runs on".into()),
             _ => None,
         };

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use super::prelude::*;
 use super::{REFUSED, Rule, rules};
+use crate::aws;
 use crate::constraint::{Category, Facts, Row, Table};
 use crate::eksctl::manifest::KIND;
 
@@ -14,7 +15,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     ])
 });
 
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { eksctl:
     "value-not-allowed" => Cluster(|cluster, out| check(Category::NotAllowed, cluster, out)),
     "value-out-of-range" => Cluster(|cluster, out| check(Category::OutOfRange, cluster, out)),
     "value-malformed" => Cluster(|cluster, out| check(Category::Malformed, cluster, out)),
@@ -46,6 +47,10 @@ impl<'a> Facts<'a> for Subject<'a> {
         let cluster = self.cluster;
         match word {
             "own-vpc" => cluster.has_own_vpc(),
+            "needs-own-cluster" => Some(needs_own_cluster(cluster)),
+            "name-stand-in" => cluster.name().map(text::is_stand_in),
+            "region-stand-in" => cluster.region().map(text::is_stand_in),
+            "zone-as-region" => cluster.region().map(|name| aws::region_of_zone(name).is_some()),
             "ipv6" => cluster.is_ipv6(),
             "subnets" => Some(cluster.get("vpc.subnets").entries().any(|map| map.entries().next().is_some())),
             "no-pools" => Some(cluster.get("autoModeConfig.nodePools")).map(|pools| pools.is_set() && pools.is_blank()),
@@ -74,6 +79,13 @@ impl<'a> Facts<'a> for Subject<'a> {
     fn qualify(&self, _: &Row, finding: Finding) -> Option<Finding> {
         Some(if finding.notes.is_empty() { finding.note(REFUSED) } else { finding })
     }
+}
+
+/// Whether the file can only be for a cluster that eksctl creates. To add groups to any other, eksctl needs its
+/// `vpc.securityGroup`.
+fn needs_own_cluster(cluster: &Cluster) -> bool {
+    let builds = !cluster.groups.is_empty() || cluster.get("availabilityZones").is_set();
+    builds && cluster.get("vpc.securityGroup").is_blank()
 }
 
 /// An empty selector, as `--dry-run` prints, is none.
@@ -112,7 +124,20 @@ fn every_row_names_real_fields() {
     ]
     .concat();
     rows.sort();
-    let words =
-        ["own-vpc", "ipv6", "subnets", "no-pools", "all-logs", "ssh", "selector", "burstable", "containerd-only"];
+    let words = [
+        "own-vpc",
+        "needs-own-cluster",
+        "name-stand-in",
+        "region-stand-in",
+        "zone-as-region",
+        "ipv6",
+        "subnets",
+        "no-pools",
+        "all-logs",
+        "ssh",
+        "selector",
+        "burstable",
+        "containerd-only",
+    ];
     TABLE.assert_sound(&Shape::parse(rows.join("\n").leak()), &words);
 }

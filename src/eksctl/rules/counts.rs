@@ -28,7 +28,8 @@ pub fn wrong_count(cluster: &Cluster, out: &mut Vec<Finding>) {
         && shown(zones) + shown(cluster.get("localZones")) > MOST_ZONES
         && zones.is_set()
     {
-        out.push(at_creation(fault(zones, "may have at most 8 zones, local ones included", "name fewer zones")));
+        let finding = fault(zones, "may have at most 8 zones, local ones included", "name fewer zones");
+        out.push(finding.note("`eksctl create cluster` refuses the file"));
     }
     if cluster.get("outpost").is_absent() {
         let (public, private) = (cluster.get("vpc.subnets.public"), cluster.get("vpc.subnets.private"));

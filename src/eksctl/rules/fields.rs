@@ -38,13 +38,11 @@ pub fn miscased_key(config: &Config, sources: &Sources, out: &mut Vec<Finding>) 
 
 pub fn unknown_field(config: &Config, sources: &Sources, out: &mut Vec<Finding>) {
     for mismatch in mismatches(config, Problem::UnknownKey).filter(|mismatch| fields::recased(mismatch).is_none()) {
-        let place = match (mismatch.shape.path, mismatch.shape.field_path()) {
-            ("Subnet", _) => "a subnet".to_owned(),
-            ("Taint", _) => "a taint".to_owned(),
-            ("IdentityProvider", _) => "an identity provider".to_owned(),
-            (kind, "") => kind.to_owned(),
-            (_, path) if mismatch.shape.name.is_empty() => format!("an item of `{path}`"),
-            (_, path) => code(path),
+        let place = match mismatch.shape.path {
+            "Subnet" => "a subnet".to_owned(),
+            "Taint" => "a taint".to_owned(),
+            "IdentityProvider" => "an identity provider".to_owned(),
+            kind => mismatch.holder(kind),
         };
         let is_dropped = matches!(mismatch.shape.path, "Subnet" | "IdentityProvider");
         let guess = remedy(mismatch, sources);

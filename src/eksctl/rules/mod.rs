@@ -24,7 +24,7 @@ use prelude::*;
 use super::edit::ClusterEdit;
 use super::manifest::{Config, Manifest};
 use crate::impact::{Effect, EffectRules};
-use crate::lint::{Page, page};
+use crate::lint::{Page, page, rules};
 use crate::source::Sources;
 
 const UNLOADABLE: &str = "eksctl cannot load the file, so every command that is given it stops";
@@ -50,16 +50,6 @@ pub enum Check {
     Edit(fn(&ClusterEdit, &mut Vec<Finding>)),
 }
 
-macro_rules! rules {
-    ($($name:literal => $scope:ident($check:expr),)*) => {
-        &[$($crate::eksctl::rules::Rule {
-            page: $crate::lint::page!(concat!("eksctl/", $name)),
-            check: $crate::eksctl::rules::Check::$scope($check),
-        },)*]
-    };
-}
-use rules;
-
 /// What eksctl refuses, and then what it lets through.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     [RULES, constraints::RULES, traps::RULES].into_iter().flatten()
@@ -73,7 +63,7 @@ pub static EFFECT_RULES: &EffectRules = &[
     (Effect::Unknown, page!("eksctl/effect-unknown")),
 ];
 
-static RULES: &[Rule] = rules! {
+static RULES: &[Rule] = rules! { eksctl:
     "syntax" => File(decoding::syntax),
     "api-version" => File(decoding::api_version),
     "extra-document-ignored" => Document(decoding::extra_document),

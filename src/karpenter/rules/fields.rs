@@ -26,11 +26,7 @@ pub fn unknown_field(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     let Some(kind) = object.kind.and_then(fields::shape_of) else { return };
     let is_directive = |mismatch: &Mismatch| object.is_patch && mismatch.key.starts_with('$');
     for mismatch in mismatches(object, Problem::UnknownKey).filter(|m| move_of(m).is_none() && !is_directive(m)) {
-        let place = match mismatch.shape.field_path() {
-            "" => kind.name.to_owned(),
-            path if mismatch.shape.name.is_empty() => format!("an item of `{path}`"),
-            path => code(path),
-        };
+        let place = mismatch.holder(kind.name);
         let guess = schema::misplaced_key(mismatch, kind);
         // Releases after 1.14 pass any kubelet setting on.
         let is_certain = guess.is_some() && mismatch.shape.name != "kubelet";
@@ -50,6 +46,10 @@ pub fn wrong_type(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
         let finding = finding.note("the API server converts no value, and refuses the object");
         out.push(match mismatch.shape.path {
             "NodePool.spec.limits{}" => finding.help("write a whole number, or a quantity such as `500m` or `64Gi`"),
+            // Quotes alone would only lead to the next refusal.
+            "EC2NodeClass.spec.blockDeviceMappings[].ebs.volumeSize" => {
+                Finding { fix: None, ..finding }.help("write the size with its unit, as in `100Gi`")
+            }
             _ => finding,
         });
     }

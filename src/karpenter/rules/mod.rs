@@ -27,7 +27,7 @@ pub use identity::has_older_api;
 use super::edit::PoolEdit;
 use super::pairing::Fleet;
 use crate::impact::{Effect, EffectRules};
-use crate::lint::{Page, page};
+use crate::lint::{Page, page, rules};
 use crate::source::Sources;
 
 /// What a rule knows besides its subject.
@@ -55,16 +55,6 @@ pub enum Check {
     Edit(fn(&PoolEdit, &Context, &mut Vec<Finding>)),
 }
 
-macro_rules! rules {
-    ($($name:literal => $scope:ident($check:expr),)*) => {
-        &[$($crate::karpenter::rules::Rule {
-            page: $crate::lint::page!(concat!("karpenter/", $name)),
-            check: $crate::karpenter::rules::Check::$scope($check),
-        },)*]
-    };
-}
-use rules;
-
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     RULES.iter().chain(constraints::RULES).chain(traps::RULES)
 }
@@ -75,7 +65,7 @@ pub static EFFECT_RULES: &EffectRules = &[
     (Effect::Unknown, page!("karpenter/effect-unknown")),
 ];
 
-const RULES: &[Rule] = rules! {
+const RULES: &[Rule] = rules! { karpenter:
     "syntax" => File(decoding::syntax),
     "duplicate-key" => Object(decoding::duplicate_key),
     "api-version" => Object(identity::api_version),

@@ -16,7 +16,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     ])
 });
 
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { kops:
     "value-not-allowed" => Object(not_allowed),
     "value-out-of-range" => Object(|object, cx, out| check(Category::OutOfRange, object, cx, out)),
     "value-malformed" => Object(|object, cx, out| check(Category::Malformed, object, cx, out)),

@@ -27,11 +27,7 @@ pub fn unknown_field(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     for mismatch in mismatches(object, Problem::UnknownKey).filter(|mismatch| !is_scaffolding(mismatch, cx)) {
         let guess = other_layout_name(mismatch, object).or_else(|| foreign_name(mismatch));
         let guess = guess.or_else(|| schema::misplaced_key(mismatch, kind));
-        let place = match mismatch.shape.field_path() {
-            "" => kind.name.to_owned(),
-            path if mismatch.shape.name.is_empty() => format!("an item of `{path}`"),
-            path => code(path),
-        };
+        let place = mismatch.holder(kind.name);
         // A release newer than the table may have added a field with a similar name.
         let is_certain = guess.is_some() && cx.tool.version.series() <= releases::newest().series();
         let severity = if is_certain { Severity::Error } else { Severity::Warning };

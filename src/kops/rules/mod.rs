@@ -33,7 +33,7 @@ mod prelude {
 use prelude::*;
 
 use crate::impact::{Effect, EffectRules};
-use crate::lint::{Page, page};
+use crate::lint::{Page, page, rules};
 use crate::source::Sources;
 
 pub struct Rule {
@@ -57,16 +57,6 @@ pub enum Check {
     ClusterEdit(fn(&ClusterEdit, &Context, &mut Vec<Finding>)),
 }
 
-macro_rules! rules {
-    ($($name:literal => $scope:ident($check:expr),)*) => {
-        &[$($crate::kops::rules::Rule {
-            page: $crate::lint::page!(concat!("kops/", $name)),
-            check: $crate::kops::rules::Check::$scope($check),
-        },)*]
-    };
-}
-use rules;
-
 /// Every rule: those listed here, and those of each folder that keeps a list of its own.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     [RULES, constraints::RULES, network::RULES, control_plane::RULES, group::RULES, machines::RULES, scaling::RULES]
@@ -81,7 +71,7 @@ pub static EFFECT_RULES: &EffectRules =
 /// The renderer reports under this rule too.
 pub const TEMPLATE_ERROR: &str = "kops/template-error";
 
-static RULES: &[Rule] = rules! {
+static RULES: &[Rule] = rules! { kops:
     "syntax" => File(decoding::syntax),
     "separator-not-exact" => File(decoding::separator_not_exact),
     "empty-document" => File(decoding::empty_document),

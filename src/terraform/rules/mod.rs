@@ -29,7 +29,7 @@ use std::collections::HashSet;
 
 use prelude::*;
 
-use crate::lint::{Page, page};
+use crate::lint::{Page, rules};
 use crate::source::Sources;
 
 pub struct Rule {
@@ -52,13 +52,7 @@ pub struct Context<'a> {
     pub sources: &'a Sources,
 }
 
-macro_rules! rules {
-    ($($name:literal => $scope:ident($check:path),)*) => {
-        &[$(Rule { page: page!(concat!("terraform/", $name)), check: Check::$scope($check) },)*]
-    };
-}
-
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { terraform:
     "syntax" => Root(syntax::invalid),
     "fixed-name" => Group(replacement::fixed_name),
     "launch-configuration-not-replaceable" => Group(replacement::launch_configuration),

@@ -1,10 +1,9 @@
 //! Bootstrap scripts that were written for Amazon Linux 2.
 
 use super::LATE;
+use crate::aws::AL2_BOOTSTRAP_SCRIPT;
 use crate::eksctl::rules::prelude::*;
 use crate::syntax::{Value, yaml};
-
-const OLD_SCRIPT: &str = "/etc/eks/bootstrap.sh";
 
 pub fn al2023_shell(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {
     if group.os() != Some(Os::AmazonLinux2023) {
@@ -12,9 +11,12 @@ pub fn al2023_shell(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {
     }
     let commands = group.get("preBootstrapCommands").items();
     let calls = commands.filter(|command| command.str().is_some_and(relies_on_old_script)).map(|command| {
-        Finding::warning(command.span(), format!("Amazon Linux 2023 does not start nodes with `{OLD_SCRIPT}`"))
-            .note("the file is a stub there: running it fails, and editing it changes nothing")
-            .help("put the kubelet's settings in a `NodeConfig`, under `overrideBootstrapCommand`")
+        Finding::warning(
+            command.span(),
+            format!("Amazon Linux 2023 does not start nodes with `{AL2_BOOTSTRAP_SCRIPT}`"),
+        )
+        .note("the file is a stub there: running it fails, and editing it changes nothing")
+        .help("put the kubelet's settings in a `NodeConfig`, under `overrideBootstrapCommand`")
     });
     let family = group.get("amiFamily");
     for mut finding in override_fault(group.get("overrideBootstrapCommand")).into_iter().chain(calls) {
@@ -55,5 +57,5 @@ fn relies_on_old_script(script: &str) -> bool {
     // A script that tests for the file, or for its successor, serves both systems.
     let is_portable =
         ["[ -f /etc/eks/", "[ -x /etc/eks/", "[ -e /etc/eks/", "nodeadm"].iter().any(|s| script.contains(s));
-    !is_portable && lines.any(|line| line.contains(OLD_SCRIPT))
+    !is_portable && lines.any(|line| line.contains(AL2_BOOTSTRAP_SCRIPT))
 }

@@ -17,7 +17,7 @@ use super::{Rule, rules};
 
 const LATE: &str = "eksctl does not check this first, so `create cluster` fails after building the control plane";
 
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { eksctl:
     "al2-end-of-life" => Group(images::al2_end_of_life),
     "al2023-shell-bootstrap" => Group(bootstrap::al2023_shell),
     "ami-family-unavailable" => Group(images::family_unavailable),

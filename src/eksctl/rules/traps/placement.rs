@@ -1,10 +1,12 @@
 //! Groups whose zones or subnets the cluster does not have.
 
 use super::LATE;
+use crate::aws::{is_region, region_of_zone};
 use crate::eksctl::rules::prelude::*;
 
 /// The regions that have more zones than eksctl draws.
 const LARGE_REGIONS: [&str; 3] = ["us-east-1", "us-west-2", "ap-northeast-2"];
+const MOST_LABELS: usize = 8;
 /// All that a file needs in order to add groups to a cluster that exists.
 const GROUP_FILE_KEYS: [&str; 5] = ["apiVersion", "kind", "metadata", "nodeGroups", "managedNodeGroups"];
 
@@ -56,42 +58,47 @@ pub fn without_subnets(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>)
 }
 
 pub fn zone_without_subnet(cluster: &Cluster, out: &mut Vec<Finding>) {
+    // With a zone of another region, the lists cannot be compared with each other.
+    if let Some(finding) = outside_region(cluster) {
+        return out.push(finding);
+    }
     let mut pinned = Vec::new();
     for group in &cluster.groups {
         let wanted = group.get("availabilityZones");
         let Some((subnets, _)) = subnet_maps(group, cluster).filter(|_| wanted.items().next().is_some()) else {
             continue;
         };
-        let (offered, before) = (cluster_zones(cluster, subnets), out.len());
-        out.extend(wanted.items().filter_map(|item| missing_zone(item, offered.as_ref(), cluster)));
+        let before = out.len();
+        if let Some((place, zones)) = cluster_zones(cluster, subnets) {
+            out.extend(wanted.items().filter_map(|item| missing_zone(item, place, &zones)));
+        }
         pinned.extend((out.len() == before).then_some(wanted));
     }
     out.extend(drawn_at_random(&pinned, cluster));
 }
 
-fn missing_zone(item: Field, offered: Option<&(Field, Vec<&str>)>, cluster: &Cluster) -> Option<Finding> {
-    let zone = item.text()?;
-    if let Some((place, zones)) = offered {
-        return (!zones.contains(&zone)).then(|| {
-            let choices = text::list(text::distinct(zones.iter().map(|zone| code(zone))), "or");
-            Finding::error(item.span(), format!("the cluster has no subnet for this group in {}", code(zone)))
-                .related(place.key_span(), "the zones that it can use")
-                .note(LATE)
-                .help(format!("use {choices}"))
-        });
-    }
-    let region = cluster.region().filter(|region| is_region(region) && !zone.starts_with(region))?;
-    Some(
-        Finding::error(item.span(), format!("{} is not a zone of {}", code(zone), code(region)))
-            .related(cluster.get("metadata.region").span(), "the region")
-            .note("eksctl finds no subnet there, and cannot create the group")
-            .help(format!("use a zone's name, such as {}", code(&format!("{region}a")))),
-    )
+/// One finding for all such zones, since the usual cause is a file copied from another region.
+fn outside_region(cluster: &Cluster) -> Option<Finding> {
+    let region = cluster.region().filter(|region| is_region(region))?;
+    let of_cluster = (cluster.has_own_vpc() == Some(true)).then(|| cluster.get("availabilityZones"));
+    let placed = cluster.groups.iter().filter(|group| subnet_maps(group, cluster).is_some());
+    let lists = of_cluster.into_iter().chain(placed.map(|group| group.get("availabilityZones")));
+    let is_foreign =
+        |item: &Field| item.text().is_some_and(|zone| !zone.starts_with(region) && !text::is_stand_in(zone));
+    let mut foreign = lists.flat_map(Field::items).filter(is_foreign);
+    let first = foreign.next()?;
+    let finding = Finding::error(first.span(), format!("{} is not a zone of {}", code(first.text()?), code(region)))
+        .related(cluster.get("metadata.region").span(), "the region")
+        .note("the cluster can have no subnet there, so what needs the zone cannot be created")
+        .help(format!("use a zone's name, such as {}", code(&format!("{region}a"))));
+    Some(foreign.take(MOST_LABELS).fold(finding, |finding, other| finding.related(other.span(), "nor is this")))
 }
 
-/// Tells a region from a zone or a stand-in, which is then the fault.
-fn is_region(name: &str) -> bool {
-    name.rsplit_once('-').is_some_and(|(_, number)| number.parse::<u8>().is_ok())
+fn missing_zone(item: Field, place: Field, zones: &[&str]) -> Option<Finding> {
+    let zone = item.text().filter(|zone| !zones.contains(zone) && !text::is_stand_in(zone))?;
+    let choices = text::list(text::distinct(zones.iter().map(|zone| code(zone))), "or");
+    let finding = Finding::error(item.span(), format!("the cluster has no subnet for this group in {}", code(zone)));
+    Some(finding.related(place.key_span(), "the zones that it can use").note(LATE).help(format!("use {choices}")))
 }
 
 fn drawn_at_random(pinned: &[Field], cluster: &Cluster) -> Option<Finding> {
@@ -117,7 +124,7 @@ fn cluster_zones<'a>(cluster: &Cluster<'a>, subnets: Field<'a>) -> Option<(Field
         (listed, listed.items().map(Field::text).collect::<Option<Vec<_>>>()?)
     } else {
         let region = cluster.region()?;
-        let is_zone = |key: &&str| key.strip_prefix(region).is_some_and(|letter| letter.len() == 1);
+        let is_zone = |key: &&str| region_of_zone(key) == Some(region);
         let zone = |subnet: Field<'a>| match subnet_value(subnet, "az") {
             zone if zone.is_blank() => Some(subnet.key()).filter(is_zone),
             zone => zone.str(),

@@ -3,11 +3,10 @@
 use std::ops::RangeInclusive;
 
 use super::LATE;
-use crate::aws::{self, Volume, VolumeDefaults};
+use crate::aws::{self, AMAZON_LINUX_GIB, Volume, VolumeDefaults};
 use crate::eksctl::rules::prelude::*;
 
 const DEFAULT_GIB: i64 = 80;
-const AMAZON_LINUX_GIB: i64 = 20;
 const ROOT_DEVICES: [&str; 2] = ["/dev/xvda", "/dev/sda1"];
 
 pub fn rejected(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {

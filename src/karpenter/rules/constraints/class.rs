@@ -21,8 +21,10 @@ const RESOURCES: [&str; 4] = ["cpu", "memory", "ephemeral-storage", "pid"];
 
 pub fn required(class: &Class, out: &mut Vec<Finding>) {
     let spec = class.spec();
+    // An empty size is reported as malformed.
+    let is_lacking = |field: Field| if field.key() == "volumeSize" { field.is_absent() } else { field.is_blank() };
     let mut needs_one = |holder: Field, keys: &[&str]| {
-        if holder.is_set() && keys.iter().all(|key| holder.child(key).is_blank()) {
+        if holder.is_set() && keys.iter().all(|key| is_lacking(holder.child(key))) {
             let choice = text::list(keys.iter().map(|key| code(key)), "or");
             out.push(refusal(holder.span(), format!("`{}` needs {choice}", holder.key()), "set one of them"));
         }

@@ -16,7 +16,7 @@ use crate::source::Span;
 static TABLE: LazyLock<Table> =
     LazyLock::new(|| Table::parse(&[include_str!("../../../../rules/data/karpenter-constraints.tsv")]));
 
-pub const RULES: &[Rule] = rules! {
+pub const RULES: &[Rule] = rules! { karpenter:
     "value-not-allowed" => Object(|object, _, out| rows(&[Category::NotAllowed, Category::Duplicate], object, out)),
     "value-out-of-range" => Object(|object, _, out| rows(&[Category::OutOfRange], object, out)),
     "value-malformed" => Object(malformed),

@@ -20,10 +20,17 @@ pub fn malformed(pool: &Pool, out: &mut Vec<Finding>) {
 
 pub fn required(pool: &Pool, out: &mut Vec<Finding>) {
     let class_ref = pool.class_ref();
-    // v1beta1's `apiVersion` in its place has a finding of its own.
-    if class_ref.is_set() && ["group", "apiVersion"].iter().all(|key| class_ref.child(key).is_absent()) {
-        let help = "add `group`, which is `karpenter.k8s.aws` for an EC2NodeClass";
-        out.push(refusal(class_ref.span(), "`group` is missing", help));
+    // v1beta1's `apiVersion` in the place of `group` has a finding of its own.
+    let lacks =
+        |key: &str| class_ref.child(key).is_absent() && (key == "kind" || class_ref.child("apiVersion").is_absent());
+    let (keys, lines): (Vec<_>, Vec<_>) = [("group", "karpenter.k8s.aws"), ("kind", "EC2NodeClass")]
+        .into_iter()
+        .filter(|(key, _)| class_ref.is_set() && lacks(key))
+        .map(|(key, value)| (code(key), format!("`{key}: {value}`")))
+        .unzip();
+    if !keys.is_empty() {
+        let message = format!("`nodeClassRef` needs {}", text::list(keys, "and"));
+        out.push(refusal(class_ref.span(), message, format!("for an EC2NodeClass, add {}", text::list(lines, "and"))));
     }
     if pool.node_spec().is_set() && pool.requirements().is_absent() {
         let help = "add it; `requirements: []` allows every machine";

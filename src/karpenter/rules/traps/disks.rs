@@ -1,14 +1,13 @@
 //! A class's block devices.
 
 use super::user_data::final_text;
-use crate::aws::{self, Volume, VolumeDefaults};
+use crate::aws::{self, AMAZON_LINUX_GIB, Volume, VolumeDefaults};
 use crate::karpenter::rules::prelude::*;
 use crate::syntax::units::Quantity;
 use crate::syntax::{Entry, Node, Value};
 
 const GIB: f64 = 1024.0 * 1024.0 * 1024.0;
-/// The root snapshot of Amazon Linux for EKS, and Bottlerocket's data volume.
-const IMAGE_GIB: i64 = 20;
+const BOTTLEROCKET_DATA_GIB: i64 = 20;
 const WINDOWS_IMAGE_GIB: i64 = 50;
 /// The types that the API server lets through.
 const VOLUME_TYPES: [&str; 7] = ["standard", "io1", "io2", "gp2", "sc1", "st1", "gp3"];
@@ -34,8 +33,8 @@ fn stock_family<'a>(class: &Class<'a>) -> Option<&'a str> {
 
 pub fn pod_storage(class: &Class, _: &Context, out: &mut Vec<Finding>) {
     let (device, default_gib) = match stock_family(class) {
-        Some("Bottlerocket") => ("/dev/xvdb", IMAGE_GIB),
-        Some("AL2" | "AL2023") => ("/dev/xvda", IMAGE_GIB),
+        Some("Bottlerocket") => ("/dev/xvdb", BOTTLEROCKET_DATA_GIB),
+        Some("AL2" | "AL2023") => ("/dev/xvda", AMAZON_LINUX_GIB),
         Some(_) => ("/dev/sda1", WINDOWS_IMAGE_GIB),
         None => return,
     };
@@ -84,11 +83,12 @@ fn incomplete(mapping: Field) -> Option<Finding> {
 }
 
 fn below_snapshot(mapping: Field) -> Option<Finding> {
-    let gib = size_in_gib(mapping).filter(|gib| *gib < IMAGE_GIB && mapping.get("ebs.snapshotID").is_absent())?;
-    let message = format!("the root volume has {gib} GiB, and the AMI needs {IMAGE_GIB}");
+    let gib =
+        size_in_gib(mapping).filter(|gib| *gib < AMAZON_LINUX_GIB && mapping.get("ebs.snapshotID").is_absent())?;
+    let message = format!("the root volume has {gib} GiB, and the AMI needs {AMAZON_LINUX_GIB}");
     let finding = Finding::error(mapping.get("ebs.volumeSize").span(), message)
         .note("EC2 refuses a volume that is smaller than its snapshot, so no node launches");
-    Some(finding.help(format!("use `{IMAGE_GIB}Gi` or more")))
+    Some(finding.help(format!("use `{AMAZON_LINUX_GIB}Gi` or more")))
 }
 
 fn check_limits(mapping: Field, is_root: bool, out: &mut Vec<Finding>) {
@@ -104,4 +104,16 @@ fn check_limits(mapping: Field, is_root: bool, out: &mut Vec<Finding>) {
     let size = Field::new(&converted).child("volumeSize");
     let volume = Volume { kind, size, iops: ebs.child("iops"), throughput: ebs.child("throughput"), is_root };
     aws::check_volume(&volume, VolumeDefaults::default(), out);
+    out.extend(iops_not_taken(&volume));
+}
+
+/// Reports differ on whether EC2 refuses them or drops them.
+fn iops_not_taken(volume: &Volume) -> Option<Finding> {
+    let kind = volume.kind.str()?;
+    (volume.iops.int()? > 0 && aws::volume_limits(kind)?.iops.is_none()).then(|| {
+        Finding::warning(volume.iops.span(), format!("`{kind}` volumes do not take `iops`"))
+            .related(volume.kind.span(), "the volume's type")
+            .note("the volume does not get these IOPS, and EC2 may refuse to launch the node")
+            .help("remove it, or use `gp3`")
+    })
 }

@@ -39,6 +39,8 @@ pub fn floats(class: &Class, _: &Context, out: &mut Vec<Finding>) {
             Finding::advice(parameter.span(), "this parameter follows each release of the AMI")
         } else if name.str().is_some_and(has_open_version) {
             Finding::advice(name.span(), "this name selects the newest AMI that matches")
+        } else if has_only_open_tags(term) {
+            Finding::advice(term.child("tags").key_span(), "these tags select the newest AMI that has them")
         } else {
             continue;
         };
@@ -50,6 +52,14 @@ pub fn floats(class: &Class, _: &Context, out: &mut Vec<Finding>) {
 fn has_open_version(name: &str) -> bool {
     let has_date = name.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() == 8);
     name.ends_with('*') && !has_date && !name.contains("-v1.")
+}
+
+/// A digit in a tag's value may name a release.
+fn has_only_open_tags(term: Field) -> bool {
+    let tags = term.child("tags");
+    let is_open = |tag: Field| tag.str().is_some_and(|value| !value.contains(|c: char| c.is_ascii_digit()));
+    let is_alone = ["name", "id", "alias", "ssmParameter"].iter().all(|key| term.child(key).is_absent());
+    is_alone && tags.is_known_in_full() && tags.entries().next().is_some() && tags.entries().all(is_open)
 }
 
 pub fn alias_unresolvable(class: &Class, _: &Context, out: &mut Vec<Finding>) {
@@ -68,10 +78,8 @@ pub fn alias_unresolvable(class: &Class, _: &Context, out: &mut Vec<Finding>) {
         );
     }
     let pattern = if family == "Bottlerocket" { &*NUMBERED } else { &*DATED };
-    // A script replaces a word such as `AMI_VERSION` before the file is applied.
-    let is_placeholder = version.contains('_') && !version.contains(|c: char| c.is_ascii_lowercase());
     let is_legal = ["", "latest"].contains(&version) || pattern.as_ref().is_none_or(|form| form.is_match(version));
-    if !is_legal && !is_placeholder {
+    if !is_legal && !text::is_stand_in(version) {
         out.push(
             Finding::error(alias.span(), format!("{} is not the name of a release of {family}", code(version)))
                 .note("Karpenter finds no AMI, so the class and its pools never become ready")

@@ -10,7 +10,7 @@ mod values;
 
 use super::{Rule, rules};
 
-pub const RULES: &[Rule] = rules! {
+pub const RULES: &[Rule] = rules! { karpenter:
     "requirements-unsatisfiable" => Pool(unsatisfiable::requirements),
     "pool-excludes-image" => Pool(unsatisfiable::image),
     "requirement-value-invalid" => Pool(values::invalid),

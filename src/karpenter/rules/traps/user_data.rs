@@ -1,11 +1,12 @@
 //! User data that does not suit the AMI family. It may hold secrets, so no finding shows it.
 
+use crate::aws::AL2_BOOTSTRAP_SCRIPT;
 use crate::karpenter::rules::prelude::*;
 use crate::syntax::{Value, placeholder, yaml};
 
 const UNREGISTERED: &str = "karpenter.sh/unregistered";
 /// Signs that user data configures the kubelet, and does not leave that to the image.
-const BOOTSTRAP_WORDS: [&str; 3] = ["/etc/eks/bootstrap.sh", "NodeConfig", "[settings.kubernetes"];
+const BOOTSTRAP_WORDS: [&str; 3] = [AL2_BOOTSTRAP_SCRIPT, "NodeConfig", "[settings.kubernetes"];
 
 /// The user data, empty if absent, unless a template may yet put more text into it.
 pub fn final_text<'a>(class: &Class<'a>) -> Option<&'a str> {
@@ -44,12 +45,15 @@ fn not_toml(field: Field, text: &str) -> Option<Finding> {
 fn runs_bootstrap_script(field: Field, text: &str) -> Option<Finding> {
     let runs_it = |line: &str| {
         let mut words = line.split_whitespace().skip_while(|word| ["sudo", "bash", "sh", "exec"].contains(word));
-        words.next() == Some("/etc/eks/bootstrap.sh")
+        words.next() == Some(AL2_BOOTSTRAP_SCRIPT)
     };
     text.lines().any(runs_it).then(|| {
-        Finding::warning(field.key_span(), "the user data runs `/etc/eks/bootstrap.sh`, which AL2023 does not use")
-            .note("the call fails, and the options given to it have no effect")
-            .help("remove the call, since Karpenter joins the node itself; set options in `kubelet` or a `NodeConfig`")
+        Finding::warning(
+            field.key_span(),
+            format!("the user data runs `{AL2_BOOTSTRAP_SCRIPT}`, which AL2023 does not use"),
+        )
+        .note("the call fails, and the options given to it have no effect")
+        .help("remove the call, since Karpenter joins the node itself; set options in `kubelet` or a `NodeConfig`")
     })
 }
 

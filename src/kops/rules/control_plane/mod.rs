@@ -8,7 +8,7 @@ mod iam;
 
 use super::{Rule, rules};
 
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { kops:
     "cluster-name" => Cluster(cluster::name),
     "kubernetes-version-unsupported" => Cluster(cluster::kubernetes_version),
 

@@ -13,7 +13,7 @@ mod taints;
 use super::prelude::*;
 use super::{Rule, rules};
 
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { kops:
     "group-name-invalid" => Group(shape::name),
     "group-size" => Group(shape::size),
     "group-subnets" => Group(shape::subnets),

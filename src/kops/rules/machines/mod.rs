@@ -10,7 +10,7 @@ mod volumes;
 use super::prelude::*;
 use super::{Rule, rules};
 
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { kops:
     "unknown-instance-type" => Group(types::unknown),
     "architecture-mismatch" => Group(types::architecture),
     "instances-entry-list" => Group(types::entry_list),

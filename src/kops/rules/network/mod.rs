@@ -12,7 +12,7 @@ mod upgrades;
 use super::prelude::*;
 use super::{Rule, rules};
 
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { kops:
     "address-range-conflict" => Cluster(ranges::conflict),
     "subnet-cidr-invalid" => Cluster(subnets::cidr_invalid),
     "subnets-disagree" => Cluster(subnets::disagree),

@@ -12,7 +12,7 @@ use super::prelude::*;
 use super::requirements::terraform_hint;
 use super::{Rule, rules};
 
-pub static RULES: &[Rule] = rules! {
+pub static RULES: &[Rule] = rules! { kops:
     "spot-settings-without-spot" => Group(mixed_policy::without_spot),
     "spot-pools" => Group(mixed_policy::spot_pools),
     "allocation-strategy" => Group(mixed_policy::strategies),

@@ -1,0 +1,11 @@
+//! The shapes of the names of regions and zones.
+
+/// Whether the name has the shape of `eu-west-1`.
+pub fn is_region(name: &str) -> bool {
+    name.rsplit_once('-').is_some_and(|(_, number)| number.parse::<u8>().is_ok())
+}
+
+/// `eu-west-1` for `eu-west-1a`.
+pub fn region_of_zone(name: &str) -> Option<&str> {
+    name.strip_suffix(|c: char| c.is_ascii_lowercase()).filter(|region| is_region(region))
+}
