@@ -2,7 +2,9 @@
 
 /// Whether the name has the shape of `eu-west-1`.
 pub fn is_region(name: &str) -> bool {
-    name.rsplit_once('-').is_some_and(|(_, number)| number.parse::<u8>().is_ok())
+    // A Wavelength zone ends in a number too, but has one after its region as well.
+    let (place, number) = name.rsplit_once('-').unwrap_or_default();
+    number.parse::<u8>().is_ok() && !place.contains(|c: char| c.is_ascii_digit())
 }
 
 /// `eu-west-1` for `eu-west-1a`.

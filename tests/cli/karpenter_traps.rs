@@ -199,3 +199,11 @@ fn the_example_rolls_each_pool_at_its_own_pace() {
         assert!(roll.to_string().contains(pace), "{roll}");
     }
 }
+
+#[test]
+fn a_region_is_no_zone_and_aws_limits_tags() {
+    let in_zones = |zones| pool(&[&format!("topology.kubernetes.io/zone In {zones}")], "");
+    assert_verdict(&in_zones("us-east-1"), "warning requirement-value-invalid");
+    assert_verdict(&in_zones("us-east-1a,us-east-1-bos-1a,us-east-1-wl1-bos-wlz-1"), "");
+    assert_verdict(&class("alias: al2023@v20260101", "tags: {'aws:team': a}"), "error tag-refused");
+}

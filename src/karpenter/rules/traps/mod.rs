@@ -4,6 +4,7 @@ mod capacity;
 mod disks;
 mod images;
 mod keys;
+mod references;
 mod unsatisfiable;
 mod user_data;
 mod values;
@@ -30,4 +31,5 @@ pub const RULES: &[Rule] = rules! { karpenter:
     "volume-invalid" => Class(disks::invalid),
     "user-data-wrong-format" => Class(user_data::wrong_format),
     "custom-family-without-taint" => Class(user_data::custom_without_taint),
+    "reference-unresolvable" => Class(references::unresolvable),
 };

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::unsatisfiable::LAUNCHES_NOTHING;
+use crate::aws;
 use crate::karpenter::catalogue::{Label, closed_values};
 use crate::karpenter::requirement::Requirement;
 use crate::karpenter::rules::prelude::*;
@@ -31,7 +32,7 @@ fn effect_of_stray(requirement: &Requirement) -> Option<&'static str> {
 
 pub fn invalid(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
     for requirement in Requirement::all_of(pool).iter().filter(|_| pool.is_aws()) {
-        out.extend(memory_in_gib(requirement));
+        out.extend(memory_in_gib(requirement).or_else(|| region_as_zone(requirement)));
         let Some((allowed, effect)) = closed_values(requirement.key).zip(effect_of_stray(requirement)) else {
             continue;
         };
@@ -48,6 +49,13 @@ pub fn invalid(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
             out.push(finding.help(text::suggest(synonym.map_or(value, |(_, own)| own), allowed)));
         }
     }
+}
+
+fn region_as_zone(requirement: &Requirement) -> Option<Finding> {
+    let effect = effect_of_stray(requirement).filter(|_| requirement.key == "topology.kubernetes.io/zone")?;
+    let (value, span) = well_formed(requirement).into_iter().find(|(value, _)| aws::is_region(value))?;
+    let finding = Finding::warning(span, format!("{} is a region, not a zone", code(value))).note(effect);
+    Some(finding.help(format!("name its zones, such as {}", code(&format!("{value}a")))))
 }
 
 fn memory_in_gib(requirement: &Requirement) -> Option<Finding> {
