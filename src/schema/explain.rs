@@ -38,8 +38,9 @@ pub fn misplaced_key(mismatch: &Mismatch, kind: &Shape) -> Option<String> {
     let mut homes = Vec::new();
     kind.find_named(key, &mut homes);
     let steps = |home: &Shape| {
-        let shared = home.path.split('.').zip(parent.path.split('.')).take_while(|(a, b)| a == b).count();
-        home.path.split('.').count() - 1 + parent.path.split('.').count() - 2 * shared
+        let depth = home.path.matches('.').count();
+        let shared = home.path.split('.').take(depth).zip(parent.path.split('.')).take_while(|(a, b)| a == b).count();
+        depth + parent.path.split('.').count() - 2 * shared
     };
     homes.retain(|home| home.value_type.accepts(&mismatch.value));
     // A common word such as `type` is a field in many places; only one straight above or below is a fair guess.
@@ -168,4 +169,13 @@ fn quantity_remedy(content: &str) -> String {
         }
         _ => "write a number with an optional suffix, as in `500m`, `4G` or `4Gi`".to_owned(),
     }
+}
+
+#[test]
+fn a_key_inside_its_own_map_is_sent_one_level_up() {
+    let text = "apiVersion: kops.k8s.io/v1alpha2\nkind: InstanceGroup\nmetadata: {name: a}\n\
+                spec: {role: Node, rollingUpdate: {rollingUpdate: {maxSurge: 1}}}\n";
+    let findings = crate::check_text(&[("a.yaml", text)]);
+    let help = findings.iter().find(|finding| finding.rule == "kops/unknown-field").and_then(|f| f.help.as_deref());
+    assert!(help.is_some_and(|help| help.contains("`spec.rollingUpdate`")), "{findings:?}");
 }
