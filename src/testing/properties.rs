@@ -1,6 +1,8 @@
 //! What holds for every input. Each run also asserts that every span lies in its file.
 
 use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
 
 use super::reformat::layout;
 use super::samples::{manifest, manifest_or_template, mutated, mutations, seeded};
@@ -21,6 +23,14 @@ fn effects(outcome: &Outcome) -> Vec<String> {
     let impacts = outcome.impacts.iter().filter(|impact| impact.effect != Effect::None);
     let causes = impacts.flat_map(|impact| impact.causes.iter().map(move |cause| (&impact.id.name, cause)));
     causes.map(|(group, cause)| format!("{group} {}: {:?}", cause.field, cause.effect)).collect()
+}
+
+#[test]
+fn nearly_every_manifest_can_be_reformatted() {
+    let mut runner = TestRunner::deterministic();
+    let cases = (0..100).map(|_| (manifest(), layout()).new_tree(&mut runner).unwrap().current());
+    let changed = cases.filter(|(sample, layout)| layout.apply(sample).0 != sample.0).count();
+    assert!(changed >= 90, "{changed}");
 }
 
 proptest! {
