@@ -1,6 +1,7 @@
 //! Reasons why a run cannot be done at all. A malformed manifest is a finding instead.
 
-use crate::source::Span;
+use crate::source::{Sources, Span, Unchecked};
+use crate::text::code;
 
 /// A failure that ends the run with exit code 2.
 #[derive(Debug, thiserror::Error)]
@@ -12,6 +13,10 @@ pub struct Fatal {
 }
 
 impl Fatal {
+    pub fn unreadable(file: &Unchecked, sources: &Sources) -> Self {
+        Self::new(format!("{} {}", code(&sources.display(&file.path)), file.reason))
+    }
+
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), help: None, span: None }
     }

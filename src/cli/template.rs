@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::workspace::existing;
+use super::workspace::readable;
 use crate::config::{TemplateSettings, ValueLayer, check_assignments};
 use crate::error::Fatal;
 use crate::source::Sources;
@@ -35,7 +35,7 @@ pub struct TemplateArgs {
 
 impl TemplateArgs {
     pub fn resolve(&self, sources: &Sources) -> Result<TemplateSettings, Fatal> {
-        let paths = |paths: &[PathBuf]| paths.iter().map(|path| existing(path, sources)).collect::<Result<_, _>>();
+        let paths = |paths: &[PathBuf]| paths.iter().map(|path| readable(path, sources)).collect::<Result<_, _>>();
         let checked = |texts: &[String]| texts.iter().map(|text| check_assignments(text)).collect::<Result<_, _>>();
         let (set, set_string) = (checked(&self.set)?, checked(&self.set_string)?);
         let flags = ValueLayer { values: paths(&self.values)?, set, set_string };

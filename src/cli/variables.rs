@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 
-use super::workspace::existing_file;
+use super::workspace::{existing_file, readable};
 use crate::config::TerraformVariable;
 use crate::error::Fatal;
 use crate::source::Sources;
@@ -22,7 +22,9 @@ enum Given {
 impl VariableArgs {
     pub fn resolve(&self, sources: &Sources) -> Result<Vec<TerraformVariable>, Fatal> {
         let resolve = |given: &Given| match given {
-            Given::File(path) => existing_file(path, sources).map(TerraformVariable::File),
+            Given::File(path) => {
+                existing_file(path, sources).and_then(|_| readable(path, sources)).map(TerraformVariable::File)
+            }
             Given::Assignment(assignment) => match assignment.split_once('=') {
                 Some((name, text)) if !name.is_empty() => {
                     Ok(TerraformVariable::Inline { name: name.to_owned(), text: text.to_owned() })

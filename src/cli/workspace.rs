@@ -1,5 +1,6 @@
 //! Turns the input flags into a config and the files to read.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
@@ -10,9 +11,11 @@ use super::{policies, variables};
 use crate::config::{self, BaseSetting, Config, Settings};
 use crate::error::Fatal;
 use crate::lint::{Input, Touched};
-use crate::source::{Disk, Revision, Sources, Stdin, paths};
+use crate::source::{Disk, Revision, Sources, Stdin, check_readable, paths};
 use crate::terraform::PlanFile;
 use crate::text::code;
+
+const MAX_PLAN_BYTES: u64 = 512 << 20;
 
 pub struct Workspace<'a> {
     pub config: Config,
@@ -117,7 +120,15 @@ fn roots(args: &InputArgs, sources: &Sources) -> Result<(Vec<PathBuf>, Option<St
 
 fn read_plan(path: &Path, sources: &Sources) -> Result<PlanFile, Fatal> {
     let name = existing_file(path, sources)?;
-    let bytes = fs::read(path).map_err(|error| cannot_read(path, &error))?;
+    let mut bytes = Vec::new();
+    let read = fs::File::open(path).and_then(|file| file.take(MAX_PLAN_BYTES + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| cannot_read(path, &error))? as u64 > MAX_PLAN_BYTES {
+        return Err(Fatal::new(format!(
+            "`{}` is larger than the limit of {} MiB",
+            path.display(),
+            MAX_PLAN_BYTES >> 20
+        )));
+    }
     PlanFile::parse(name, bytes).map_err(|reason| {
         Fatal::new(format!("`{}` cannot be read as a plan: {reason}", path.display()))
             .help("make one with:\nterraform plan -out=tfplan && terraform show -json tfplan > plan.json")
@@ -129,6 +140,13 @@ pub fn existing(path: &Path, sources: &Sources) -> Result<PathBuf, Fatal> {
         Ok(_) => Ok(absolute(path, sources)),
         Err(error) => Err(cannot_read(path, &error)),
     }
+}
+
+/// For values, whose silent absence would give false findings.
+pub fn readable(path: &Path, sources: &Sources) -> Result<PathBuf, Fatal> {
+    let path = existing(path, sources)?;
+    check_readable(&path).map_err(|fault| Fatal::unreadable(&fault, sources))?;
+    Ok(path)
 }
 
 pub fn existing_file(path: &Path, sources: &Sources) -> Result<PathBuf, Fatal> {

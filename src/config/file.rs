@@ -11,7 +11,7 @@ use super::{
 };
 use crate::error::Fatal;
 use crate::policy::Request;
-use crate::source::{Exclusions, FileId, Sources, Span, paths};
+use crate::source::{Exclusions, FileId, Sources, Span, check_readable, paths};
 use crate::syntax::Field;
 use crate::text::code;
 
@@ -151,9 +151,11 @@ impl<'a> Reader<'a> {
     fn paths(&self, field: Field<'a>, is_there: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Fatal> {
         let path = |(name, span): (&str, Span)| {
             let path = paths::normalise(&self.directory.join(name));
-            is_there(&path)
-                .then_some(path)
-                .ok_or_else(|| Fatal::new(format!("there is no file {}", code(name))).at(span))
+            if !is_there(&path) {
+                return Err(Fatal::new(format!("there is no file {}", code(name))).at(span));
+            }
+            check_readable(&path).map_err(|fault| Fatal::unreadable(&fault, self.strict.sources).at(span))?;
+            Ok(path)
         };
         self.strict.words(field)?.into_iter().map(path).collect()
     }

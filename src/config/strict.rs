@@ -20,7 +20,8 @@ impl<'a> Strict<'a> {
         let text = &self.sources[file].text;
         let stream = yaml::parse(file, text, 0..text.len());
         if let Some(error) = stream.error {
-            return Err(Fatal::new(format!("{} is not valid YAML: {}", self.subject, error.message)).at(error.span));
+            let fault = if error.is_limit { "cannot be read" } else { "is not valid YAML" };
+            return Err(Fatal::new(format!("{} {fault}: {}", self.subject, error.message)).at(error.span));
         }
         if let Some(twice) = stream.documents.iter().find_map(|document| document.duplicates.first()) {
             return Err(Fatal::new(format!("{} sets {} twice", self.subject, code(&twice.key))).at(twice.second));

@@ -166,14 +166,14 @@ impl Manifest {
             return None;
         }
         let mut manifest = Self::empty(file);
-        let mut embedded = Vec::new();
+        let (mut embedded, mut expansion) = (Vec::new(), yaml::Expansion::default());
         let sections = sections(source);
         for (index, section) in sections.iter().enumerate() {
             let separator = |after: &Range<usize>| {
                 let start = after.end + source.text[after.end..].find('-').unwrap_or(0);
                 Span::new(file, start..start + 3)
             };
-            if !manifest.read_section(source, section.clone(), &mut embedded) && sections.len() > 1 {
+            if !manifest.read_section(source, section.clone(), &mut embedded, &mut expansion) && sections.len() > 1 {
                 let is_last = index + 1 == sections.len();
                 let separator = separator(&sections[index - usize::from(is_last)]);
                 manifest.separator_faults.push(SeparatorFault::EmptySection { separator, is_last });
@@ -212,8 +212,14 @@ impl Manifest {
     }
 
     /// Returns whether the section holds anything.
-    fn read_section(&mut self, source: &SourceFile, section: Range<usize>, embedded: &mut Vec<Span>) -> bool {
-        let stream = yaml::parse(self.file, &source.text, section.clone());
+    fn read_section(
+        &mut self,
+        source: &SourceFile,
+        section: Range<usize>,
+        embedded: &mut Vec<Span>,
+        expansion: &mut yaml::Expansion,
+    ) -> bool {
+        let stream = yaml::parse_part(self.file, &source.text, section.clone(), expansion);
         let has_content = stream.error.is_some() || stream.documents.iter().any(|d| !Field::new(&d.root).is_absent());
         self.comments.extend(stream.comments);
         let json_error = || stream.documents.first().and_then(|first| not_strict_json(first, source, section));

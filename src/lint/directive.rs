@@ -1,6 +1,8 @@
 //! Reads `# iglint: ...` comments, and finds the text that each one covers.
 
-use crate::source::{SourceFile, Sources, Span};
+use std::ops::Range;
+
+use crate::source::{FileId, SourceFile, Sources, Span};
 
 #[derive(Debug)]
 pub struct Directive<'a> {
@@ -55,34 +57,57 @@ impl<'a> Directive<'a> {
             },
         }
     }
+}
 
+/// Finds the text that comments cover. It keeps the last answer, which serves all the comments above one node.
+#[derive(Default)]
+pub struct Scopes(Option<Shared>);
+
+struct Shared {
+    file: FileId,
+    /// The lines whose comments have this answer.
+    lines: Range<usize>,
+    last_covered: Option<usize>,
+}
+
+impl Scopes {
     /// The node that the comment is on or above, with all that it contains.
-    ///
-    /// This goes by indentation, so that it also serves files which do not parse as they stand.
-    pub fn scope(&self, file: &SourceFile) -> Span {
-        let last_line = file.line_of(file.text.len() as u32);
-        let code_on = |line: usize| Line::read(&file.text[file.line_range(line)]).map(|code| (line, code));
-        let own_line = file.line_of(self.comment.start);
-        let Some((first, head)) = (own_line..=last_line).find_map(code_on) else {
-            return self.comment;
-        };
-        let previous = (1..first).rev().find_map(code_on);
-        let opens_document = previous.is_none_or(|(_, line)| line.is_separator());
-        let covers_document = head.is_separator() || (first > own_line && opens_document && !head.opens_brackets());
-        let following = (first + 1..=last_line).filter_map(code_on);
-        let mut last = first;
-        for (number, line) in following {
-            let closes = head.opens_brackets() && line.indent == head.indent && line.code.starts_with(['}', ']', ')']);
-            if line.is_separator() || !(covers_document || closes || head.contains(&line)) {
-                break;
-            }
-            last = number;
-            if closes {
-                break;
-            }
-        }
-        Span::new(self.comment.file, file.line_range(own_line).start..file.line_range(last).end)
+    pub fn of(&mut self, comment: Span, file: &SourceFile) -> Span {
+        let own_line = file.line_of(comment.start);
+        self.0.take_if(|shared| shared.file != comment.file || !shared.lines.contains(&own_line));
+        let shared = self.0.get_or_insert_with(|| {
+            let covered = covered_lines(own_line, file);
+            let end = covered.map_or(usize::MAX, |(first, _)| first.max(own_line + 1));
+            Shared { file: comment.file, lines: own_line..end, last_covered: covered.map(|(_, last)| last) }
+        });
+        let up_to = |last| Span::new(comment.file, file.line_range(own_line).start..file.line_range(last).end);
+        shared.last_covered.map_or(comment, up_to)
     }
+}
+
+/// The first and the last line of the node on or below `own_line`.
+///
+/// This goes by indentation, so that it also serves files which do not parse as they stand.
+fn covered_lines(own_line: usize, file: &SourceFile) -> Option<(usize, usize)> {
+    let last_line = file.line_of(file.text.len() as u32);
+    let code_on = |line: usize| Line::read(&file.text[file.line_range(line)]).map(|code| (line, code));
+    let (first, head) = (own_line..=last_line).find_map(code_on)?;
+    let previous = (1..first).rev().find_map(code_on);
+    let opens_document = previous.is_none_or(|(_, line)| line.is_separator());
+    let opens_brackets = head.opens_brackets();
+    let covers_document = head.is_separator() || (first > own_line && opens_document && !opens_brackets);
+    let mut last = first;
+    for (number, line) in (first + 1..=last_line).filter_map(code_on) {
+        let closes = opens_brackets && line.indent == head.indent && line.code.starts_with(['}', ']', ')']);
+        if line.is_separator() || !(covers_document || closes || head.contains(&line)) {
+            break;
+        }
+        last = number;
+        if closes {
+            break;
+        }
+    }
+    Some((first, last))
 }
 
 /// Names may hold brackets themselves, as `workers["web"]` does.
@@ -134,7 +159,7 @@ mod tests {
         let (sources, file) = Sources::with_text(text);
         let start = text.find('#').unwrap();
         let comment = Span::new(file, start..start + text[start..].find('\n').unwrap());
-        let scope = Directive::parse(comment, &sources).unwrap().scope(&sources[file]);
+        let scope = Scopes::default().of(comment, &sources[file]);
         sources.text(scope).replace("# iglint: ignore[r]", "#")
     }
 

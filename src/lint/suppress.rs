@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::directive::Directive;
+use super::directive::{Directive, Scopes};
 use super::{Finding, Fix, Input, Page, page, pages_with, unknown_rule_help};
 use crate::policy;
 use crate::source::{FileId, Span, Unchecked};
@@ -35,6 +35,7 @@ pub fn apply(
     }
     let pages = pages_with(&input.config.policies);
     let mut ignores: HashMap<FileId, Vec<Ignore>> = HashMap::new();
+    let mut scopes = Scopes::default();
     for directive in comments.iter().filter_map(|&comment| Directive::parse(comment, input.sources)) {
         if !matches!(directive.verb, "ignore" | "accept") || directive.names.is_empty() {
             findings.push(malformed(&directive));
@@ -42,7 +43,7 @@ pub fn apply(
         if directive.verb != "ignore" {
             continue;
         }
-        let scope = directive.scope(&input.sources[directive.span.file]);
+        let scope = scopes.of(directive.comment, &input.sources[directive.span.file]);
         for (position, &(rule, name_span)) in directive.names.iter().enumerate() {
             if let Some(page) = pages.iter().find(|page| page.id == rule) {
                 ignores.entry(scope.file).or_default().push(Ignore {
@@ -70,6 +71,7 @@ pub fn apply(
         .flatten()
         .filter(|ignore| !unparsed.contains(&ignore.scope.file) && could_have_been_used(ignore, input, unchecked));
     let mut unused: Vec<Finding> = idle.map(unused).collect();
+    ignores.values_mut().for_each(|in_file| in_file.retain(|ignore| ignore.rule == UNUSED.id));
     unused.retain(|finding| !silence(&mut ignores, finding));
     findings.extend(unused);
     silenced
@@ -95,7 +97,7 @@ fn silence(ignores: &mut HashMap<FileId, Vec<Ignore>>, finding: &Finding) -> boo
     let start = Span { end: finding.span.start, ..finding.span };
     let mut is_silenced = false;
     for ignore in ignores.get_mut(&start.file).into_iter().flatten() {
-        if ignore.rule == finding.rule && ignore.scope.contains(start) {
+        if ignore.scope.contains(start) && ignore.rule == finding.rule {
             (ignore.is_used, is_silenced) = (true, true);
         }
     }

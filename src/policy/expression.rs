@@ -6,6 +6,7 @@ use cel::IdedExpr;
 
 use super::failure::Failure;
 use super::functions::{self, ENVIRONMENT, ROOT};
+use super::meter;
 use super::path::{Path, PathFault, Step};
 use super::reads::{self, Need, Read, Variable};
 use crate::error::Fatal;
@@ -53,12 +54,13 @@ impl Expression {
         if source.len() > MAX_BYTES {
             return Err(Fatal::new(format!("this expression is over the limit of {MAX_BYTES} bytes")).at(span));
         }
-        let tree = ENVIRONMENT.parser().max_recursion_depth(MAX_NESTING).parse(source).map_err(|errors| {
+        let mut tree = ENVIRONMENT.parser().max_recursion_depth(MAX_NESTING).parse(source).map_err(|errors| {
             let cause = errors.errors.first().map_or("", |error| error.msg.trim_start_matches("Syntax error: "));
             let cause = text::one_line(cause.split(" expecting {").next().unwrap_or(cause));
             Fatal::new(format!("this is not valid CEL: {cause}")).at(span)
         })?;
         let reads = reads::of(&tree).map_err(|fault| fault.at(span, sources))?;
+        meter::install(&mut tree);
         Ok(Self { tree, reads, span })
     }
 
@@ -84,7 +86,7 @@ impl Expression {
             let field = bindings[variable as usize];
             scope.add_variable_from_value(variable.name(), field.node().map_or(cel::Value::Null, lower));
         }
-        match scope.resolve(&self.tree) {
+        match meter::run(|| scope.resolve(&self.tree)) {
             Ok(value) => Outcome::Known(value),
             Err(error) if functions::is_unknown(&error) => Outcome::Unknown,
             Err(error) => Outcome::Failed(Failure::of(&error, self.span)),

@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use cel::{Context, Env, ExecutionError, Value, extensions};
 
+use super::meter;
 use crate::aws::{self, Lookup};
 use crate::syntax::units::{self, Quantity};
 use crate::text::code;
@@ -40,6 +41,7 @@ pub static ROOT: LazyLock<Context<'static, 'static>> = LazyLock::new(|| {
         context.add_function("version", version),
         context.add_function("instanceType", instance_type),
         context.add_function("sum", sum),
+        context.add_function(meter::FUNCTION, meter::count),
     ];
     debug_assert!(added.iter().all(Result::is_ok));
     context

@@ -10,6 +10,7 @@ mod json_schema;
 mod judge;
 mod load;
 mod message;
+mod meter;
 mod path;
 mod read;
 mod reads;

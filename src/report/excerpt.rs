@@ -11,6 +11,8 @@ use crate::text;
 /// How many bytes are shown before a label, and how many from its start.
 const BEFORE: usize = 100;
 const AFTER: usize = 160;
+/// Nobody reads more, and laying them out takes quadratic time.
+const MOST_LABELS: usize = 50;
 
 /// Lines from several files, laid end to end in one range of offsets.
 #[derive(Debug, Default)]
@@ -43,7 +45,7 @@ impl Excerpt {
     ) -> Self {
         let mut excerpt = Self::default();
         let mut primary = None;
-        for (span, label) in labels {
+        for (span, label) in labels.into_iter().take(MOST_LABELS) {
             let path = &sources[span.file].path;
             let is_elsewhere = *primary.get_or_insert(path) != path;
             let is_sensitive = is_sensitive || (is_elsewhere && sources.shares_its_line(span));

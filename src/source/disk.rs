@@ -149,7 +149,7 @@ impl Disk {
         let size = match fs::metadata(path) {
             Ok(metadata) if metadata.is_file() => metadata.len(),
             Ok(_) if is_inherited_pipe(path) => 0,
-            Ok(_) => return Err(io::Error::other("it is not a regular file")),
+            Ok(_) => return Err(not_regular()),
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(error),
         };
@@ -226,6 +226,29 @@ fn is_inherited_pipe(path: &Path) -> bool {
         .is_some_and(|parent| parent == "/dev/fd" || parent == Path::new(&format!("/proc/{}/fd", std::process::id())))
 }
 
+/// Fails as reading would, for a file or a directory that the user names as input to others. It drains no pipe.
+pub fn check_readable(path: &Path) -> Result<(), Unchecked> {
+    let check = || match fs::metadata(path)? {
+        metadata if metadata.is_dir() => fs::read_dir(path)?.collect(),
+        metadata if metadata.len() > MAX_FILE_BYTES => Err(too_large()),
+        metadata if metadata.is_file() => File::open(path).map(|_| Vec::new()),
+        _ if is_inherited_pipe(path) || path == Path::new("/dev/null") => Ok(Vec::new()),
+        _ => Err(not_regular()),
+    };
+    let entries: Vec<fs::DirEntry> =
+        check().map_err(|error| Unchecked { path: path.to_owned(), reason: format!("cannot be read: {error}") })?;
+    let is_read = |entry: &&fs::DirEntry| entry.path().is_file() || entry.file_type().is_ok_and(|kind| kind.is_dir());
+    entries.iter().filter(is_read).try_for_each(|entry| check_readable(&entry.path()))
+}
+
+fn too_large() -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
+}
+
+fn not_regular() -> io::Error {
+    io::Error::other("it is not a regular file")
+}
+
 fn walk_failure(error: &ignore::Error) -> Option<Unchecked> {
     match error {
         ignore::Error::WithDepth { err, .. } => walk_failure(err),
@@ -237,10 +260,6 @@ fn walk_failure(error: &ignore::Error) -> Option<Unchecked> {
 }
 
 fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
-    let too_large = || {
-        let message = format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
-        io::Error::new(io::ErrorKind::FileTooLarge, message)
-    };
     if expected_size > MAX_FILE_BYTES {
         return Err(too_large());
     }

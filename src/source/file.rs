@@ -7,6 +7,9 @@ use std::sync::{Arc, OnceLock};
 use super::encoding::{self, Encoding};
 use super::{Piece, paths};
 
+/// The most text that is read to find a column.
+const BLOCK_BYTES: usize = 4096;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(u32);
 
@@ -68,6 +71,8 @@ pub struct SourceFile {
     /// The name of the values that it was rendered with.
     pub environment: Option<String>,
     line_starts: OnceLock<Vec<u32>>,
+    /// How many characters precede each block of the text. Only very long lines need it.
+    block_starts: OnceLock<Box<[usize]>>,
 }
 
 impl SourceFile {
@@ -81,6 +86,7 @@ impl SourceFile {
             pieces: None,
             environment: None,
             line_starts: OnceLock::new(),
+            block_starts: OnceLock::new(),
         }
     }
 
@@ -94,6 +100,7 @@ impl SourceFile {
             pieces,
             environment: template.environment.clone(),
             line_starts: OnceLock::new(),
+            block_starts: OnceLock::new(),
         }
     }
 
@@ -122,7 +129,22 @@ impl SourceFile {
     pub fn position(&self, offset: u32) -> Position {
         let line = self.line_of(offset);
         let before = self.text.get(self.line_range(line).start..offset as usize).unwrap_or_default();
-        Position { line, column: before.chars().count() + 1 }
+        if before.len() <= BLOCK_BYTES {
+            return Position { line, column: before.chars().count() + 1 };
+        }
+        let end = offset as usize;
+        Position { line, column: self.characters_before(end) - self.characters_before(end - before.len()) + 1 }
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let count = |from, to| {
+            self.text[self.text.floor_char_boundary(from)..self.text.floor_char_boundary(to)].chars().count()
+        };
+        let block_starts = self.block_starts.get_or_init(|| {
+            let sizes = (0..=self.text.len()).step_by(BLOCK_BYTES).map(|from| count(from, from + BLOCK_BYTES));
+            sizes.scan(0, |sum, size| Some(std::mem::replace(sum, *sum + size))).collect()
+        });
+        block_starts[offset / BLOCK_BYTES] + count(offset - offset % BLOCK_BYTES, offset)
     }
 
     pub fn line_of(&self, offset: u32) -> usize {

@@ -11,7 +11,7 @@ mod rewrite;
 mod snapshot;
 
 pub use directory::BaseDirectory;
-pub use disk::{Disk, Exclusions, MAX_FILE_BYTES, Stdin};
+pub use disk::{Disk, Exclusions, MAX_FILE_BYTES, Stdin, check_readable};
 pub use encoding::Encoding;
 pub use file::{FileId, Origin, Position, SourceFile, Sources, Span};
 pub use rendering::{Draft, HOLE, Piece, PieceKind};

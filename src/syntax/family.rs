@@ -1,5 +1,7 @@
 //! Tells the YAML files of one tool from all others, and its plain manifests from its templates.
 
+use std::ops::Range;
+
 use super::placeholder::{self, Sketch, Template};
 use super::{Node, Style, SyntaxError, yaml};
 use crate::source::{Encoding, FileId, SourceFile, Sources, Span};
@@ -27,7 +29,9 @@ impl Family {
     fn api_version_lines<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
         memchr::memchr_iter(b'V', text.as_bytes()).filter_map(|at| {
             let before = text[..at].strip_suffix("api")?;
-            let value = text[at..].strip_prefix("Version")?.trim_start_matches(['"', '\'', ':', ' ', '\t', '\r', '\n']);
+            let value = text[at..]
+                .strip_prefix("Version")?
+                .trim_start_matches(['"', '\'', ':', ' ', '\u{a0}', '\t', '\r', '\n']);
             self.groups.iter().any(|group| value.starts_with(group)).then_some(before)
         })
     }
@@ -63,7 +67,7 @@ impl Family {
             before.is_empty() || before.ends_with('\n') || (first.starts_with('{') && !first.starts_with("{{"))
         };
         !text.starts_with("#!")
-            && !text.contains('\0')
+            && !self.api_version_lines(text).next().is_some_and(|before| before.contains('\0'))
             && (starts_yaml || first.split_once(':').is_some_and(|(key, _)| is_key(key)))
             && self.api_version_lines(text).any(is_top_level)
     }
@@ -88,15 +92,50 @@ pub fn invalid_byte(file: FileId, source: &SourceFile) -> Option<SyntaxError> {
 
 /// Whether template syntax stands outside comments and embedded text.
 pub fn has_placeholder(text: &str, embedded: &[Span], is_parsed: bool) -> bool {
+    let mut embedded = embedded.to_vec();
+    embedded.sort_unstable_by_key(|span| span.start);
+    let (mut embedded, mut embedded_end) = (embedded.into_iter().peekable(), 0);
+    let mut line = Line::default();
     placeholder::marks(text).any(|at| {
-        let line = &text[text[..at].rfind('\n').map_or(0, |end| end + 1)..at];
-        let in_comment = line.trim_start().starts_with('#') || line.contains(" #");
+        while let Some(span) = embedded.next_if(|span| span.range().start <= at) {
+            embedded_end = embedded_end.max(span.range().end);
+        }
+        if at < embedded_end {
+            return false;
+        }
+        if !line.range.contains(&at) {
+            line = Line::around(at, text);
+        }
         // Without a tree, a bare `$NAME` is more likely part of a script than a placeholder.
-        let rest = text[at..].lines().next().unwrap_or_default();
-        let is_alone = line.trim().is_empty() && !rest.trim_end().contains([' ', '/']);
+        let rest = &text[at..line.range.end];
+        let is_alone = at == line.code_start && !rest.trim_end().contains([' ', '/']);
         let is_bare =
-            rest.starts_with('$') && !rest.starts_with("${") || rest.starts_with("<<") && !rest.contains(">>");
-        let is_weak = !is_parsed && !is_alone && is_bare;
-        !in_comment && !is_weak && !embedded.iter().any(|span| span.range().contains(&at))
+            rest.starts_with('$') && !rest.starts_with("${") || rest.starts_with("<<") && line.last_close < at;
+        at < line.comment_start && (is_parsed || is_alone || !is_bare)
     })
+}
+
+/// Offsets in the text, found once for all the marks of a line.
+#[derive(Default)]
+struct Line {
+    range: Range<usize>,
+    code_start: usize,
+    comment_start: usize,
+    /// Of the last `>>`, or 0.
+    last_close: usize,
+}
+
+impl Line {
+    fn around(at: usize, text: &str) -> Self {
+        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        let line = text[start..].split('\n').next().unwrap_or_default();
+        let (end, code) = (start + line.len(), line.trim_start());
+        let comment = if code.starts_with('#') { Some(0) } else { line.find(" #") };
+        Self {
+            range: start..end,
+            code_start: end - code.len(),
+            comment_start: comment.map_or(end, |at| start + at),
+            last_close: line.rfind(">>").map_or(0, |at| start + at),
+        }
+    }
 }

@@ -136,16 +136,23 @@ impl Node {
         let mut path = String::new();
         let mut node = self;
         loop {
-            let holds = |entry: &&Entry| entry.key_span.to(entry.value.span).contains(span);
-            if let Some(entry) = node.entries().iter().find(holds) {
+            if let Some((_, entry)) = holder(node.entries(), span, |entry| entry.key_span.to(entry.value.span)) {
                 let _ = write!(path, "{}{}", if path.is_empty() { "" } else { "." }, entry.key);
                 node = &entry.value;
-            } else if let Some(index) = node.items().iter().position(|item| item.span.contains(span)) {
+            } else if let Some((index, item)) = holder(node.items(), span, |item| item.span) {
                 let _ = write!(path, "[{index}]");
-                node = &node.items()[index];
+                node = item;
             } else {
                 return path;
             }
         }
     }
+}
+
+/// The child that holds `span`, and its position. Children are mostly in the order written, so many are bisected first.
+fn holder<T>(children: &[T], span: Span, extent: impl Fn(&T) -> Span) -> Option<(usize, &T)> {
+    const SCANNED: usize = 64;
+    let likely = (children.len() > SCANNED).then(|| children.partition_point(|child| extent(child).end <= span.start));
+    let mut candidates = likely.into_iter().chain(0..children.len()).filter_map(|at| Some((at, children.get(at)?)));
+    candidates.find(|(_, child)| extent(child).contains(span))
 }

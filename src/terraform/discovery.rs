@@ -85,6 +85,10 @@ fn outline(directory: &Path, files: &Files) -> Outline {
     if !outline.calls.is_empty() {
         let boundary = files.boundary(directory);
         outline.calls.retain(|call| files.is_inside(call, &boundary));
+        // Links that lead back up would give one module ever longer names.
+        if files.real(directory) != directory {
+            outline.calls.iter_mut().for_each(|call| *call = files.real(call));
+        }
     }
     outline
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::source::{Encoding, Exclusions, FileId, Snapshot, Sources, Span};
+use crate::source::{Encoding, Exclusions, FileId, Snapshot, SourceFile, Sources, Span};
 use crate::syntax::SyntaxError;
 use crate::syntax::hcl::{self, Body};
 
@@ -109,6 +109,19 @@ impl<'a> Files<'a> {
         *by_path.entry(path.to_owned()).or_insert(file.map(|file| self.sources.add(file)))
     }
 
+    /// A file without which its module would be misread. A refusal lies in an empty file of the same name.
+    pub fn read_within(&self, path: &Path, boundary: Option<&Path>) -> Option<Result<FileId, SyntaxError>> {
+        let reason = if boundary.is_some_and(|boundary| !self.is_inside(path, boundary)) {
+            "it is a link out of the repository".to_owned()
+        } else if let Some(file) = self.read(path) {
+            return Some(Ok(file));
+        } else {
+            format!("it cannot be read ({})", self.snapshot.revision.read(path).err()?.kind())
+        };
+        let empty = self.sources.add(SourceFile::new(path.to_owned(), Vec::new()));
+        Some(Err(SyntaxError::limit(reason, Span::new(empty, 0..0))))
+    }
+
     /// A file that the user named, or that `terraform init` wrote. If the base lacks it, today's stands in.
     pub fn read_or_current(&self, path: &Path) -> Option<FileId> {
         self.read(path).or_else(|| self.current.context_file(path).map(|file| self.sources.add(file)))
@@ -116,16 +129,23 @@ impl<'a> Files<'a> {
 
     /// The directory that `file()` and local modules of the root module in `directory` may not leave.
     pub fn boundary(&self, directory: &Path) -> PathBuf {
-        let repository = directory.ancestors().find(|above| self.current.revision.is_root(above));
         let asked = self.current.roots.iter().map(PathBuf::as_path).chain([self.sources.working_directory()]);
         let outermost = asked.filter(|root| directory.starts_with(root)).min_by_key(|root| root.as_os_str().len());
-        repository.or(outermost).unwrap_or(directory).to_owned()
+        self.repository(directory).or(outermost).unwrap_or(directory).to_owned()
+    }
+
+    pub fn repository<'p>(&self, directory: &'p Path) -> Option<&'p Path> {
+        directory.ancestors().find(|above| self.current.revision.is_root(above))
+    }
+
+    /// `path`, once links are followed.
+    pub fn real(&self, path: &Path) -> PathBuf {
+        self.current.revision.link_target(path).unwrap_or_else(|| path.to_owned())
     }
 
     /// Whether `path` stays inside `boundary` once links are followed.
     pub fn is_inside(&self, path: &Path, boundary: &Path) -> bool {
-        path.starts_with(boundary)
-            && self.current.revision.link_target(path).is_none_or(|real| real.starts_with(boundary))
+        path.starts_with(boundary) && self.real(path).starts_with(boundary)
     }
 
     pub fn parse(&self, file: FileId) -> Parsed {

@@ -133,10 +133,13 @@ fn analyse_with_plan(
 
 /// The comments that mention iglint. A `#` inside a string on the same line is told by the quotes before it.
 fn comments(files: &[FileId], sources: &Sources) -> Vec<Span> {
-    let mut found = Vec::new();
+    let mut found: Vec<Span> = Vec::new();
     for &id in files {
         let file = &sources[id];
         for (at, _) in file.text.match_indices("iglint:") {
+            if found.last().is_some_and(|comment| comment.contains(Span::new(id, at..at))) {
+                continue;
+            }
             let line = file.line_range(file.line_of(at as u32));
             let before = file.text[line.start..at].trim_end();
             let code = before.strip_suffix('#').or(before.strip_suffix("//"));

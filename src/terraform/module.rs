@@ -14,6 +14,8 @@ use crate::syntax::hcl::{Attribute, Block, Body};
 #[derive(Default)]
 pub struct Module {
     pub directory: PathBuf,
+    /// The same, once links are followed.
+    pub real_directory: PathBuf,
     pub files: Vec<FileId>,
     pub errors: Vec<SyntaxError>,
     pub locals: BTreeMap<CompactString, Attribute>,
@@ -24,14 +26,15 @@ pub struct Module {
 }
 
 impl Module {
-    pub fn load(directory: &Path, files: &Files) -> Self {
-        let mut module = Self { directory: directory.to_owned(), ..Self::default() };
+    pub fn load(directory: &Path, files: &Files, boundary: Option<&Path>) -> Self {
+        let mut module =
+            Self { directory: directory.to_owned(), real_directory: files.real(directory), ..Self::default() };
         let mut paths = files.list(directory);
         paths.retain(|path| files::is_configuration(path));
         paths.sort_by_key(|path| is_override(path));
-        for (path, file) in paths.iter().filter_map(|path| Some((path, files.read(path)?))) {
-            module.files.push(file);
-            match files.parse(file) {
+        for (path, read) in paths.iter().filter_map(|path| Some((path, files.read_within(path, boundary)?))) {
+            module.files.push(read.as_ref().map_or_else(|refusal| refusal.span.file, |&file| file));
+            match read.and_then(|file| files.parse(file)) {
                 Ok(body) => body.blocks.iter().for_each(|block| module.add(block, is_override(path))),
                 Err(error) => module.errors.push(error),
             }

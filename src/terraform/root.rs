@@ -29,8 +29,8 @@ pub struct Root {
     pub variables: HashMap<CompactString, Given>,
     pub value_files: Vec<FileId>,
     pub errors: Vec<SyntaxError>,
-    /// A file of values that cannot be read, such as an encrypted one, and may set any variable.
-    pub opaque_values: Option<FileId>,
+    /// The files of values that cannot be read, such as encrypted ones, and may set any variable.
+    pub opaque_values: Vec<SyntaxError>,
     /// By provider name, from the lock file.
     pub locked_providers: Vec<(String, String)>,
     /// By the names of the calls, joined with dots.
@@ -46,7 +46,12 @@ impl Root {
         let standard =
             listed.iter().filter(|path| path.ends_with("terraform.tfvars") || path.ends_with("terraform.tfvars.json"));
         let automatic = listed.iter().filter(|path| files::has_ending(path, &[".auto.tfvars", ".auto.tfvars.json"]));
-        standard.chain(automatic).filter_map(|path| files.read(path)).for_each(|file| root.add_values(file, files));
+        for read in standard.chain(automatic).filter_map(|path| files.read_within(path, files.repository(directory))) {
+            match read {
+                Ok(file) => root.add_values(file, files),
+                Err(refusal) => root.add_opaque_values(refusal),
+            }
+        }
         let first_file = listed.iter().find(|path| files::is_configuration(path)).map_or(directory, PathBuf::as_path);
         for variable in &config.settings_for(first_file).terraform_variables {
             match variable {
@@ -69,12 +74,16 @@ impl Root {
             Ok(body) => {
                 self.variables.extend(body.attributes.iter().map(|a| (a.name.clone(), Given::Written(a.clone()))))
             }
-            Err(_) if files.sources[file].text.contains('\0') => {
-                self.variables.retain(|name, _| name == WORKSPACE);
-                self.opaque_values = Some(file);
+            Err(error) if files.sources[file].text.contains('\0') => {
+                self.add_opaque_values(SyntaxError::limit("it is not text".into(), error.span));
             }
             Err(error) => self.errors.push(error),
         }
+    }
+
+    fn add_opaque_values(&mut self, refusal: SyntaxError) {
+        self.variables.retain(|name, _| name == WORKSPACE);
+        self.opaque_values.push(refusal);
     }
 
     pub fn installed_version(&self, call_address: &str) -> Option<&str> {

@@ -26,6 +26,8 @@ mod kops_reading;
 mod kops_refusals;
 mod kops_v1alpha3;
 mod kops_version;
+mod limits;
+mod odd_files;
 mod other_base;
 mod output;
 mod pages;

@@ -7,7 +7,7 @@ use crate::config::{TemplateSettings, ValueLayer};
 use crate::lint::Input;
 use crate::source::{Draft, FileId, Snapshot, Sources, Span, git};
 use crate::syntax::gotemplate::{self, RenderError, RenderErrorKind, Values};
-use crate::syntax::{Value, yaml};
+use crate::syntax::{Value, family, yaml};
 
 /// How deep a directory of values or snippets is read.
 const MAX_DEPTH: usize = 16;
@@ -83,10 +83,16 @@ fn merge_file(values: &mut Values, file: FileId, sources: &Sources) -> Result<()
     };
     let text = &sources[file].text;
     let stream = yaml::parse(file, text, 0..text.len());
+    if let Some(error) = family::invalid_byte(file, &sources[file]) {
+        return Err(fault(error.span, &error.message, error.remedy(sources)));
+    }
     match (stream.documents.first().map(|document| &document.root), stream.error) {
         (Some(root), _) if matches!(root.value, Value::Map(_)) => values.merge_tree(root),
         (Some(root), _) if !matches!(root.value, Value::Null) => {
             return Err(fault(root.span, &format!("it is {}", root.type_name()), "write a map of names to values"));
+        }
+        (None, Some(error)) if error.is_limit => {
+            return Err(RenderError { kind: RenderErrorKind::Limit, ..fault(error.span, &error.message, "") });
         }
         (None, Some(error)) => return Err(fault(error.span, &error.message, "check the indentation and the quotes")),
         _ => {}

@@ -40,7 +40,9 @@ pub fn parse(file: FileId, text: &str) -> Result<Body, SyntaxError> {
             continue;
         }
         let is_limit = is_repeat
-            || ["recursion", "nesting", "too many", "limit"].iter().any(|word| error.message().contains(word));
+            || ["recursion", "nesting", "too many", "limit", "at most"]
+                .iter()
+                .any(|word| error.message().contains(word));
         let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
         return Err(SyntaxError { message: error.message().to_owned(), span, is_limit });
     }

@@ -82,9 +82,9 @@ impl Sketch {
     fn parse(draft: Draft, template: FileId, sources: &Sources) -> Self {
         let file = sources.add(draft.into_file(&sources[template]));
         let text = &sources[file].text;
-        let (mut sketch, mut start) = (Self::default(), 0);
+        let (mut sketch, mut start, mut expansion) = (Self::default(), 0, yaml::Expansion::default());
         for end in text.match_indices("\n---").map(|(at, _)| at + 1).chain([text.len()]) {
-            let stream = yaml::parse(file, text, start..end);
+            let stream = yaml::parse_part(file, text, start..end, &mut expansion);
             match stream.error {
                 Some(error) if doubles_quotes(sources.text(sources.line(error.span))) => {
                     sketch.errors.push(SyntaxError::new("the value is quoted twice", sources.line(error.span)));

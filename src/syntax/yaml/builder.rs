@@ -10,8 +10,10 @@ use super::{Document, DuplicateKey, MAX_DEPTH, SyntaxError, scalar};
 use crate::source::{HOLE, Span};
 use crate::syntax::{Entry, Node, Style, Value};
 
-/// How many nodes the aliases of one stream may stand for.
-const MAX_ALIASED_NODES: usize = 1_000_000;
+/// How many nodes the aliases of one file may stand for.
+const MAX_ALIASED_NODES: usize = 250_000;
+/// This much text counts as one more node, since whatever walks the tree may copy it.
+const NODE_BYTES: usize = 64;
 
 /// Above this many keys, a hash map finds repeats faster than a scan.
 const SCANNED_KEYS: usize = 32;
@@ -39,16 +41,16 @@ pub struct Builder<'a> {
     pending: Vec<Node>,
     open: Vec<Open>,
     anchors: HashMap<usize, (Node, Extent)>,
-    aliased_nodes: usize,
+    aliased_nodes: &'a mut usize,
     duplicates: Vec<DuplicateKey>,
     overrides: Vec<DuplicateKey>,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str, aliased_nodes: &'a mut usize) -> Self {
         let (pending, open) = (Vec::with_capacity(48), Vec::with_capacity(8));
         let (duplicates, overrides) = (Vec::new(), Vec::new());
-        Self { text, pending, open, anchors: HashMap::new(), aliased_nodes: 0, duplicates, overrides }
+        Self { text, pending, open, anchors: HashMap::new(), aliased_nodes, duplicates, overrides }
     }
 
     pub fn finish(&mut self, marker: Option<Span>) -> Option<Document> {
@@ -61,7 +63,7 @@ impl<'a> Builder<'a> {
         match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 let node = self.scalar(&value, style, tag.as_deref(), span);
-                self.add(node, anchor_id, SCALAR)
+                self.add(node, anchor_id, Extent { nodes: 1 + value.len() / NODE_BYTES, ..SCALAR })
             }
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span),
             Event::SequenceStart { style, anchor_id, .. } | Event::MappingStart { style, anchor_id, .. } => {
@@ -103,8 +105,8 @@ impl<'a> Builder<'a> {
         let Some((node, extent)) = self.anchors.get(&anchor).cloned() else {
             return Err(SyntaxError::new("this alias refers to the value that it is part of", span));
         };
-        self.aliased_nodes += extent.nodes;
-        if self.aliased_nodes > MAX_ALIASED_NODES {
+        *self.aliased_nodes += extent.nodes;
+        if *self.aliased_nodes > MAX_ALIASED_NODES {
             let message = format!("aliases expand to more than the limit of {MAX_ALIASED_NODES} values");
             return Err(SyntaxError::limit(message, span));
         }

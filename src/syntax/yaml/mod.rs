@@ -47,11 +47,22 @@ pub struct DuplicateKey {
 
 /// Parses `text[range]`, giving spans in the whole of `text`.
 pub fn parse(file: FileId, text: &str, range: Range<usize>) -> Stream {
-    let stream = lower(file, text, range.clone(), None);
+    parse_part(file, text, range, &mut Expansion::default())
+}
+
+/// What the aliases of a file have stood for so far.
+#[derive(Clone, Copy, Default)]
+pub struct Expansion(usize);
+
+/// The same for one of several parts of a file, which share the limit on aliases.
+pub fn parse_part(file: FileId, text: &str, range: Range<usize>, expansion: &mut Expansion) -> Stream {
+    let before = *expansion;
+    let stream = lower(file, text, range.clone(), None, expansion);
     let is_refused = stream.error.as_ref().is_some_and(|error| !error.is_limit);
     let Some(mended) = is_refused.then(|| mend::mend(&text[range.clone()])).flatten() else { return stream };
 
-    let mut stream = lower(file, text, range.clone(), Some(&mended.text));
+    *expansion = before;
+    let mut stream = lower(file, text, range.clone(), Some(&mended.text), expansion);
     let blanked = mended.comments.iter().map(|at| range.start + at.start..range.start + at.end);
     stream.comments.extend(blanked.filter(|at| text[at.clone()].contains("iglint:")).map(|at| Span::new(file, at)));
     stream.comments.sort_by_key(|comment| comment.start);
@@ -72,9 +83,9 @@ fn events(text: &str) -> impl Iterator<Item = Result<(Event<'_>, granit_parser::
 }
 
 /// `mended` is read in the place of `text[range]`.
-fn lower(file: FileId, text: &str, range: Range<usize>, mended: Option<&str>) -> Stream {
+fn lower(file: FileId, text: &str, range: Range<usize>, mended: Option<&str>, expansion: &mut Expansion) -> Stream {
     let mut stream = Stream::default();
-    let mut builder = Builder::new(text);
+    let mut builder = Builder::new(text, &mut expansion.0);
     let mut marker = None;
     for parsed in events(mended.unwrap_or(&text[range.clone()])) {
         let step = parsed.map_err(|error| scan_error(&error, file, text, &range)).and_then(|(mut event, span)| {

@@ -13,6 +13,9 @@ use crate::terraform::value::{Symbol, Value};
 /// How deep `fileset` looks for a pattern with `**`.
 const FILESET_DEPTH: usize = 8;
 
+/// These do not go through the collection that they are given.
+const DIRECT_ACCESS: &[&str] = &["element", "length", "lookup"];
+
 impl Evaluator<'_> {
     pub(super) fn call(&self, name: &str, arguments: &[Expr], expands_last: bool, span: Span) -> Evaluated {
         match (name, arguments) {
@@ -32,14 +35,15 @@ impl Evaluator<'_> {
                 None => return Ok(Symbol::new(&format!("{name}..."), [values, vec![last]].concat()).at(span)),
             }
         }
+        let is_read = |value: &&Value| !DIRECT_ACCESS.contains(&name) || value.as_str().is_some();
+        self.budget.spend(values.iter().filter(is_read).map(breadth).sum())?;
         let result = match values.first().and_then(Value::as_str) {
             Some(path) if name.starts_with("file") || name == "templatefile" => self.on_file(name, path, &values, span),
             _ => None,
         };
         let result = result.unwrap_or_else(|| functions::call(name, values, span))?;
-        // Results share their parts, so only the top of a collection is new work.
-        let size = result.items().map(<[_]>::len).or(result.entries().map(|map| map.len()));
-        self.budget.spend(size.or(result.as_str().map(|text| text.len() / 16)).unwrap_or(0) as u64)?;
+        // Other results share their parts, so only their top is new work.
+        self.budget.spend(if name.ends_with("decode") { result.weight().into() } else { breadth(&result) })?;
         Ok(result)
     }
 
@@ -116,6 +120,12 @@ impl Evaluator<'_> {
             span,
         ))
     }
+}
+
+/// The steps that it takes to go through the top of a value.
+fn breadth(value: &Value) -> u64 {
+    let size = value.items().map(<[_]>::len).or(value.entries().map(|map| map.len()));
+    size.or(value.as_str().map(|text| text.len() / 16)).unwrap_or(0) as u64
 }
 
 /// An unknown value might be an error when Terraform evaluates it, unless it is a resource's own attribute.

@@ -21,7 +21,7 @@ pub fn elements(collection: &Value) -> Option<Vec<(Value, Value)>> {
         Kind::Set(items) => items.iter().map(|item| (collection.part(item), collection.part(item))).collect(),
         Kind::Map(map) => {
             let pair = |(key, value): (&CompactString, &Value)| {
-                (Value::string(key, value.site.unwrap_or(span)), collection.part(value))
+                (collection.part(&Value::string(key, value.site.unwrap_or(span))), collection.part(value))
             };
             map.iter().map(pair).collect()
         }
@@ -47,7 +47,9 @@ impl Evaluator<'_> {
             return Ok(map);
         }
         let mut turns = Vec::new();
-        for (key, value) in elements(&collection).ok_or_else(|| Failure("`for` needs a collection".into()))? {
+        let elements = elements(&collection).ok_or_else(|| Failure("`for` needs a collection".into()))?;
+        self.budget.spend(elements.len() as u64)?;
+        for (key, value) in elements {
             turns.extend(self.turn_with(each, key, value)?);
         }
         let is_unknown = |part: &Option<Value>| part.as_ref().is_some_and(|part| part.symbol().is_some());

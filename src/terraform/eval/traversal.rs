@@ -4,10 +4,14 @@ use super::Evaluator;
 use crate::source::Span;
 use crate::syntax::hcl::Step;
 use crate::terraform::functions::{self, Evaluated, Failure};
+use crate::terraform::limits;
 use crate::terraform::value::{Kind, Symbol, Value};
 
 impl Evaluator<'_> {
     pub(super) fn traverse(&self, mut value: Value, steps: &[Step], span: Span) -> Evaluated {
+        if steps.len() > limits::VALUE_DEPTH.into() {
+            return Err(self.budget.exceed("the size of a value"));
+        }
         let mut position = 0;
         while let Some(step) = steps.get(position) {
             position += 1;

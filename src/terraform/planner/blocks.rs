@@ -83,7 +83,7 @@ impl Planner<'_> {
         let mut unlisted = None;
         let each = match (attribute.name == "count", value.as_int().and_then(|count| usize::try_from(count).ok())) {
             (true, Some(count)) if count > limits::INSTANCES => {
-                self.budget.exceed("the instances of one block");
+                self.budget.exceed("instances");
                 Some(Vec::new())
             }
             (true, Some(count)) => {

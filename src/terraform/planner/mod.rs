@@ -21,6 +21,7 @@ use names::{Instance, Scope};
 use super::constraint;
 use super::eval::Budget;
 use super::files::Files;
+use super::limits;
 use super::module::Module;
 use super::plan::{BlindSpot, Plan};
 use super::resource::{Declaration, Resource};
@@ -69,9 +70,9 @@ impl Planner<'_> {
     fn finish(self) -> Plan {
         let mut plan = self.plan.take();
         plan.providers.extend(self.root.locked_providers.iter().cloned());
-        if let Some(file) = self.root.opaque_values {
-            let reason = "it is not text, so every variable that it may set is unknown".to_owned();
-            plan.unchecked.push(Unchecked { path: self.files.sources[file].path.clone(), reason });
+        for SyntaxError { message, span, .. } in &self.root.opaque_values {
+            let reason = format!("{message}, so every variable that it may set is unknown");
+            plan.unchecked.push(Unchecked { path: self.files.sources[span.file].path.clone(), reason });
         }
         if let Some((limit, &file)) = self.budget.exceeded().zip(plan.files.get(self.root.value_files.len())) {
             let (span, reason) = (Span::new(file, 0..0), format!("its module is past the limit on {limit}"));
@@ -100,7 +101,7 @@ impl Planner<'_> {
     fn note_errors(&self, errors: &[SyntaxError]) {
         for error in errors {
             if error.is_limit {
-                let reason = format!("its module is not checked, since iglint cannot parse it: {}", error.message);
+                let reason = format!("its module is not checked: {}", error.message);
                 let path = self.files.sources[error.span.file].path.clone();
                 self.plan.borrow_mut().unchecked.push(Unchecked { path, reason });
             }
@@ -123,7 +124,7 @@ impl Planner<'_> {
         if let Some(known) = self.plan.borrow().resources.get(address) {
             return Some(known.clone());
         }
-        if self.declaring.borrow().iter().any(|open| open == address) {
+        if self.declaring.borrow().iter().any(|open| open == address) || !self.has_room() {
             return None;
         }
         self.declaring.borrow_mut().push(address.to_owned());
@@ -131,6 +132,14 @@ impl Planner<'_> {
         self.declaring.borrow_mut().pop();
         self.plan.borrow_mut().resources.insert(address.to_owned(), resource.clone());
         Some(resource)
+    }
+
+    /// Whether the limits allow one more instance of a resource or a module.
+    fn has_room(&self) -> bool {
+        if self.plan.borrow().resources.len() + self.instances.borrow().len() >= limits::INSTANCES {
+            self.budget.exceed("instances");
+        }
+        self.budget.exceeded().is_none()
     }
 
     /// The first release of the AWS provider that the lock file, or else the constraint, rules out.

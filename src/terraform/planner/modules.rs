@@ -14,6 +14,9 @@ use crate::terraform::plan::{BlindSpot, Group};
 use crate::terraform::value::{Symbol, Value};
 use crate::terraform::{address, discovery, eks_module, limits};
 
+/// What each block of a module counts for, in each instance of that module.
+const BLOCK_STEPS: u64 = 5;
+
 impl Planner<'_> {
     pub(super) fn root_instance(&self) -> Rc<Instance> {
         self.instantiate(&self.root.directory, String::new(), None)
@@ -80,14 +83,21 @@ impl Planner<'_> {
         let directory = paths::normalise(&parent.module.directory.join(source));
         let around: Vec<_> =
             std::iter::successors(Some(parent), |inner| Some(&inner.caller.as_ref()?.instance)).collect();
-        let is_ring = around.iter().any(|outer| outer.module.directory == directory);
-        let is_allowed = !is_ring && around.len() < limits::MODULE_DEPTH && self.budget.spend(100).is_ok();
-        let is_known = self.modules.borrow().contains_key(&directory);
-        if !is_allowed || !(is_known || self.files.is_inside(&directory, &self.root.boundary)) {
+        let known = self.modules.borrow().get(&directory).map(|module| module.real_directory.clone());
+        let real = known.unwrap_or_else(|| self.files.real(&directory));
+        let is_ring = around.iter().any(|outer| outer.module.real_directory == real);
+        if is_ring || !(directory.starts_with(&self.root.boundary) && real.starts_with(&self.root.boundary)) {
+            return None;
+        }
+        if around.len() >= limits::MODULE_DEPTH {
+            self.budget.exceed("modules inside each other");
+        }
+        if !self.has_room() {
             return None;
         }
         let caller = Caller { instance: parent.clone(), block: block.clone(), repetition: repetition.clone() };
         let instance = self.instantiate(&directory, prefix.clone(), Some(caller));
+        self.budget.spend(BLOCK_STEPS * instance.module.named.len() as u64).ok()?;
         (!instance.module.files.is_empty())
             .then(|| self.instances.borrow_mut().entry(prefix).or_insert(instance).clone())
     }
@@ -95,7 +105,8 @@ impl Planner<'_> {
     fn instantiate(&self, directory: &Path, prefix: String, caller: Option<Caller>) -> Rc<Instance> {
         let known = self.modules.borrow().get(directory).cloned();
         let module = known.unwrap_or_else(|| {
-            let module = Rc::new(Module::load(directory, self.files));
+            let boundary = if caller.is_some() { Some(&*self.root.boundary) } else { self.files.repository(directory) };
+            let module = Rc::new(Module::load(directory, self.files, boundary));
             self.note_errors(&module.errors);
             self.plan.borrow_mut().files.extend(&module.files);
             self.modules.borrow_mut().insert(directory.to_owned(), module.clone());

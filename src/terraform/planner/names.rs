@@ -64,7 +64,7 @@ impl Scope<'_> {
                 |name| block.body.attribute(name).map(|attribute| self.planner.attribute_value(attribute, self));
             let is = |name, wanted| setting(name).and_then(|value| value.as_bool()) == Some(wanted);
             let given = self.given(name, block).filter(|value| !(value.is_null() && is("nullable", false)));
-            let is_hidden = self.instance.caller.is_none() && self.planner.root.opaque_values.is_some();
+            let is_hidden = self.instance.caller.is_none() && !self.planner.root.opaque_values.is_empty();
             let value = given.or_else(|| setting("default").filter(|_| !is_hidden));
             let mut value =
                 value.unwrap_or_else(|| Symbol::new(&reference, Vec::from_iter(setting("default"))).at(block.span));
