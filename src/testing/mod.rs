@@ -6,7 +6,6 @@ mod properties;
 mod reformat;
 #[cfg(test)]
 mod samples;
-#[cfg(fuzzing)]
 pub mod targets;
 #[cfg(test)]
 mod yaml_agreement;

@@ -48,3 +48,12 @@ fn parts<const N: usize>(input: &str) -> [&str; N] {
     let mut parts = input.splitn(N, '\x0c');
     std::array::from_fn(|_| parts.next().unwrap_or_default())
 }
+
+#[test]
+fn every_target_takes_any_number_of_files() {
+    assert_eq!(parts("a\x0cb\x0cc"), ["a", "b\x0cc"]);
+    assert_eq!(parts("a"), ["a", ""]);
+    for target in [yaml, template, hcl] {
+        ["", "a: {{ .b }}\x0cb: 1\x0c\x0ca = 1"].into_iter().for_each(target);
+    }
+}
