@@ -162,9 +162,9 @@ fn a_tracked_but_ignored_or_excluded_file_is_not_gone() {
 fn links_are_followed_in_both_revisions() {
     let project = repository();
     let link = |target: &str, name: &str| std::os::unix::fs::symlink(target, project.path().join(name)).unwrap();
-    project.write("shared/gpu.yaml", group("gpu", ""));
+    project.write("common/gpu.yaml", group("gpu", ""));
     project.write("../outside.yaml", group("outside", ""));
-    link("../shared/gpu.yaml", "groups/gpu.yaml");
+    link("../common/gpu.yaml", "groups/gpu.yaml");
     link("../../outside.yaml", "groups/outside.yaml");
     project.commit();
     project.git(&["mv", NODES, "groups/real.yaml"]);
