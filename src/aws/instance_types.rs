@@ -1,5 +1,8 @@
 //! The table of EC2 instance types, searched in place.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use super::Architecture;
 use crate::{table, text};
 
@@ -133,7 +136,17 @@ fn family_of(name: &str) -> &str {
 }
 
 fn row_named(name: &str) -> Option<Row> {
-    table::rows(tail_from(name)).next().filter(|row: &Row| row[0] == name)
+    thread_local! {
+        /// Several rules ask about each type, and a fleet uses few.
+        static FOUND: RefCell<HashMap<&'static str, Row>> = RefCell::default();
+    }
+    FOUND.with_borrow_mut(|found| {
+        found.get(name).copied().or_else(|| {
+            let row = table::rows(tail_from(name)).next().filter(|row: &Row| row[0] == name)?;
+            found.insert(row[0], row);
+            Some(row)
+        })
+    })
 }
 
 fn family_rows(name: &str) -> impl Iterator<Item = Row> {
