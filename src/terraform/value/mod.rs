@@ -14,7 +14,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::rc::Rc;
 
 pub use blame::blame;
-use compact_str::CompactString;
+use compact_str::{CompactString, ToCompactString};
 pub use compare::{Verdict, compare};
 pub use partial::{PartialMap, Possible};
 pub use selection::{SelectionEdit, WORKSPACE};
