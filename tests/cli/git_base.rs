@@ -170,7 +170,7 @@ fn links_are_followed_in_both_revisions() {
     project.git(&["mv", NODES, "groups/real.yaml"]);
     link("real.yaml", NODES);
     assert_eq!(project.effects(&[]), NOTHING);
-    resize(&project, "shared/gpu.yaml");
+    resize(&project, "common/gpu.yaml");
     assert_eq!(project.effects(&[]), ["roll gpu"]);
     assert_eq!(project.effects(&["groups/gpu.yaml"]), ["roll gpu"]);
 }
