@@ -82,14 +82,16 @@ impl Pass<'_> {
         let tool = |cluster: &Cluster| Tool::resolve(cluster, self.input, self.pins);
         let is_due = |file: FileId| self.is_first || sources[file].environment.is_some();
         let is_cluster_due = |cluster: &&Cluster| cluster.objects().any(|object| is_due(object.file()));
-        let clusters = pairing::pair(manifests, sources);
-        let of_files = manifests
-            .par_iter()
-            .filter(|m| is_due(m.file))
-            .map(|m| runner::check_manifest(m, sources).merge(sketch::check_branches(m, manifests, tool, sources)));
-        let of_clusters =
-            clusters.par_iter().filter(is_cluster_due).map(|c| runner::check_cluster(c, &tool(c), sources));
-        let mut analysis = of_files.chain(of_clusters).reduce(Analysis::default, Analysis::merge);
+        let check_file = |manifest: &Arc<Manifest>| {
+            runner::check_manifest(manifest, sources).merge(sketch::check_branches(manifest, manifests, tool, sources))
+        };
+        let of_files = manifests.par_iter().filter(|manifest| is_due(manifest.file)).map(check_file);
+        let (clusters, of_files) =
+            rayon::join(|| pairing::pair(manifests, sources), || of_files.reduce(Analysis::default, Analysis::merge));
+        // Small batches keep every core busy to the end.
+        let due = clusters.par_iter().with_max_len(8).filter(is_cluster_due);
+        let of_clusters = due.map(|cluster| runner::check_cluster(cluster, &tool(cluster), sources));
+        let mut analysis = of_files.merge(of_clusters.reduce(Analysis::default, Analysis::merge));
         analysis.units = self.units(manifests, &clusters);
         let subjects = |edits: &[edit::ClusterEdit]| match self.input.has_policies() {
             true => subjects::of(clusters.iter().filter(is_cluster_due), edits, sources),

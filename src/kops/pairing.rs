@@ -48,7 +48,7 @@ pub fn pair<'a>(manifests: &'a [Arc<Manifest>], sources: &'a Sources) -> Vec<Clu
     let hiding: HashSet<&Path> =
         unreadable.flat_map(|manifest| sources[manifest.file].directory().ancestors().take(3)).collect();
     for cluster in &mut clusters {
-        let is_near = cluster.objects().any(|object| hiding.contains(directory_of(object)));
+        let is_near = !hiding.is_empty() && cluster.objects().any(|object| hiding.contains(directory_of(object)));
         cluster.has_unreadable_files = is_near;
     }
     clusters

@@ -113,7 +113,7 @@ pub fn run(input: &Input) -> Outcome {
     let is_asked =
         |file: FileId| (listed.contains(&file) || covers(&sources[file].path)) && is_reached(&sources[file].path);
     let mut counted = HashSet::new();
-    files.retain(|&file| is_asked(file) && counted.insert(&sources[file].path));
+    files.retain(|&file| is_asked(file) && counted.insert(sources[file].path.as_os_str()));
     findings.retain(|finding| is_asked(finding.span.file));
     impacts.retain(|impact| impact.causes.iter().any(|cause| is_asked(cause.span.file) || is_asked(impact.span.file)));
     let templates: HashSet<FileId> =

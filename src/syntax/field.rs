@@ -49,7 +49,14 @@ impl<'a> Field<'a> {
 
     /// Follows a dotted path.
     pub fn get(self, path: &str) -> Self {
-        text::split(path, b'.').fold(self, Self::child)
+        let mut field = self;
+        for key in text::split(path, b'.') {
+            field = field.child(key);
+            if !matches!(field.state, State::Written(_)) {
+                break;
+            }
+        }
+        field
     }
 
     /// Follows one key, which may hold dots.

@@ -97,7 +97,9 @@ impl Node {
     }
 
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        self.entries().iter().find(|entry| entry.key == key)
+        // Most keys of the same length differ in their last byte, which saves a call to compare them.
+        let ends = |key: &str| (key.len(), key.as_bytes().last().copied());
+        self.entries().iter().find(|entry| ends(&entry.key) == ends(key) && entry.key == key)
     }
 
     /// Whether this is a map that may have more keys than it shows, or a list that may have other items.

@@ -114,6 +114,7 @@ pub struct Group<'a> {
     pub policy: Field<'a>,
     /// `None` when it is missing, invalid or unknown.
     pub role: Option<Role>,
+    is_karpenter: bool,
 }
 
 impl<'a> Group<'a> {
@@ -126,7 +127,8 @@ impl<'a> Group<'a> {
             "Bastion" => Some(Role::Bastion),
             _ => None,
         });
-        Self { object, spec, policy: spec.child("mixedInstancesPolicy"), role }
+        let is_karpenter = spec.child("manager").str() == Some("Karpenter");
+        Self { object, spec, policy: spec.child("mixedInstancesPolicy"), role, is_karpenter }
     }
 
     pub fn name(&self) -> Option<&'a str> {
@@ -139,7 +141,7 @@ impl<'a> Group<'a> {
     }
 
     pub fn is_karpenter(&self) -> bool {
-        self.spec.child("manager").str() == Some("Karpenter")
+        self.is_karpenter
     }
 
     pub fn may_be_karpenter(&self) -> bool {

@@ -91,6 +91,9 @@ impl<'a> Renderer<'a> {
     /// `manifests`, with each template that has values replaced by its output. Call it for the current revision first.
     pub fn render(&mut self, snapshot: &Snapshot, manifests: &[Arc<Manifest>]) -> Vec<Arc<Manifest>> {
         let Input { sources, config, .. } = *self.input;
+        if !config.renders_templates() {
+            return manifests.to_vec();
+        }
         let as_written: HashMap<&Path, &Arc<Manifest>> =
             manifests.iter().map(|manifest| (&*sources[manifest.file].path, manifest)).collect();
         let (mut replaced, mut rendered) = (HashSet::new(), Vec::new());

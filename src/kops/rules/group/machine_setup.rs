@@ -69,10 +69,10 @@ pub fn empty_string(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
             );
         }
     };
-    for key in ["urlAmd64", "hashAmd64", "urlArm64", "hashArm64"] {
-        let packages = spec.get("containerd.packages");
-        let partner = if key.starts_with("url") { key.replace("url", "hash") } else { key.replace("hash", "url") };
-        if packages.child(&partner).is_absent() {
+    let packages = spec.get("containerd.packages");
+    let pairs = [("urlAmd64", "hashAmd64"), ("urlArm64", "hashArm64")];
+    for (key, partner) in pairs.into_iter().flat_map(|(url, hash)| [(url, hash), (hash, url)]) {
+        if packages.child(partner).is_absent() {
             check(packages.child(key), if object.kind == Some(Kind::Cluster) { "1.19.." } else { "1.24.." });
         }
     }
