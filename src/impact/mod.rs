@@ -127,6 +127,9 @@ pub struct GroupId {
 }
 
 impl GroupId {
+    /// The name under which settings outside the groups are reported, where a tool applies them on their own.
+    pub const WHOLE_CLUSTER: &str = "(cluster)";
+
     /// Whether `text` is `NAME` or `CLUSTER/NAME`.
     pub fn is_called(&self, text: &str) -> bool {
         text.strip_suffix(&self.name)

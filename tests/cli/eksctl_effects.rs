@@ -112,6 +112,7 @@ fn settings_outside_the_groups_have_a_row_and_scripts_stay_hidden() {
     assert!(!project.run(&["diff"]).stdout.contains("secret") && !project.run(&["check"]).stdout.contains("secret"));
     let project = edited(HEAD, &format!("{HEAD}vpc: {{cidr: 10.0.0.0/16}}\n"));
     assert_eq!(project.check(&[]), ["warning eksctl/edit-ignored c.yaml:6"]);
+    assert!(project.run(&["diff"]).stdout.contains("1 cluster "));
     assert!(project.check(&["--accept", "(cluster)"]).is_empty());
     project.edit("c.yaml", "16}", "16} # iglint: accept[(cluster)] not created yet");
     assert!(project.check(&[]).is_empty());

@@ -13,9 +13,6 @@ use crate::source::Sources;
 use crate::syntax::Field;
 use crate::text::{self, shell_word};
 
-/// The name under which the settings outside the groups are reported.
-pub const WHOLE_CLUSTER: &str = "(cluster)";
-
 const CREATE_CLUSTER: &str = "create cluster -f {file}";
 const CREATE_GROUP: &str = "create nodegroup -f {file} --include {name}";
 /// `-f --only-missing` would also delete the groups that other files or tools define.
@@ -94,7 +91,7 @@ fn impact(
     sources: &Sources,
 ) -> Impact {
     let written = |path| edit::written(cluster.get(path), sources);
-    let own_name = if is_whole { WHOLE_CLUSTER.to_owned() } else { edit::written(name, sources) };
+    let own_name = if is_whole { GroupId::WHOLE_CLUSTER.to_owned() } else { edit::written(name, sources) };
     let id = GroupId { cluster: written("metadata.name"), name: own_name };
     let values = [
         ("{file}", sources.display(&sources[edit.file].path)),

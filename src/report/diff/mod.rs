@@ -9,7 +9,7 @@ use std::io::{self, Write};
 pub(super) use markdown::tables;
 
 use super::Terminal;
-use crate::impact::{Cause, Effect, Impact, Nodes};
+use crate::impact::{Cause, Effect, GroupId, Impact, Nodes};
 use crate::lint::Outcome;
 use crate::source::Sources;
 use crate::text::{self, count};
@@ -118,14 +118,17 @@ fn sentence(outcome: &Outcome) -> String {
         (Effect::Create, "is created", "are created"),
         (Effect::InPlace, "changes in place", "change in place"),
     ];
-    let clause = |(effect, one, many): (Effect, &str, &str)| {
-        let groups: Vec<&Impact> = outcome.impacts.iter().filter(|impact| impact.effect == effect).collect();
+    let noun_of = |impact: &Impact| if impact.id.name == GroupId::WHOLE_CLUSTER { "cluster" } else { "group" };
+    let clause = |noun: &str, (effect, one, many): (Effect, &str, &str)| {
+        let is_counted = |impact: &&Impact| impact.effect == effect && noun_of(impact) == noun;
+        let groups: Vec<&Impact> = outcome.impacts.iter().filter(is_counted).collect();
         let nodes = Nodes::total(groups.iter().copied()).filter(|_| effect >= Effect::Roll);
         let nodes = nodes.map(|nodes| format!(", {}", nodes.counted())).unwrap_or_default();
         let verb = if groups.len() == 1 { one } else { many };
-        (!groups.is_empty()).then(|| format!("{} {verb}{nodes}", count(groups.len(), "group")))
+        (!groups.is_empty()).then(|| format!("{} {verb}{nodes}", count(groups.len(), noun)))
     };
-    match verbs.into_iter().filter_map(clause).collect::<Vec<_>>().join("; ") {
+    let clauses = ["group", "cluster"].into_iter().flat_map(|noun| verbs.map(|verb| clause(noun, verb)));
+    match clauses.flatten().collect::<Vec<_>>().join("; ") {
         clauses if !clauses.is_empty() => clauses + ".",
         _ if !outcome.unchecked.is_empty() => "No change to the groups that could be read.".to_owned(),
         _ if outcome.files == 0 => "No manifests found.".to_owned(),
