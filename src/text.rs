@@ -80,10 +80,15 @@ pub fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) ->
 }
 
 /// "a, b, c and 4 more".
-pub fn some_of(mut items: Vec<String>) -> String {
-    if items.len() > LISTED_ITEMS + 1 {
-        let rest = items.drain(LISTED_ITEMS..).count();
-        items.push(format!("{rest} more"));
+pub fn some_of(items: Vec<String>) -> String {
+    first_of(items, LISTED_ITEMS, "more")
+}
+
+/// Names `shown` items and counts the others as `rest`. A single other is named too, since that is no longer.
+pub fn first_of(mut items: Vec<String>, shown: usize, rest: &str) -> String {
+    if items.len() > shown + 1 {
+        let others = items.drain(shown..).count();
+        items.push(format!("{others} {rest}"));
     }
     list(items, "and")
 }

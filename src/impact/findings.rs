@@ -76,10 +76,5 @@ fn finding(cause: &Cause, groups: &[&Impact], sources: &Sources) -> Finding {
 }
 
 fn names(groups: &[&Impact]) -> String {
-    let mut names: Vec<String> = groups.iter().map(|impact| code(&impact.id.name)).collect();
-    if names.len() > NAMED_GROUPS + 1 {
-        let rest = names.drain(NAMED_GROUPS..).count();
-        names.push(format!("{rest} more groups"));
-    }
-    text::list(names, "and")
+    text::first_of(groups.iter().map(|impact| code(&impact.id.name)).collect(), NAMED_GROUPS, "more groups")
 }

@@ -13,10 +13,7 @@ pub fn syntax(manifest: &Manifest, cx: &Context, out: &mut Vec<Finding>) {
 }
 
 pub fn duplicate_key(object: &Object, _: &Context, out: &mut Vec<Finding>) {
-    // Two objects that lack a separator repeat every top-level key, which is one mistake.
-    let is_top_level = |span| object.root.entries().iter().any(|entry| entry.key_span == span);
-    let mut openings = object.duplicates.iter().filter(|key| key.key == "apiVersion" || key.key == "kind");
-    if let Some(opening) = openings.find(|key| is_top_level(key.second)) {
+    if let Some(opening) = object.duplicates.iter().find(|key| key.opens_second_object(&object.root)) {
         return out.push(
             Finding::error(opening.second, "a second object starts here without a separator")
                 .related(opening.first, "the first object")

@@ -93,10 +93,7 @@ fn missing_separator(key: Span, sources: &Sources) -> Option<Fix> {
 
 pub fn duplicate_key(manifest: &Manifest, sources: &Sources, out: &mut Vec<Finding>) {
     for object in &manifest.objects {
-        // Two objects that lack a separator repeat every top-level key, which is one mistake.
-        let is_top_level = |key_span| object.root.entries().iter().any(|entry| entry.key_span == key_span);
-        let mut of_objects = object.duplicates.iter().filter(|d| d.key == "apiVersion" || d.key == "kind");
-        let second_object = of_objects.find(|duplicate| is_top_level(duplicate.second));
+        let second_object = object.duplicates.iter().find(|key| key.opens_second_object(&object.root));
         if let Some(duplicate) = second_object {
             let opens_objects = object.root.entries().first().is_some_and(|first| first.key == duplicate.key);
             out.push(

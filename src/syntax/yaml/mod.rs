@@ -45,6 +45,14 @@ pub struct DuplicateKey {
     pub same_value: bool,
 }
 
+impl DuplicateKey {
+    /// Whether it is a second `apiVersion` or `kind` of `root`. Two objects that lack a separator repeat every
+    /// top-level key, which is one mistake.
+    pub fn opens_second_object(&self, root: &Node) -> bool {
+        matches!(&*self.key, "apiVersion" | "kind") && root.entries().iter().any(|entry| entry.key_span == self.second)
+    }
+}
+
 /// Parses `text[range]`, giving spans in the whole of `text`.
 pub fn parse(file: FileId, text: &str, range: Range<usize>) -> Stream {
     parse_part(file, text, range, &mut Expansion::default())
