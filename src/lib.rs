@@ -26,6 +26,7 @@ mod impact;
 mod kubernetes;
 mod lint;
 mod manifest;
+mod parallel;
 mod policy;
 mod releases;
 mod report;

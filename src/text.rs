@@ -94,6 +94,7 @@ pub fn first_of(mut items: Vec<String>, shown: usize, rest: &str) -> String {
 }
 
 /// `str::split` at an ASCII byte, without its cost of setting up a search: the parts here are a few bytes long.
+#[inline]
 pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> + Clone {
     let mut rest = Some(text);
     std::iter::from_fn(move || {

@@ -52,7 +52,12 @@ impl Version {
     }
 
     /// Whether this is in `ranges`, written as for [`Releases`].
+    #[inline]
     pub fn is_in(self, ranges: &'static str) -> bool {
+        // Rules ask this of every group, and nearly always in this form.
+        if let [b'1', b'.', tens @ b'0'..=b'9', ones @ b'0'..=b'9', b'.', b'.'] = *ranges.as_bytes() {
+            return self.series() >= (1, u32::from(tens - b'0') * 10 + u32::from(ones - b'0'));
+        }
         Releases(ranges).contains(self)
     }
 }

@@ -30,7 +30,11 @@ pub fn print(fixes: &Fixes, sources: &Sources, output: &Output) -> Result<(), Fa
         let mark = if original.encoding == Encoding::Utf8WithMark { "\u{feff}" } else { "" };
         let (old, new) = (format!("{mark}{}", original.text), format!("{mark}{text}"));
         let [from, to] = ["a", "b"].map(|side| patch_name(&format!("{side}/{}", sources.display(path))));
-        patch += &similar::TextDiff::from_lines(&old, &new).unified_diff().header(&from, &to).to_string();
+        let formatter = diffy::PatchFormatter::new().suppress_blank_empty(false);
+        let diff = formatter.fmt_patch(&diffy::create_patch(&old, &new)).to_string();
+        // The library's own two lines of heading do not quote names as git does.
+        let hunks = diff.splitn(3, '\n').nth(2).filter(|hunks| !hunks.is_empty());
+        patch.extend(hunks.map(|hunks| format!("--- {from}\n+++ {to}\n{hunks}")));
     }
     if std::io::stdout().is_terminal() {
         patch = patch.lines().map(|line| text::inert(&line.replace('\t', "    ")) + "\n").collect();

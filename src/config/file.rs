@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
 use super::strict::{self, Strict, boolean, check_map, optional};
 use super::{
-    BaseSetting, Config, ModuleMeaning, Override, PolicyRequest, Settings, TemplateSettings, TerraformVariable,
+    BaseSetting, Config, ModuleMeaning, Overrides, PolicyRequest, Settings, TemplateSettings, TerraformVariable,
     ValueLayer, check_assignments,
 };
 use crate::source::{Exclusions, Fatal, FileId, Sources, Span, check_readable, paths};
@@ -78,9 +78,7 @@ impl<'a> Reader<'a> {
             base: optional(root.get("base"), |field| self.base(field))?,
             only_new: optional(root.get("only-new"), boolean)?.unwrap_or(false),
             settings: self.settings(root)?,
-            overrides: strict::list(root.get("overrides"))?
-                .map(|item| self.override_(item))
-                .collect::<Result<_, _>>()?,
+            overrides: self.overrides(root.get("overrides"))?,
             policy_requests: self.strict.words(root.get("policies"))?.into_iter().map(request).collect(),
             modules: self.modules(root.get("modules"))?,
             rule_names: self.rule_names.take(),
@@ -125,12 +123,18 @@ impl<'a> Reader<'a> {
         })?))
     }
 
-    fn override_(&self, item: Field<'a>) -> Result<Override, Fatal> {
-        self.strict.check_keys(item, &[&["paths"], PER_PATH_KEYS].concat())?;
-        if !item.get("paths").is_set() {
-            return Err(Fatal::new("an override needs `paths`").at(item.span()));
+    fn overrides(&self, list: Field<'a>) -> Result<Overrides, Fatal> {
+        let mut overrides = Overrides::default();
+        for item in strict::list(list)? {
+            self.strict.check_keys(item, &[&["paths"], PER_PATH_KEYS].concat())?;
+            let paths = item.get("paths");
+            if !paths.is_set() {
+                return Err(Fatal::new("an override needs `paths`").at(item.span()));
+            }
+            let written = Vec::from_iter(self.strict.words(paths)?.into_iter().map(|(pattern, _)| pattern));
+            overrides.push(&written, self.globs(paths)?, self.settings(item)?);
         }
-        Ok(Override { paths: self.globs(item.get("paths"))?, settings: self.settings(item)? })
+        Ok(overrides)
     }
 
     fn settings(&self, map: Field<'a>) -> Result<Settings, Fatal> {

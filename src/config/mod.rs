@@ -2,6 +2,7 @@
 
 mod file;
 mod floors;
+mod overrides;
 mod settings;
 pub mod strict;
 mod template;
@@ -11,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 pub use file::{FILE_NAME, read};
 pub use floors::{Floors, Tool};
-use ignore::gitignore::Gitignore;
+use overrides::Overrides;
 pub use settings::{FailOn, Format, KopsTarget, KopsVersion, Settings, TerraformVariable};
 pub use template::{TemplateSettings, ValueLayer, check_assignments};
 
@@ -46,7 +47,7 @@ pub struct Config {
     pub rule_names: Vec<(String, Option<Span>)>,
     /// The top level of the file with the flags on top: what applies where no override does.
     settings: Settings,
-    overrides: Vec<Override>,
+    overrides: Overrides,
     flags: Settings,
 }
 
@@ -81,12 +82,6 @@ pub enum BaseSetting {
     Given(PathBuf),
 }
 
-#[derive(Clone)]
-struct Override {
-    paths: Gitignore,
-    settings: Settings,
-}
-
 impl Config {
     /// A flag beats everything in the file.
     pub fn set_flags(&mut self, flags: Settings) {
@@ -104,8 +99,7 @@ impl Config {
     /// its old findings new.
     pub fn into_base_of(mut self, current: &Config) -> Self {
         self.set_flags(current.flags.clone());
-        let layers = self.overrides.iter_mut().map(|item| &mut item.settings);
-        for settings in layers.chain([&mut self.settings, &mut self.flags]) {
+        for settings in self.overrides.settings.iter_mut().chain([&mut self.settings, &mut self.flags]) {
             (settings.select, settings.ignore) = (None, Vec::new());
         }
         Self { terraform_environment: current.terraform_environment.clone(), ..self }
@@ -122,19 +116,22 @@ impl Config {
 
     /// Every `select` entry that is in force for some path.
     pub fn selected(&self) -> Vec<&str> {
-        let layers = self.overrides.iter().map(|item| &item.settings).chain([&self.settings]);
-        layers.flat_map(|settings| settings.select.iter().flatten()).map(String::as_str).collect()
+        self.layers().flat_map(|settings| settings.select.iter().flatten()).map(String::as_str).collect()
     }
 
     /// Whether any path has values for its templates.
     pub fn renders_templates(&self) -> bool {
-        self.settings.template.has_values() || self.overrides.iter().any(|item| item.settings.template.has_values())
+        self.layers().any(|settings| settings.template.has_values())
+    }
+
+    fn layers(&self) -> impl Iterator<Item = &Settings> {
+        self.overrides.settings.iter().chain([&self.settings])
     }
 
     pub fn settings_for(&self, path: &Path) -> Cow<'_, Settings> {
         let mut settings = Cow::Borrowed(&self.settings);
-        for matching in self.overrides.iter().filter(|item| paths::matches(&item.paths, path, false)) {
-            settings.to_mut().overlay(&matching.settings);
+        for matching in self.overrides.matching(path) {
+            settings.to_mut().overlay(matching);
         }
         if let Cow::Owned(settings) = &mut settings {
             settings.overlay(&self.flags);

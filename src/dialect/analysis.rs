@@ -6,6 +6,7 @@ use super::{Environment, Release, Rendered, Subject, Unit};
 use crate::finding::Finding;
 use crate::fleet::Member;
 use crate::impact::Impact;
+use crate::parallel;
 use crate::source::{FileId, Span, Unchecked};
 
 /// An edit that bears on node groups, and whose effect the dialect could not work out.
@@ -64,7 +65,18 @@ pub struct Analysis {
     pub subjects: Vec<Subject>,
 }
 
+impl FromIterator<Self> for Analysis {
+    fn from_iter<I: IntoIterator<Item = Self>>(parts: I) -> Self {
+        parts.into_iter().fold(Self::default(), Self::merge)
+    }
+}
+
 impl Analysis {
+    /// What `analyse` makes of all the items, on every core.
+    pub fn of_each<'a, T: Sync>(items: &'a [T], analyse: impl Fn(&'a T) -> Self + Sync) -> Self {
+        Self::from_iter(parallel::map(items, analyse))
+    }
+
     pub fn merge(mut self, other: Self) -> Self {
         self.files.extend(other.files);
         self.inputs.extend(other.inputs);

@@ -23,7 +23,7 @@ pub use subject::{Subject, SubjectKind};
 pub use unit::{Touched, Unit};
 
 use crate::finding::Page;
-use crate::source::SourceFile;
+use crate::source::{FileId, SourceFile, Sources};
 
 /// A family of files, such as kOps manifests.
 pub trait Dialect: Sync {
@@ -36,4 +36,9 @@ pub trait Dialect: Sync {
     fn claims(&self, file: &SourceFile) -> bool;
 
     fn analyse(&self, input: &Input) -> Analysis;
+
+    /// The clusters of a file that is certain to bear on no others, and whose other files name them or lie around them.
+    fn cluster_names(&self, _: FileId, _: &Sources) -> Option<Vec<String>> {
+        None
+    }
 }

@@ -18,9 +18,12 @@ impl GroupId {
         Self { cluster: cluster.into(), name: name.into(), environment: None }
     }
 
-    /// Whether `text` is `NAME` or `CLUSTER/NAME`.
+    /// `NAME` and `CLUSTER/NAME`.
+    pub fn names(&self) -> [String; 2] {
+        [self.name.clone(), format!("{}/{}", self.cluster, self.name)]
+    }
+
     pub fn is_called(&self, text: &str) -> bool {
-        text.strip_suffix(&self.name)
-            .is_some_and(|before| before.is_empty() || before.strip_suffix('/') == Some(&self.cluster))
+        self.names().iter().any(|name| name == text)
     }
 }

@@ -1,6 +1,6 @@
 //! `--accept` and the accept comment: the groups whose replacement is intended.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::comments::Comments;
@@ -14,14 +14,25 @@ use crate::text;
 pub struct Acceptance<'a> {
     input: &'a Input<'a>,
     /// From the comments that this edit adds.
-    added: Vec<Mention<'a>>,
+    added: Mentions<'a>,
     /// From the comments that the base had too.
-    stale: Vec<Mention<'a>>,
+    stale: Mentions<'a>,
+}
+
+/// By the name as it is written.
+#[derive(Default)]
+struct Mentions<'a>(HashMap<&'a str, Vec<Mention<'a>>>);
+
+impl Mentions<'_> {
+    fn find(&self, group: &GroupId, place: Span, sources: &Sources) -> Option<Span> {
+        let names = group.names();
+        let mut named = names.iter().filter_map(|name| self.0.get(&**name)).flatten();
+        named.find(|mention| mention.means(group, place, sources)).map(|mention| mention.span)
+    }
 }
 
 /// A group's name in an accept comment.
 struct Mention<'a> {
-    name: &'a str,
     span: Span,
     /// The clusters of the edited groups of that name in the comment's own file. If there are any, it means those.
     clusters: Vec<String>,
@@ -37,13 +48,14 @@ impl Mention<'_> {
             Some(name) if !self.environments.is_empty() => self.environments.contains(&&**name),
             _ => here.starts_with(there) || there.starts_with(here),
         };
-        group.is_called(self.name) && reaches && (self.clusters.is_empty() || self.clusters.contains(&group.cluster))
+        reaches && (self.clusters.is_empty() || self.clusters.contains(&group.cluster))
     }
 }
 
 impl<'a> Acceptance<'a> {
     pub fn new(input: &'a Input<'a>, comments: &Comments, environments: &'a [Environment], impacts: &[Impact]) -> Self {
         let sources = input.sources;
+        let path = |span: Span| &*sources[span.file].path;
         let accepts = |comments: &[Span]| {
             let directives = comments.iter().filter_map(|&comment| Directive::parse(comment, sources));
             directives.filter(|directive| directive.verb == "accept").collect::<Vec<_>>()
@@ -53,35 +65,46 @@ impl<'a> Acceptance<'a> {
             let text = sources.text(directive.span.to(directive.comment));
             text.split_whitespace().collect::<String>()
         };
-        let mut old: HashMap<String, Vec<&Path>> = HashMap::new();
+        let mut old: HashMap<String, usize> = HashMap::new();
+        let mut old_places = HashSet::new();
         for directive in accepts(&comments.base) {
-            old.entry(wording(&directive)).or_default().push(&sources[directive.span.file].path);
+            *old.entry(wording(&directive)).or_default() += 1;
+            old_places.insert((wording(&directive), path(directive.span)));
         }
         // Comments that stayed in their file claim their old selves first, so that a copy elsewhere is the new one.
-        let mut current = accepts(&comments.current);
-        current.sort_by_cached_key(|directive| {
-            let path = &*sources[directive.span.file].path;
-            !old.get(&wording(directive)).is_some_and(|paths| paths.contains(&path))
-        });
-        let mut acceptance = Self { input, added: Vec::new(), stale: Vec::new() };
-        for directive in current {
-            let is_stale = old.get_mut(&wording(&directive)).and_then(Vec::pop).is_some();
+        let (stayed, others): (Vec<_>, Vec<_>) = accepts(&comments.current)
+            .into_iter()
+            .partition(|directive| old_places.contains(&(wording(directive), path(directive.span))));
+        let mut acceptance = Self { input, added: Mentions::default(), stale: Mentions::default() };
+        if stayed.is_empty() && others.is_empty() {
+            return acceptance;
+        }
+        let mut edited: HashMap<(&Path, String), Vec<String>> = HashMap::new();
+        for impact in impacts {
+            for name in impact.id.names() {
+                edited.entry((path(impact.span), name)).or_default().push(impact.id.cluster.clone());
+            }
+        }
+        let mut readers: HashMap<&Path, Vec<&str>> = HashMap::new();
+        for environment in environments {
+            environment.values.iter().for_each(|values| readers.entry(values).or_default().push(&environment.name));
+        }
+        for directive in stayed.into_iter().chain(others) {
+            let unclaimed = old.get_mut(&wording(&directive)).filter(|count| **count > 0);
+            let is_stale = unclaimed.map(|count| *count -= 1).is_some();
             let mentions = if is_stale { &mut acceptance.stale } else { &mut acceptance.added };
-            mentions.extend(directive.names.into_iter().map(|(name, span)| {
-                let is_here = |impact: &&Impact| sources[impact.span.file].path == sources[span.file].path;
-                let named = impacts.iter().filter(|impact| impact.id.is_called(name)).filter(is_here);
-                let readers =
-                    environments.iter().filter(|environment| environment.values.contains(&sources[span.file].path));
-                let environments = readers.map(|environment| &*environment.name).collect();
-                Mention { name, span, clusters: named.map(|impact| impact.id.cluster.clone()).collect(), environments }
-            }));
+            for (name, span) in directive.names {
+                let clusters = edited.get(&(path(span), name.to_owned())).cloned().unwrap_or_default();
+                let environments = readers.get(path(span)).cloned().unwrap_or_default();
+                mentions.0.entry(name).or_default().push(Mention { span, clusters, environments });
+            }
         }
         acceptance
     }
 
     pub fn covers(&self, group: &GroupId, place: Span) -> bool {
         self.input.config.accept.iter().any(|name| group.is_called(name))
-            || self.added.iter().any(|mention| mention.means(group, place, self.input.sources))
+            || self.added.find(group, place, self.input.sources).is_some()
     }
 
     /// Drops the findings whose groups are all accepted, and tells the others how to accept.
@@ -98,11 +121,10 @@ impl<'a> Acceptance<'a> {
                     "if this is intended, add the comment `# iglint: accept[{names}] reason` in the same edit, \
                      or use --accept"
                 ));
-                let is_meant =
-                    |old: &&Mention| open.iter().any(|group| old.means(group, finding.span, self.input.sources));
-                if let Some(old) = self.stale.iter().find(is_meant) {
+                let stale = open.iter().find_map(|group| self.stale.find(group, finding.span, self.input.sources));
+                if let Some(span) = stale {
                     finding.related.push(Label {
-                        span: old.span,
+                        span,
                         text: "this comment accepted an earlier edit, and does not cover this one".to_owned(),
                     });
                 }

@@ -1,5 +1,7 @@
 //! Every rule that a run knows.
 
+use std::collections::HashSet;
+
 use super::{coverage, suppress};
 use crate::config::{Config, PolicyRequest};
 use crate::dialect::Dialect;
@@ -39,9 +41,12 @@ impl Catalogue {
 
     /// Refuses a rule id or prefix that matches nothing.
     pub fn check_rule_names(&self, config: &Config) -> Result<(), Fatal> {
-        let pages = self.pages();
+        if config.rule_names.is_empty() {
+            return Ok(());
+        }
+        let (pages, mut tried) = (self.pages(), HashSet::new());
         let is_known = |name: &str| !name.is_empty() && ids(&pages).any(|id| names_rule(name, id, None));
-        match config.rule_names.iter().find(|(name, _)| !is_known(name)) {
+        match config.rule_names.iter().find(|(name, _)| tried.insert(name) && !is_known(name)) {
             Some((name, span)) => {
                 let fatal = Fatal::new(format!("there is no rule {}", code(name)));
                 Err(Fatal { span: *span, ..fatal.help(unknown_rule_help(name, &pages)) })

@@ -1,9 +1,11 @@
 //! Which environment each finding, effect and group belongs to.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::dialect::Analysis;
 use crate::finding::Finding;
 use crate::impact::Impact;
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 use crate::text::{self, code};
 
 /// What lies in a rendered file holds in the environment that it was rendered for.
@@ -22,11 +24,15 @@ pub fn assign_rendered(analysis: &mut Analysis, sources: &Sources) {
     for release in analysis.releases.iter_mut().filter(|release| release.environment.is_none()) {
         release.environment.clone_from(&sources[release.span.file].environment);
     }
+    let mut groups: HashMap<&str, Vec<Span>> = HashMap::new();
+    let names: HashSet<&String> = analysis.environments.iter().map(|environment| &environment.name).collect();
     analysis.groups.retain(|&group| {
-        let name = sources[group.file].environment.as_ref();
-        let own = analysis.environments.iter_mut().find(|environment| Some(&environment.name) == name);
-        own.map(|environment| environment.groups.push(group)).is_none()
+        let name = sources[group.file].environment.as_ref().filter(|name| names.contains(name));
+        name.map(|name| groups.entry(name).or_default().push(group)).is_none()
     });
+    for environment in &mut analysis.environments {
+        environment.groups.extend(groups.remove(&*environment.name).unwrap_or_default());
+    }
 }
 
 /// For `--environment`: keeps what holds in an environment whose name contains `part`.
@@ -48,7 +54,7 @@ pub fn name(findings: &mut [Finding], impacts: &mut [Impact]) {
     for finding in findings.iter_mut().filter(|finding| !finding.environments.is_empty()) {
         let noun = if finding.environments.len() == 1 { "environment" } else { "environments" };
         let names = text::some_of(finding.environments.iter().map(|name| code(name)).collect());
-        finding.notes.push(format!("this holds in the {noun} {names}"));
+        finding.notes.push(format!("found in the {noun} {names}"));
     }
     for impact in impacts {
         impact.notes.extend(impact.id.environment.as_deref().map(|name| format!("in the environment {}", code(name))));

@@ -67,7 +67,7 @@ pub fn merge(mut repeats: Vec<Finding>) -> Option<Finding> {
         }
     }
     if objects.len() > 1 {
-        merged.notes.push(format!("this holds for {}", text::some_of(objects)));
+        merged.notes.push(format!("this applies to {}", text::some_of(objects)));
     }
     Some(merged)
 }

@@ -9,7 +9,7 @@ use crate::source::FileId;
 pub struct Scope<'a> {
     input: &'a Input<'a>,
     listed: HashSet<FileId>,
-    given: Vec<PathBuf>,
+    given: HashSet<PathBuf>,
     /// In a hook's run: the files that the commit touches, and those that are checked together with them.
     reached: Option<HashSet<&'a Path>>,
     /// The environments that read a file of values that was asked for.
@@ -20,7 +20,13 @@ impl<'a> Scope<'a> {
     pub fn new(input: &'a Input<'a>, analysis: &Analysis) -> Self {
         let listed = input.current.files.iter().copied().collect();
         let reached = input.touched.map(|touched| touched.reach(&analysis.units, input));
-        let scope = Self { input, listed, given: analysis.given.clone(), reached, environments: HashSet::new() };
+        let scope = Self {
+            input,
+            listed,
+            given: analysis.given.iter().cloned().collect(),
+            reached,
+            environments: HashSet::new(),
+        };
         let fed = analysis
             .environments
             .iter()
@@ -29,8 +35,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn has_path(&self, path: &Path) -> bool {
-        let is_given = self.given.iter().any(|given| given == path);
-        (self.input.current.covers(path) || is_given) && self.is_reached(path)
+        (self.input.current.covers(path) || self.given.contains(path)) && self.is_reached(path)
     }
 
     pub fn has_file(&self, file: FileId) -> bool {

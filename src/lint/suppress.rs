@@ -38,7 +38,8 @@ pub fn apply(
     if comments.in_scope.is_empty() {
         return 0;
     }
-    let mut ignores: HashMap<FileId, Vec<Ignore>> = HashMap::new();
+    let mut ignores = Vec::new();
+    let roles: HashMap<&str, Role> = pages.iter().map(|page| (&*page.id, page.role)).collect();
     let mut scopes = Scopes::default();
     for directive in comments.in_scope.iter().filter_map(|&comment| Directive::parse(comment, input.sources)) {
         if !matches!(directive.verb, "ignore" | "accept") || directive.names.is_empty() {
@@ -50,11 +51,11 @@ pub fn apply(
         let scope = scopes.of(directive.comment, &input.sources[directive.span.file]);
         for (position, &(rule, name_span)) in directive.names.iter().enumerate() {
             let (name, rule) = (rule, current_id(rule.split(':').next().unwrap_or(rule)));
-            if let Some(page) = pages.iter().find(|page| page.id == rule) {
-                ignores.entry(scope.file).or_default().push(Ignore {
+            if let Some(&role) = roles.get(rule) {
+                ignores.push(Ignore {
                     rule,
                     with_field: name.contains(':').then_some(name),
-                    is_about_edits: page.role == Role::Edit,
+                    is_about_edits: role == Role::Edit,
                     name_span,
                     scope,
                     removal: directive.removal(position, input.sources),
@@ -68,17 +69,13 @@ pub fn apply(
     }
 
     let unparsed = &unparsed_files(findings) | &comments.templates;
-    let before = findings.len();
-    findings.retain(|finding| !silence(&mut ignores, finding));
-    let silenced = before - findings.len();
+    let silenced = silence(&mut ignores, findings);
 
     let idle = ignores
-        .values()
-        .flatten()
+        .iter()
         .filter(|ignore| !unparsed.contains(&ignore.scope.file) && could_have_been_used(ignore, input, unchecked));
     let mut unused: Vec<Finding> = idle.map(unused).collect();
-    ignores.values_mut().for_each(|in_file| in_file.retain(|ignore| ignore.rule == UNUSED.id));
-    unused.retain(|finding| !silence(&mut ignores, finding));
+    silence(&mut ignores, &mut unused);
     findings.extend(unused);
     silenced
 }
@@ -99,20 +96,29 @@ fn unparsed_files(findings: &[Finding]) -> HashSet<FileId> {
     errors.map(|finding| finding.span.file).collect()
 }
 
-fn silence(ignores: &mut HashMap<FileId, Vec<Ignore>>, finding: &Finding) -> bool {
-    let mut is_silenced = false;
-    for start in [finding.span].into_iter().chain(finding.used_at).map(|span| Span { end: span.start, ..span }) {
-        for ignore in ignores.get_mut(&start.file).into_iter().flatten() {
-            let has_field = |name| names_rule(name, &finding.rule, Some(&finding.field));
-            if ignore.scope.contains(start)
-                && ignore.with_field.is_none_or(has_field)
-                && covers(ignore.rule, &finding.rule)
-            {
-                (ignore.is_used, is_silenced) = (true, true);
+/// Removes the findings that start in the scope of an ignore for their rule, and says how many those were.
+fn silence(ignores: &mut [Ignore], findings: &mut Vec<Finding>) -> usize {
+    let mut starts: HashMap<FileId, Vec<(u32, usize)>> = HashMap::new();
+    for (position, finding) in findings.iter().enumerate() {
+        for span in [finding.span].into_iter().chain(finding.used_at) {
+            starts.entry(span.file).or_default().push((span.start, position));
+        }
+    }
+    starts.values_mut().for_each(|in_file| in_file.sort_unstable());
+    let mut is_silenced = vec![false; findings.len()];
+    for ignore in ignores {
+        let in_file = starts.get(&ignore.scope.file).map_or(&[][..], Vec::as_slice);
+        let from_scope = &in_file[in_file.partition_point(|&(start, _)| start < ignore.scope.start)..];
+        for &(_, position) in from_scope.iter().take_while(|&&(start, _)| start <= ignore.scope.end) {
+            let Finding { rule, field, .. } = &findings[position];
+            if covers(ignore.rule, rule) && ignore.with_field.is_none_or(|name| names_rule(name, rule, Some(field))) {
+                (ignore.is_used, is_silenced[position]) = (true, true);
             }
         }
     }
-    is_silenced
+    let mut verdicts = is_silenced.iter();
+    findings.retain(|_| verdicts.next() == Some(&false));
+    is_silenced.len() - findings.len()
 }
 
 /// An ignore is not idle just because its rule is off or waits for an edit, or its file was not fully read.

@@ -25,8 +25,8 @@ pub struct Deployer {
 
 /// A quick test that may say yes too often.
 pub fn is_mentioned(text: &str) -> bool {
-    let has = |word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
-    has("argoproj.io/v1") && has("Application") || has("helm.toolkit.fluxcd.io/") || has("kustomize.toolkit.fluxcd.io/")
+    let is_flux = || ["helm.toolkit.fluxcd.io/", "kustomize.toolkit.fluxcd.io/"].iter().any(|it| text.contains(it));
+    text.contains("argoproj.io/v1") && text.contains("Application") || text.contains("fluxcd") && is_flux()
 }
 
 /// The objects in one file.

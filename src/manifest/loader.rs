@@ -5,10 +5,9 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::{Format, Manifest, Manifests, Sides};
 use crate::dialect::Input;
+use crate::parallel;
 use crate::source::{FileId, Snapshot, SourceFile, Sources};
 
 pub struct Loader<'a, F> {
@@ -19,9 +18,9 @@ impl<'a, F: Format> Loader<'a, F> {
     /// Reads the files that were asked for.
     pub fn new(input: &Input<'a>) -> Self {
         let side = |snapshot| {
-            let (manifests, listed, known) = Default::default();
+            let (manifests, listed, known, targets) = Default::default();
             let templates = F::TAKES_RENDERED.then_some(&input.rendered.templates);
-            Side { snapshot, templates, sources: input.sources, manifests, listed, known }
+            Side { snapshot, templates, sources: input.sources, manifests, listed, known, targets }
         };
         let mut loader = Self { sides: Sides { before: input.base.map(side), after: side(input.current) } };
         loader.for_each_side(Side::read_asked_for);
@@ -73,6 +72,8 @@ pub struct Side<'a, F> {
     listed: BTreeSet<PathBuf>,
     /// The other revision's manifests, so that an unchanged file is parsed once.
     known: HashMap<&'a OsStr, Arc<Manifest<F>>>,
+    /// The files that the manifests are, once links are followed. It is filled when the first context is read.
+    targets: Option<HashSet<PathBuf>>,
 }
 
 impl<'a, F: Format> Side<'a, F> {
@@ -81,7 +82,7 @@ impl<'a, F: Format> Side<'a, F> {
             Some(same) if same.file == file => Some(same.clone()),
             _ => self.read(file),
         };
-        self.manifests = self.snapshot.documents(self.sources).par_iter().with_max_len(64).filter_map(read).collect();
+        self.manifests = parallel::filter_map(&self.snapshot.documents(self.sources), read);
     }
 
     fn read_rendered(&mut self, files: &[FileId]) {
@@ -90,7 +91,7 @@ impl<'a, F: Format> Side<'a, F> {
             let is_partial = F::FAMILY.is_mentioned(&sources[file].text);
             Arc::new(F::read(file, sources).unwrap_or_else(|| Manifest { is_partial, ..Manifest::empty(file) }))
         };
-        self.manifests.par_extend(files.par_iter().map(read));
+        self.manifests.extend(parallel::map(files, read));
     }
 
     /// The manifests that are files of the revision.
@@ -107,15 +108,23 @@ impl<'a, F: Format> Side<'a, F> {
             Some(same) if sources[same.file].text == file.text => Some(same.clone()),
             _ => self.read(sources.add(file)),
         };
-        let entries = unread.par_iter().flat_map_iter(|directory| snapshot.revision.list(directory));
+        let entries = unread.iter().flat_map(|directory| snapshot.revision.list(directory));
         let paths = entries.filter(|entry| !entry.is_directory).map(|entry| entry.path);
-        let paths = paths.filter(|path| !snapshot.covers(path) && F::may_be_context(path));
-        let files = paths.filter_map(|path| snapshot.context_file(&path));
-        for manifest in files.filter(|file| F::FAMILY.is_mentioned(&file.text)).filter_map(read).collect::<Vec<_>>() {
-            if !F::is_repeat(manifest.file, self) {
+        let paths = Vec::from_iter(paths.filter(|path| !snapshot.covers(path) && F::may_be_context(path)));
+        let read_path =
+            |path: &PathBuf| read(snapshot.context_file(path).filter(|it| F::FAMILY.is_mentioned(&it.text))?);
+        for manifest in parallel::filter_map(&paths, read_path) {
+            if !F::SKIPS_LINKED_CONTEXT || self.is_new_target(&sources[manifest.file]) {
                 self.manifests.push(manifest);
             }
         }
+    }
+
+    fn is_new_target(&mut self, file: &SourceFile) -> bool {
+        let revision = &self.snapshot.revision;
+        let target = |file: &SourceFile| revision.link_target(&file.path).unwrap_or_else(|| file.path.clone());
+        let targets = self.targets.take().unwrap_or_else(|| self.files().map(target).collect());
+        self.targets.insert(targets).insert(target(file))
     }
 
     /// A file that links lead to counts once in each `place`; see [`Snapshot::repeats`].

@@ -27,6 +27,9 @@ pub trait Format: Default + Send + Sync {
     /// Whether it reads what other dialects have [rendered](crate::dialect::Rendered).
     const TAKES_RENDERED: bool = false;
 
+    /// Whether a file that was not asked for is left out when links make it the same as one that has been read.
+    const SKIPS_LINKED_CONTEXT: bool = false;
+
     /// Takes the documents out of `reading`, and adds to its errors those that they show.
     fn decode(reading: &mut TemplateReading, branches: Branches, sources: &Sources) -> Self;
 
@@ -45,11 +48,6 @@ pub trait Format: Default + Send + Sync {
     /// Whether a file that was not asked for is worth opening.
     fn may_be_context(_: &Path) -> bool {
         true
-    }
-
-    /// Whether a file that was not asked for only repeats one that has been read.
-    fn is_repeat(_: FileId, _: &Side<Self>) -> bool {
-        false
     }
 
     /// Whether the new revision of a template is read again, with its edited branches taken.

@@ -24,11 +24,11 @@ use json_schema::JsonSchema;
 pub use load::load;
 use message::Message;
 use path::Path;
-use rayon::prelude::*;
 pub use shipped::{is_shipped, shipped_ids};
 
 use crate::dialect::{Analysis, Input, Subject};
 use crate::finding::{Finding, Page, Severity};
+use crate::parallel;
 use crate::source::Span;
 
 pub struct Policy {
@@ -105,5 +105,5 @@ pub fn check(policies: &[Policy], subjects: &[Subject], input: &Input) -> Vec<Fi
         }
         findings
     };
-    subjects.par_iter().flat_map_iter(check_subject).collect()
+    parallel::map(subjects, check_subject).into_iter().flatten().collect()
 }

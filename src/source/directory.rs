@@ -4,12 +4,12 @@
 use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use super::disk::{Found, read_regular};
 use super::git::ObjectId;
+use super::reading::read_regular;
+use super::walk::Found;
 use super::{
-    Claim, Disk, Entry, Exclusions, FileId, Origin, Revision, Snapshot, SourceFile, Sources, Unchecked, paths,
+    Claim, Disk, Entry, Exclusions, FileId, Origin, Revision, Snapshot, SourceFile, Sources, Tracked, Unchecked, paths,
 };
 
 pub struct BaseDirectory {
@@ -28,17 +28,16 @@ impl BaseDirectory {
         let path = if base.is_dir() && !path.is_dir() { path.with_file_name("").components().collect() } else { path };
         let hidden =
             Exclusions { hidden: Some(path.clone()).filter(|path| !base.starts_with(path)), ..Exclusions::default() };
-        let current =
-            Disk { exclusions: now.exclusions.clone(), force_added: now.force_added.clone(), ..Disk::default() };
-        let mut directory = Self { path, base, current, disk: Disk { exclusions: hidden, ..Disk::default() } };
-        directory.disk.force_added = Arc::new(now.force_added.iter().map(|path| directory.real(path)).collect());
-        directory
+        let current = Disk { overlay: Default::default(), ..now.clone() };
+        let (tracked, from, to) = (now.tracked.clone(), path.clone(), base.clone());
+        let tracked = Tracked::new(move || tracked.files().iter().map(|file| moved(file, &from, &to)).collect());
+        Self { path, base, current, disk: Disk { exclusions: hidden, tracked, ..Disk::default() } }
     }
 
     /// The same paths as `current`, in the base. An unchanged file keeps its id.
     pub fn snapshot(self, current: &Snapshot, sources: &Sources, claim: Claim) -> Snapshot<'static> {
         let roots: Vec<PathBuf> = current.roots.iter().map(|root| self.real(root)).collect();
-        let Found { paths: found, links, mut unreadable } = self.disk.search(&roots);
+        let Found { paths: found, links, mut unreadable, .. } = self.disk.search(&roots);
         let links = links.iter().map(|real| self.named(real)).collect();
         let claimed: HashMap<&Path, FileId> = current.files.iter().map(|&id| (&*sources[id].path, id)).collect();
         let mut files = Vec::new();
@@ -73,12 +72,16 @@ impl BaseDirectory {
     }
 
     fn real(&self, path: &Path) -> PathBuf {
-        path.strip_prefix(&self.path).map_or(path.to_owned(), |inside| paths::normalise(&self.base.join(inside)))
+        moved(path, &self.path, &self.base)
     }
 
     fn named(&self, real: &Path) -> PathBuf {
         paths::normalise(&self.path.join(paths::relative(real, &self.base)))
     }
+}
+
+fn moved(path: &Path, from: &Path, to: &Path) -> PathBuf {
+    path.strip_prefix(from).map_or(path.to_owned(), |inside| paths::normalise(&to.join(inside)))
 }
 
 impl Revision for BaseDirectory {

@@ -1,26 +1,21 @@
-//! The files on disk: walking directories and reading what is found.
+//! The files on disk as a revision.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::ops::Bound;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, LazyLock};
 
-use ignore::WalkBuilder;
-use rayon::prelude::*;
-
-use super::exclusions::is_program;
 use super::git::{ObjectId, check_restored};
+use super::gitignore::Gitignores;
+use super::reading::{holds_descriptors, read_regular, read_walked};
+use super::walk::Found;
 use super::{Claim, Entry, Exclusions, FileId, Overlay, Revision, Snapshot, SourceFile, Sources, Unchecked};
-
-pub const MAX_FILE_BYTES: u64 = 16 << 20;
+use crate::parallel;
 
 /// How much of an oversized file is judged at once.
 const PART_BYTES: u64 = 64 << 10;
-const PIPE_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Default)]
 pub struct Disk {
@@ -28,78 +23,92 @@ pub struct Disk {
     pub keeps_fingerprints: bool,
     /// Links lead to it too.
     pub overlay: Overlay,
-    /// The files that git tracks although `.gitignore` matches them.
-    pub force_added: Arc<BTreeSet<PathBuf>>,
+    pub tracked: Tracked,
+    pub gitignores: Gitignores,
 }
 
-#[derive(Default)]
-pub(super) struct Found {
-    /// Sorted.
-    pub paths: Vec<PathBuf>,
-    /// Those of the paths that a walk found to be links.
-    pub links: HashSet<PathBuf>,
-    pub unreadable: Vec<Unchecked>,
+type Listing = Box<dyn FnOnce() -> BTreeSet<PathBuf> + Send>;
+
+/// The files that git tracks, which are read even if it would ignore them. They are listed only when it ignores some.
+#[derive(Clone)]
+pub struct Tracked(Arc<LazyLock<BTreeSet<PathBuf>, Listing>>);
+
+impl Tracked {
+    pub fn new(list: impl FnOnce() -> BTreeSet<PathBuf> + Send + 'static) -> Self {
+        Self(Arc::new(LazyLock::new(Box::new(list))))
+    }
+
+    pub(super) fn files(&self) -> &BTreeSet<PathBuf> {
+        &self.0
+    }
+}
+
+impl Default for Tracked {
+    fn default() -> Self {
+        Self::new(BTreeSet::new)
+    }
 }
 
 #[derive(Default)]
 struct Loaded {
-    /// Set when a dialect claims the file.
-    file: Option<FileId>,
-    fingerprint: Option<(OsString, ObjectId)>,
-    fault: Option<Unchecked>,
+    /// Those that a dialect claims.
+    files: Vec<FileId>,
+    fingerprints: Vec<(OsString, ObjectId)>,
+    faults: Vec<Unchecked>,
 }
 
 impl Disk {
     /// Reads every file under `roots` that `claim` wants.
     pub fn snapshot(self, sources: &Sources, roots: Vec<PathBuf>, claim: Claim) -> Snapshot<'static> {
-        let Found { paths, links, mut unreadable } = self.search(&roots);
-        let loaded: Vec<_> = paths.into_par_iter().map(|path| self.load(sources, path, &roots, claim)).collect();
-        let (mut files, mut fingerprints) = (Vec::with_capacity(loaded.len()), HashMap::new());
-        for loaded in loaded {
-            files.extend(loaded.file);
-            fingerprints.extend(loaded.fingerprint);
-            unreadable.extend(loaded.fault);
+        let found = self.search(&roots);
+        let batches = parallel::map_batches(&found.paths, |paths| {
+            let mut loaded = Loaded::default();
+            paths.iter().for_each(|path| self.load(path, &found, sources, claim, &mut loaded));
+            loaded
+        });
+        let Found { links, mut unreadable, .. } = found;
+        let mut files = Vec::new();
+        let mut fingerprints = HashMap::with_capacity(batches.iter().map(|loaded| loaded.fingerprints.len()).sum());
+        for loaded in batches {
+            files.extend(loaded.files);
+            fingerprints.extend(loaded.fingerprints);
+            unreadable.extend(loaded.faults);
         }
         Snapshot { unreadable, fingerprints, links, ..Snapshot::new(files, roots, Box::new(self)) }
     }
 
-    pub(super) fn search(&self, roots: &[PathBuf]) -> Found {
-        let mut found = Found::default();
-        for root in roots {
-            let is_directory = root.is_dir() || self.overlay.has_directory(root);
-            if self.exclusions.configured(root, is_directory) {
-                found.unreadable.push(Unchecked { path: root.clone(), reason: "excluded by the config".into() });
-            } else if is_directory {
-                self.walk(root, &mut found);
-            } else {
-                found.paths.push(root.clone());
-            }
-        }
-        found.paths.par_sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-        found.paths.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-        found
+    /// The files under `roots` that pass `test`, and those that cannot be read. No text is kept.
+    pub fn find(&self, roots: &[PathBuf], test: Claim) -> Vec<PathBuf> {
+        let found = self.search(roots);
+        parallel::filter_map(&found.paths, |path| match self.found_bytes(path, &found) {
+            Ok(bytes) => Some(SourceFile::new(path.clone(), bytes?)).filter(test).map(|file| file.path),
+            Err(_) => Some(path.clone()),
+        })
     }
 
-    fn load(&self, sources: &Sources, path: PathBuf, roots: &[PathBuf], claim: Claim) -> Loaded {
-        let fault = |error| Some(Unchecked { path: path.clone(), reason: format!("cannot be read: {error}") });
-        let is_wanted = || roots.contains(&path) || claim(&SourceFile::new(path.clone(), Vec::new()));
-        match self.bytes(&path) {
+    fn load(&self, path: &Path, found: &Found, sources: &Sources, claim: Claim, loaded: &mut Loaded) {
+        let is_wanted = || found.named.contains(path) || claim(&SourceFile::new(path.to_owned(), Vec::new()));
+        let fault = match self.found_bytes(path, found) {
+            Ok(None) => None,
             Ok(Some(bytes)) => {
-                let fingerprint = self.keeps_fingerprints.then(|| (path.clone().into(), ObjectId::of_blob(&bytes)));
-                match check_restored(&bytes) {
-                    Ok(()) => {
-                        let file = Some(SourceFile::new(path, bytes)).filter(claim).map(|file| sources.add(file));
-                        Loaded { file, fingerprint, fault: None }
-                    }
-                    Err(error) => Loaded { file: None, fingerprint, fault: fault(error).filter(|_| is_wanted()) },
-                }
+                loaded.fingerprints.extend(self.keeps_fingerprints.then(|| (path.into(), ObjectId::of_blob(&bytes))));
+                let fault = check_restored(&bytes).err();
+                let file = fault.is_none().then(|| SourceFile::new(path.to_owned(), bytes));
+                loaded.files.extend(file.filter(claim).map(|file| sources.add(file)));
+                fault.filter(|_| is_wanted())
             }
-            Err(error)
-                if error.kind() != io::ErrorKind::FileTooLarge || is_wanted() || part_is_claimed(&path, claim) =>
-            {
-                Loaded { fault: fault(error), ..Loaded::default() }
-            }
-            _ => Loaded::default(),
+            Err(error) => Some(error).filter(|error| {
+                error.kind() != io::ErrorKind::FileTooLarge || is_wanted() || part_is_claimed(path, claim)
+            }),
+        };
+        loaded.faults.extend(fault.map(|error| Unchecked::unreadable(path, &error)));
+    }
+
+    fn found_bytes(&self, path: &Path, found: &Found) -> io::Result<Option<Vec<u8>>> {
+        if self.overlay.is_empty() && !found.named.contains(path) {
+            read_walked(path).map(Some)
+        } else {
+            self.bytes(path)
         }
     }
 
@@ -108,57 +117,6 @@ impl Disk {
         match self.overlay.get(path).or_else(linked) {
             Some(bytes) => Ok(Some(bytes.to_vec())),
             None => read_regular(path),
-        }
-    }
-
-    /// Links to files are followed, and links to directories are not.
-    fn walk(&self, root: &Path, found: &mut Found) {
-        found.paths.extend(self.unsaved_in(root).filter(|path| self.exclusions.reaches(root, path)).cloned());
-        if self.overlay.has_directory(root) && !root.exists() {
-            return;
-        }
-        for entry in self.walker(root).build() {
-            match entry {
-                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) => {
-                    found.paths.push(entry.into_path())
-                }
-                Ok(entry) if entry.path_is_symlink() => found.add(entry.path()),
-                Ok(_) => {}
-                Err(error) => found.unreadable.extend(walk_failure(&error)),
-            }
-        }
-        self.force_added_in(root).for_each(|path| found.add(path));
-    }
-
-    /// The overlay's files that the disk lacks. A walk comes to the others, or passes over them, by itself.
-    fn unsaved_in(&self, directory: &Path) -> impl Iterator<Item = &PathBuf> {
-        self.overlay.paths().filter(move |path| path.starts_with(directory) && path.symlink_metadata().is_err())
-    }
-
-    fn force_added_in(&self, directory: &Path) -> impl Iterator<Item = &PathBuf> {
-        let from_here = self.force_added.range::<Path, _>((Bound::Excluded(directory), Bound::Unbounded));
-        let inside = from_here.take_while(move |path| path.starts_with(directory));
-        inside.filter(move |path| self.exclusions.reaches(directory, path))
-    }
-
-    fn walker(&self, root: &Path) -> WalkBuilder {
-        let (exclusions, top) = (self.exclusions.clone(), root.to_owned());
-        let mut builder = WalkBuilder::new(root);
-        // Inside a repository, a .gitignore above its root does not apply.
-        builder.hidden(false).ignore(false).require_git(root.ancestors().any(|above| self.is_root(above)));
-        builder.filter_entry(move |entry| {
-            let is_directory = entry.file_type().is_some_and(|kind| kind.is_dir());
-            !exclusions.skips_in_walk(&top, entry.path(), is_directory) && !exclusions.is_untracked(entry.path())
-        });
-        builder
-    }
-}
-
-impl Found {
-    fn add(&mut self, path: &Path) {
-        if path.is_file() {
-            self.links.extend(path.is_symlink().then(|| path.to_owned()));
-            self.paths.push(path.to_owned());
         }
     }
 }
@@ -170,22 +128,7 @@ impl Revision for Disk {
     }
 
     fn list(&self, directory: &Path) -> Vec<Entry> {
-        if directory == "/dev" || holds_descriptors(directory) {
-            return Vec::new();
-        }
-        let entries = self.walker(directory).max_depth(Some(1)).build().flatten().filter(|entry| entry.depth() == 1);
-        let walked = entries
-            .filter_map(|entry| Some(Entry { is_directory: entry.file_type()?.is_dir(), path: entry.into_path() }));
-        let forced = self
-            .force_added_in(directory)
-            .filter(|file| file.is_file())
-            .filter_map(|file| Entry::towards(directory, file));
-        let is_listed = |entry: &Entry| entry.is_directory || (entry.path.is_file() && !is_program(&entry.path));
-        let unsaved = self
-            .unsaved_in(directory)
-            .filter_map(|file| Entry::towards(directory, file))
-            .filter(|entry| !self.exclusions.skips(&entry.path, entry.is_directory));
-        walked.chain(forced).filter(is_listed).chain(unsaved).collect::<BTreeSet<_>>().into_iter().collect()
+        self.entries(directory)
     }
 
     fn link_target(&self, path: &Path) -> Option<PathBuf> {
@@ -201,79 +144,6 @@ impl Revision for Disk {
     fn is_root(&self, directory: &Path) -> bool {
         holds_descriptors(directory) || directory.join(".git").exists()
     }
-}
-
-/// `None` when there is no such file.
-pub(super) fn read_regular(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    // Asking first keeps a FIFO from blocking the open.
-    let size = match fs::metadata(path) {
-        Ok(metadata) if metadata.is_file() => metadata.len(),
-        Ok(_) if is_inherited_pipe(path) => 0,
-        Ok(_) => return Err(not_regular()),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        Err(error) => return Err(error),
-    };
-    read_bounded(File::open(path)?, size).map(Some)
-}
-
-/// What a pipe that the user names gives. `None` for a file or a directory, and for a FIFO that nothing writes to.
-pub fn drain_pipe(path: &Path) -> Option<io::Result<Vec<u8>>> {
-    fs::metadata(path).ok().filter(|metadata| !metadata.is_file() && !metadata.is_dir())?;
-    let ((sender, receiver), path) = (mpsc::channel(), path.to_owned());
-    std::thread::spawn(move || sender.send(File::open(path)));
-    Some(receiver.recv_timeout(PIPE_WAIT).ok()?.and_then(|pipe| read_bounded(pipe, 0)))
-}
-
-/// A shell's `<(command)`, which unlike a FIFO lying in a directory always has a writer.
-fn is_inherited_pipe(path: &Path) -> bool {
-    path.parent().is_some_and(holds_descriptors)
-}
-
-/// A pipe has no neighbours, and the system's files around it may never end.
-fn holds_descriptors(directory: &Path) -> bool {
-    directory == "/dev/fd" || directory == Path::new(&format!("/proc/{}/fd", std::process::id()))
-}
-
-/// Fails as reading would, for a file or a directory that the user names as input to others. It drains no pipe.
-pub fn check_readable(path: &Path) -> Result<(), Unchecked> {
-    let check = || match fs::metadata(path)? {
-        metadata if metadata.is_dir() => fs::read_dir(path)?.collect(),
-        metadata if metadata.len() > MAX_FILE_BYTES => Err(too_large()),
-        metadata if metadata.is_file() => File::open(path).map(|_| Vec::new()),
-        _ if is_inherited_pipe(path) || path == Path::new("/dev/null") => Ok(Vec::new()),
-        _ => Err(not_regular()),
-    };
-    let entries: Vec<fs::DirEntry> =
-        check().map_err(|error| Unchecked { path: path.to_owned(), reason: format!("cannot be read: {error}") })?;
-    let is_read = |entry: &&fs::DirEntry| entry.path().is_file() || entry.file_type().is_ok_and(|kind| kind.is_dir());
-    entries.iter().filter(is_read).try_for_each(|entry| check_readable(&entry.path()))
-}
-
-fn too_large() -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20))
-}
-
-fn not_regular() -> io::Error {
-    io::Error::other("it is not a regular file")
-}
-
-fn walk_failure(error: &ignore::Error) -> Option<Unchecked> {
-    match error {
-        ignore::Error::WithDepth { err, .. } => walk_failure(err),
-        ignore::Error::WithPath { path, err } => {
-            Some(Unchecked { path: path.clone(), reason: format!("cannot be read: {}", err.io_error()?.kind()) })
-        }
-        _ => None,
-    }
-}
-
-pub fn read_bounded(reader: impl Read, expected_size: u64) -> io::Result<Vec<u8>> {
-    if expected_size > MAX_FILE_BYTES {
-        return Err(too_large());
-    }
-    let mut bytes = Vec::with_capacity(expected_size as usize + 1);
-    reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
 }
 
 /// Whether an oversized file looks like a manifest, so that other large files pass without a word. All of a YAML file

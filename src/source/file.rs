@@ -254,6 +254,7 @@ impl Sources {
 impl Index<FileId> for Sources {
     type Output = SourceFile;
 
+    #[inline]
     fn index(&self, id: FileId) -> &SourceFile {
         &self.files[id.0 as usize]
     }

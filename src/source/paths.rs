@@ -39,6 +39,29 @@ pub fn matches(patterns: &Gitignore, path: &Path, is_directory: bool) -> bool {
     inside.is_some_and(|inside| patterns.matched_path_or_any_parents(inside, is_directory).is_ignore())
 }
 
+/// Files and directories, with all that lies below them.
+pub struct Subtrees(Vec<PathBuf>);
+
+impl Subtrees {
+    pub fn new(tops: &[PathBuf]) -> Self {
+        let mut tops = tops.to_vec();
+        tops.sort();
+        tops.dedup_by(|inner, outer| inner.starts_with(outer));
+        Self(tops)
+    }
+
+    /// The outermost top at or above `path`.
+    pub fn holder(&self, path: &Path) -> Option<&Path> {
+        let after = self.0.partition_point(|top| top.as_path() <= path);
+        self.0[..after].last().map(PathBuf::as_path).filter(|top| path.starts_with(top))
+    }
+
+    /// None lies below another.
+    pub fn into_tops(self) -> Vec<PathBuf> {
+        self.0
+    }
+}
+
 pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
@@ -46,6 +69,14 @@ pub fn with_slashes(path: &Path) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_subtree_holds_whole_names_only() {
+        let subtrees = Subtrees::new(&["/a/b/c", "/a/b", "/a/b-c", "/d"].map(PathBuf::from));
+        let holder = |path| subtrees.holder(Path::new(path)).and_then(Path::to_str);
+        assert_eq!(["/a/b/d", "/a/b-c/e", "/d"].map(holder), ["/a/b", "/a/b-c", "/d"].map(Some));
+        assert_eq!(["/a", "/a/bc", "/e"].map(holder), [None; 3]);
+    }
 
     #[test]
     fn relative_paths_may_climb() {

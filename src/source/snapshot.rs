@@ -6,6 +6,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::git::ObjectId;
+use super::paths::Subtrees;
 use super::{FileId, Overlay, SourceFile, Sources, is_program};
 
 /// Whether some dialect wants to see a file.
@@ -16,6 +17,12 @@ pub type Claim<'a> = &'a (dyn Fn(&SourceFile) -> bool + Sync);
 pub struct Unchecked {
     pub path: PathBuf,
     pub reason: String,
+}
+
+impl Unchecked {
+    pub(super) fn unreadable(path: &Path, error: &io::Error) -> Self {
+        Self { path: path.to_owned(), reason: format!("cannot be read: {error}") }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,6 +71,7 @@ pub struct Snapshot<'a> {
     pub files: Vec<FileId>,
     /// The files and directories that were asked for.
     pub roots: Vec<PathBuf>,
+    pub(super) covered: Subtrees,
     pub unreadable: Vec<Unchecked>,
     /// git's name for the content of each file read, claimed or not, when a commit is to be compared.
     pub fingerprints: HashMap<OsString, ObjectId>,
@@ -79,6 +87,7 @@ impl<'a> Snapshot<'a> {
     pub fn new(files: Vec<FileId>, roots: Vec<PathBuf>, revision: Box<dyn Revision + 'a>) -> Self {
         Self {
             files,
+            covered: Subtrees::new(&roots),
             roots,
             unreadable: Vec::new(),
             fingerprints: HashMap::new(),
@@ -135,7 +144,7 @@ impl<'a> Snapshot<'a> {
 
     /// Whether `path` is among, or below, the paths asked for.
     pub fn covers(&self, path: &Path) -> bool {
-        self.roots.iter().any(|root| path.starts_with(root))
+        self.covered.holder(path).is_some()
     }
 
     /// A file that only gives context, so that failing to read it is the same as its absence.

@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::placeholder::{self, Template, TemplateReading};
 use super::{Field, Node, Style, SyntaxError, yaml};
@@ -12,6 +15,9 @@ use crate::text::code;
 const MAX_PRELUDES: usize = 16;
 const MAX_PRELUDE_BYTES: usize = 400;
 const MARKER_LENGTH: usize = 7;
+
+static API_VERSION: LazyLock<Finder> = LazyLock::new(|| Finder::new("apiVersion"));
+static KIND: LazyLock<Finder> = LazyLock::new(|| Finder::new("kind"));
 
 pub struct Family {
     /// What an `apiVersion` has before its slash, such as `eksctl.io`.
@@ -39,13 +45,13 @@ impl Family {
         let is_in = |value: &str, group: &str| {
             value.strip_prefix(group).is_some_and(|rest| rest.starts_with('/') || rest.starts_with("\\/"))
         };
-        let lines = values_of("apiVersion", text);
+        let lines = values_of(&API_VERSION, text);
         lines.filter(move |(_, value)| self.groups.iter().any(|group| is_in(value, group))).map(|(before, _)| before)
     }
 
     /// What precedes `kind` on each line that names one of the kinds, with that kind's marks.
     fn kind_lines<'a>(&self, text: &'a str) -> impl Iterator<Item = (&'a str, &'static [&'static str])> {
-        values_of("kind", text).filter_map(|(before, value)| {
+        values_of(&KIND, text).filter_map(|(before, value)| {
             let word = value.split(|c: char| !c.is_ascii_alphanumeric()).next()?;
             self.kinds.iter().find(|(kind, _)| *kind == word).map(|&(_, marks)| (before, marks))
         })
@@ -176,7 +182,7 @@ impl Family {
         let is_blank = |line: &str| line.is_empty() || line == "---" || line.starts_with('#');
         let code: Vec<_> = text.lines().map(str::trim).filter(|line| !is_blank(line)).collect();
         let code = code.join("\n");
-        let has_others = ["apiVersion", "kind"].iter().all(|key| values_of(key, &code).next().is_some());
+        let has_others = [&API_VERSION, &KIND].iter().all(|key| values_of(key, &code).next().is_some());
         code.is_empty() || (has_others && self.kind_lines(&code).next().is_none())
     }
 
@@ -193,9 +199,9 @@ impl Family {
 }
 
 /// For each `key`, the text before it and the text from its value on, past any quote, comment, anchor or tag.
-fn values_of<'a>(key: &'static str, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
-    memchr::memmem::find_iter(text.as_bytes(), key).map(move |at| {
-        let mut value = &text[at + key.len()..];
+fn values_of<'a>(key: &'static Finder, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+    key.find_iter(text.as_bytes()).map(move |at| {
+        let mut value = &text[at + key.needle().len()..];
         for _ in 0..MAX_PRELUDES {
             value = value.trim_start_matches(['"', '\'', ':', ' ', '\u{a0}', '\t', '\r', '\n']);
             let ends: &[char] = match value.bytes().next() {

@@ -64,7 +64,8 @@ impl<'a> Field<'a> {
         let state = match self.state {
             State::Written(node) => match (node.entry(key), &node.value) {
                 (Some(entry), _) => return Self::of_entry(entry),
-                (None, Value::Map(_) | Value::Null) if !node.is_open() => State::Absent,
+                (None, Value::Null) => State::Absent,
+                (None, Value::Map(entries)) if !entries.iter().any(Entry::is_hole) => State::Absent,
                 (None, _) => State::Unknown,
             },
             other => other,
@@ -73,6 +74,7 @@ impl<'a> Field<'a> {
     }
 
     /// The node, unless it is absent, null or unknown.
+    #[inline]
     pub fn node(self) -> Option<&'a Node> {
         match self.state {
             State::Written(node) if !matches!(node.value, Value::Null | Value::Unknown) => Some(node),
@@ -80,11 +82,13 @@ impl<'a> Field<'a> {
         }
     }
 
+    #[inline]
     pub fn is_set(self) -> bool {
         self.node().is_some()
     }
 
     /// Missing or null.
+    #[inline]
     pub fn is_absent(self) -> bool {
         matches!(self.state, State::Absent | State::Written(Node { value: Value::Null, .. }))
     }
@@ -112,11 +116,13 @@ impl<'a> Field<'a> {
             })
     }
 
+    #[inline]
     pub fn str(self) -> Option<&'a str> {
         self.node()?.as_str()
     }
 
     /// A string that is not empty. Go programs cannot tell an empty string from an absent one.
+    #[inline]
     pub fn text(self) -> Option<&'a str> {
         self.str().filter(|text| !text.is_empty())
     }

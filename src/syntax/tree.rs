@@ -56,6 +56,7 @@ pub struct Entry {
 impl Entry {
     /// Whether the key has a hole, so that the entry may stand for any others. Such a key is given a leading
     /// [`HOLE`], since every look-up that finds nothing asks this of each entry.
+    #[inline]
     pub fn is_hole(&self) -> bool {
         self.key.starts_with(HOLE)
     }
@@ -85,6 +86,7 @@ impl Node {
         *entries = edited.into();
     }
 
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         match &self.value {
             Value::Str(text) => Some(text),
@@ -101,6 +103,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn items(&self) -> &[Node] {
         match &self.value {
             Value::List(items) => items,
@@ -108,6 +111,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn entries(&self) -> &[Entry] {
         match &self.value {
             Value::Map(entries) => entries,
@@ -115,6 +119,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         // Most keys of the same length differ in their last byte, which saves a call to compare them.
         let ends = |key: &str| (key.len(), key.as_bytes().last().copied());
@@ -122,6 +127,7 @@ impl Node {
     }
 
     /// Whether this is a map that may have more keys than it shows, or a list that may have other items.
+    #[inline]
     pub fn is_open(&self) -> bool {
         self.entries().iter().any(Entry::is_hole)
             || self.items().iter().any(|item| matches!(item.value, Value::Unknown))

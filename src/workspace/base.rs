@@ -1,16 +1,14 @@
 //! Chooses what to compare with, and reads both revisions.
 
-use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
 
 use super::Base;
 use super::paths::existing;
 use crate::source::git::{self, Commit, WorkTree};
-use crate::source::{BaseDirectory, Claim, Disk, Fatal, Origin, Snapshot, Sources, Unchecked};
+use crate::source::{BaseDirectory, Claim, Disk, Fatal, Origin, Snapshot, Sources, Tracked, Unchecked};
 use crate::text::{self, code};
 
 pub struct Revisions {
@@ -46,7 +44,6 @@ impl Reader {
                 };
                 let directory = existing(directory, sources)?;
                 disk.exclusions.hidden = Some(directory.clone()).filter(|directory| !path.starts_with(directory));
-                disk.force_added = force_added(&roots, tree);
                 let base = BaseDirectory::new(path.clone(), directory, &disk);
                 let current = self.current(Disk { keeps_fingerprints: true, ..disk }, roots, tree, sources, claim)?;
                 Ok(Revisions { base: Ok(base.snapshot(&current, sources, claim)), current })
@@ -74,13 +71,10 @@ impl Reader {
                 current.unreadable.extend(reason.and_then(|reason| remark(&current, reason)));
                 Ok(Revisions { current, base })
             }
-            (Base::Nothing | Base::Default, _) => {
-                disk.force_added = force_added(&roots, tree);
-                Ok(Revisions {
-                    current: self.current(disk, roots, tree, sources, claim)?,
-                    base: Err(nothing_to_compare()),
-                })
-            }
+            (Base::Nothing | Base::Default, _) => Ok(Revisions {
+                current: self.current(disk, roots, tree, sources, claim)?,
+                base: Err(nothing_to_compare()),
+            }),
         }
     }
 
@@ -139,8 +133,7 @@ impl Reader {
                 let commit = if self.commit.is_none() { commit.beside_disk(tree).map_err(failed)? } else { commit };
                 Ok((commit.files(&roots).map_err(failed)?, commit))
             });
-            let force_added = force_added(&roots, Some(tree));
-            let disk = Disk { keeps_fingerprints: true, force_added, ..self.disk.clone() };
+            let disk = Disk { keeps_fingerprints: true, ..self.disk.clone() };
             let current = self.current(disk, roots.clone(), Some(tree), sources, claim);
             (listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), current)
         });
@@ -157,12 +150,14 @@ pub fn nothing_to_compare() -> Fatal {
 const UNREADABLE_HEAD: &str = "run `git status` to see how to fix it; to check the files without comparing them \
     with the last commit, give --no-base";
 
-/// Those of every repository that holds a root.
-fn force_added(roots: &[PathBuf], main: Option<WorkTree>) -> Arc<BTreeSet<PathBuf>> {
-    let tops = text::distinct(roots.iter().filter_map(|root| git::work_tree(root)));
-    let trees =
-        tops.into_iter().map(|top| main.filter(|main| main.top == top).unwrap_or(WorkTree { top, index: None }));
-    Arc::new(trees.flat_map(|tree| tree.force_added().unwrap_or_default()).collect())
+/// The files of every repository that holds a root. `index` is that of the first.
+pub fn tracked(roots: &[PathBuf], index: Option<&OsString>) -> Tracked {
+    let (roots, mut index) = (roots.to_vec(), index.cloned());
+    Tracked::new(move || {
+        let tops = text::distinct(roots.iter().filter_map(|root| git::work_tree(root)));
+        let files = |top| WorkTree { top, index: index.take().as_deref() }.tracked().unwrap_or_default();
+        tops.into_iter().flat_map(files).collect()
+    })
 }
 
 /// Something said of the whole run.

@@ -43,6 +43,7 @@ pub fn config_in_commit(revision: &str, roots: &[PathBuf], sources: &Sources) ->
 /// describes a deployment and does not change it.
 pub fn base_config(
     current: &Config,
+    roots: &[PathBuf],
     revisions: &Revisions,
     inherited: &Inherited,
     sources: &Sources,
@@ -54,7 +55,7 @@ pub fn base_config(
         }
         // A pipe can be read only once.
         Some(_) => return None,
-        None => places(&base.roots, sources).find_map(|path| base.context_file(&path))?,
+        None => places(roots, sources).find_map(|path| base.context_file(&path))?,
     };
     let mut config = config::read(sources.add(file), false, sources).ok()?.into_base_of(current);
     config.set_default_feature_flags(inherited.kops_feature_flags.as_deref());

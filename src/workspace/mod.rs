@@ -5,6 +5,7 @@
 mod base;
 mod config_file;
 mod fixing;
+mod focus;
 mod options;
 pub mod paths;
 mod rules;

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::base::{Reader, Revisions, nothing_to_compare};
+use super::base::{Reader, Revisions, nothing_to_compare, tracked};
 use super::config_file::{base_config, config_in_commit, load_config};
 use super::options::InMemory;
 use super::paths::{absolute, cannot_read, existing};
-use super::staged::Staged;
-use super::{Base, Options, rules};
+use super::staged::{Staged, untracked};
+use super::{Base, Options, focus, rules};
 use crate::config::{BaseSetting, Config, Floors};
 use crate::dialect::{Input, Touched};
 use crate::lint::{self, Catalogue, Outcome};
@@ -35,7 +35,7 @@ impl<'a> Session<'a> {
     }
 
     fn on_disk(options: &Options, mut overlay: Overlay, sources: &'a Sources) -> Result<Self, Fatal> {
-        let Staged { roots, untracked, touched, base: start, commit, index } = match options.staged {
+        let Staged { roots, named, touched, base: start, commit, index } = match options.staged {
             true => Staged::ask_git(options, sources)?,
             false => Staged {
                 roots: roots(&options.paths, &overlay, sources)?,
@@ -48,7 +48,6 @@ impl<'a> Session<'a> {
             (given, _) => load_config(given, &roots, sources)?,
         };
         configure(&mut config, options, sources);
-        config.exclusions.untracked = untracked.into();
         let catalogue = rules::catalogue(&config, options.plan.as_deref(), sources)?;
         // A policy that changes bears on every file.
         let is_policy = |path: &PathBuf| config.policy_requests.iter().any(|request| path.starts_with(request.path()));
@@ -62,13 +61,27 @@ impl<'a> Session<'a> {
             (base, _) => base.clone(),
         };
         drain_pipes(&roots, &mut overlay)?;
-        let disk = Disk { exclusions: config.exclusions.clone(), overlay, ..Disk::default() };
-        let reader = Reader { base, disk, commit, index };
-        let mut revisions = reader.read(roots, sources, &|file| catalogue.claims(file))?;
+        let tracked = tracked(&roots, index.as_ref());
+        let disk = Disk { exclusions: config.exclusions.clone(), overlay, tracked, ..Disk::default() };
+        let mut reader = Reader { base, disk, commit, index };
+        let is_plain_commit = options.staged && matches!(reader.base, Base::Default) && reader.commit.is_none();
+        let focus = match (&roots[..], &touched) {
+            ([root], Some(touched)) if is_plain_commit && !config.renders_templates() => {
+                focus::roots(root, touched, &reader, &catalogue)
+            }
+            _ => None,
+        };
+        if let Some(root) = roots.first().filter(|_| options.staged) {
+            let within = focus.as_deref().unwrap_or_default();
+            config.exclusions.untracked = untracked(root, within, &named, reader.index.as_deref())?.into();
+            reader.disk.exclusions = config.exclusions.clone();
+        }
+        let mut revisions =
+            reader.read(focus.unwrap_or_else(|| roots.clone()), sources, &|file| catalogue.claims(file))?;
         if options.needs_base && options.plan.is_none() {
             revisions.base = Ok(revisions.base?);
         }
-        let base_config = base_config(&config, &revisions, &options.inherited, sources);
+        let base_config = base_config(&config, &roots, &revisions, &options.inherited, sources);
         Ok(Self { sources, config, touched, base_config, catalogue, revisions, reader: Some(reader) })
     }
 

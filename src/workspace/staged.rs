@@ -1,7 +1,7 @@
 //! `--staged`: what a hook should read, compare with and report on.
 
 use std::collections::{BTreeSet, HashSet};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::Options;
@@ -9,12 +9,14 @@ use super::paths::{absolute, existing};
 use crate::config;
 use crate::dialect::Touched;
 use crate::source::git::{self, WorkTree};
+use crate::source::paths::Subtrees;
 use crate::source::{Fatal, Sources};
 
 #[derive(Default)]
 pub struct Staged {
     pub roots: Vec<PathBuf>,
-    pub untracked: HashSet<PathBuf>,
+    /// The files among the paths, which count even if git does not track them.
+    pub named: Vec<PathBuf>,
     /// `None` reports on everything.
     pub touched: Option<Touched>,
     /// Where pre-commit's range of commits starts, or what a merge in progress gives with no edit by hand.
@@ -39,27 +41,28 @@ impl Staged {
 
         let index = options.inherited.git_index.clone();
         let tree = WorkTree { top: &top, index: index.as_deref() };
-        // First, since `git diff` complains of its options, and not of the cause, where git refuses the repository.
-        let mut untracked = HashSet::from_iter(tree.untracked()?);
         let range = options.inherited.commit_range.clone();
         let base = range.map(|(from, to)| (tree.merge_base(&from, &[&to]).unwrap_or(from), to));
         let changed = match &base {
-            Some((from, to)) => tree.changed_between(from, to)?,
-            None => tree.staged()?,
+            Some((from, to)) => tree.changed_between(from, to),
+            None => tree.staged(),
         };
+        // Where git refuses the repository, `git diff` complains of its options, and not of the cause.
+        let changed = changed.or_else(|fatal| tree.tracked().and(Err(fatal)))?;
         // git names the index only to a commit's hooks. pre-commit does not tell a hook of `--all-files`, so any
         // run of it by hand may be one.
         let is_by_hand = index.is_none() && base.is_none() && names.is_empty();
         let wants_everything = is_by_hand && (changed.is_empty() || options.inherited.is_under_pre_commit);
 
-        let mut touched = BTreeSet::from_iter(changed);
+        let (mut touched, mut named) = (BTreeSet::from_iter(changed), Vec::new());
+        let directories = Subtrees::new(&roots);
         for name in names {
             let path = absolute(name, sources);
             if !touched.contains(&path) {
                 existing(name, sources)?;
-                untracked.remove(&path);
+                named.push(path.clone());
             }
-            if path.is_file() && !roots.iter().any(|root| path.starts_with(root)) {
+            if path.is_file() && directories.holder(&path).is_none() {
                 roots.push(path.clone());
             }
             touched.insert(path);
@@ -70,6 +73,21 @@ impl Staged {
         let (from, to) = base.unzip();
         let base = from.or_else(|| tree.plain_merge()).map(PathBuf::from);
         let commit = to.filter(|to| !tree.holds(to));
-        Ok(Self { roots, untracked, touched: is_narrowed.then_some(Touched(touched)), base, commit, index })
+        Ok(Self { roots, named, touched: is_narrowed.then_some(Touched(touched)), base, commit, index })
     }
+}
+
+/// What is on disk and not in the commit. `within` limits the search, unless it is empty.
+pub fn untracked(
+    root: &Path,
+    within: &[PathBuf],
+    named: &[PathBuf],
+    index: Option<&OsStr>,
+) -> Result<HashSet<PathBuf>, Fatal> {
+    let listed = git::work_tree(root).map(|top| WorkTree { top, index }.untracked(within)).transpose()?;
+    let mut untracked = HashSet::from_iter(listed.unwrap_or_default());
+    for path in named {
+        untracked.remove(path);
+    }
+    Ok(untracked)
 }

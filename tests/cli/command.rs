@@ -99,6 +99,20 @@ fn a_walk_skips_ignored_and_downloaded_files_unless_they_are_named() {
 }
 
 #[test]
+fn the_nearest_pattern_decides_and_a_linked_work_tree_shares_the_excludes() {
+    let project = Project::committed(&[(".gitignore", "*.yml\n"), ("kept/.gitignore", "!a.yml\n")]);
+    project.write(".git/info/exclude", "draft.yaml\n");
+    project.git(&["worktree", "add", "../linked"]);
+    for top in [".", "../linked"] {
+        for name in ["a.yml", "kept/a.yml", "kept/b.yml", "kept/draft.yaml"] {
+            project.write(&format!("{top}/{name}"), group("nodes", WRONG_TYPE));
+        }
+        let kept = format!("{top}/kept/a.yml").replace("./kept", "kept");
+        assert_eq!(project.check(&[top, "--no-base"]), [format!("error kops/wrong-type {kept}:13")]);
+    }
+}
+
+#[test]
 fn a_gitignore_above_the_repository_does_not_apply() {
     let project = faulty();
     project.write("../.gitignore", "*\n");

@@ -89,3 +89,21 @@ fn only_new_names_the_new_group_of_a_loop() {
     let [finding] = &findings[..] else { panic!("{findings:#?}") };
     assert!(finding["object"].as_str().unwrap().contains("fresh"), "{finding:#}");
 }
+
+#[test]
+fn a_blobless_clone_downloads_the_base_in_one_go() {
+    let project = repository();
+    for word in ["old", "new"] {
+        (0..5).for_each(|number| project.write(&format!("app/{number}.json"), format!("\"{word} {number}\"")));
+        project.commit();
+    }
+    resize(&project, NODES);
+    project.commit();
+    project.git(&["config", "uploadpack.allowFilter", "true"]);
+    project.git(&["clone", "--filter=blob:none", &format!("file://{}", project.path().display()), "../clone"]);
+    let (clone, trace) = (project.path().join("../clone"), project.path().join("../trace"));
+    let mut diff = project.iglint();
+    diff.args(["diff", "--format=json", "--base=HEAD~2"]).current_dir(clone).env("GIT_TRACE", &trace);
+    assert_eq!(Run::from(diff.output().unwrap()).effects(), ["roll nodes"]);
+    assert_eq!(std::fs::read_to_string(trace).unwrap().matches("built-in: git fetch").count(), 1);
+}

@@ -162,3 +162,25 @@ fn a_root_module_is_touched_through_what_it_reads() {
     stage_comment(&project, "child/main.tf");
     assert_eq!(errors(&project, &[]), of_root);
 }
+
+#[test]
+fn a_cluster_is_touched_wherever_its_files_lie() {
+    let project = two_clusters();
+    project.write("teams/web/note.txt", "");
+    project.git(&["mv", "old/nodes.yaml", "teams/web/nodes.yaml"]);
+    project.commit();
+    let far_fault = ["error kops/wrong-type teams/web/nodes.yaml"];
+    stage_comment(&project, "old/spot.yaml");
+    assert_eq!(errors(&project, &[]), far_fault);
+    project.commit();
+
+    // The cluster that a group leaves is touched too.
+    project.write(
+        "teams/batch/batch.yaml",
+        BASE.split("---\n").nth(2).unwrap().replace("demo.", "old.").replace("nodes", "batch"),
+    );
+    project.commit();
+    project.edit("teams/batch/batch.yaml", "old.example", "good.example");
+    project.git(&["add", "--all"]);
+    assert!(errors(&project, &[]).contains(&far_fault[0].to_owned()));
+}

@@ -22,7 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["syntax"],
     &["source"],
     &["version", "table"],
-    &["text"],
+    &["text", "parallel"],
 ];
 
 struct File {

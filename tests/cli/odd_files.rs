@@ -113,6 +113,17 @@ mod unix {
     }
 
     #[test]
+    fn a_fifo_named_gitignore_is_passed_over() {
+        let files = [("eks/main.tf", TERRAFORM)];
+        for project in [Project::with(&files), Project::committed(&files)] {
+            assert!(project.command("mkfifo").args([".gitignore", "eks/.gitignore"]).status().unwrap().success());
+            for path in [".", "eks", "eks/main.tf"] {
+                assert_eq!(project.check(&[path]), ["error terraform/architecture-mismatch eks/main.tf:3"]);
+            }
+        }
+    }
+
+    #[test]
     fn a_pipe_that_is_named_is_read() {
         let project = Project::with(&[("a.yaml", &format!("{KOPS}  colour: red\n"))]);
         for script in [

@@ -26,48 +26,60 @@ pub fn manifests(input: &Input, fed: &BTreeSet<PathBuf>) -> Manifests<Content> {
 
 fn add_context(side: &mut Side<Content>) {
     let snapshot = side.snapshot;
-    let has_cluster: HashSet<&Path> = directories_with(Kind::Cluster, side).collect();
-    let mut homes: BTreeSet<&Path> = has_cluster.iter().copied().filter(|home| !snapshot.covers(home)).collect();
-    let apart = directories_with(Kind::InstanceGroup, side).filter(|directory| !has_cluster.contains(directory));
-    for directory in apart.collect::<BTreeSet<_>>() {
+    let homes: HashSet<&Path> = directories_with(Kind::Cluster, 0, side).collect();
+    let apart = directories_with(Kind::InstanceGroup, 0, side).filter(|directory| !homes.contains(directory));
+    let apart: BTreeSet<&Path> = apart.collect();
+    let mut wanted: BTreeSet<&Path> = homes.iter().copied().filter(|home| !snapshot.covers(home)).collect();
+    let mut search = Search { side, homes };
+    for directory in apart {
         let mut above = snapshot.ancestors(directory).take(1 + LEVELS_ABOVE);
-        homes.extend(above.find(|above| has_cluster.contains(above) || read_directory(above, side)));
+        wanted.extend(above.find(|above| search.homes.contains(above) || search.read(above)));
     }
-    for home in homes {
-        read_below(home, LEVELS_BELOW, side);
-    }
+    wanted.into_iter().for_each(|home| search.read_below(home, LEVELS_BELOW));
 }
 
 /// A file that links lead to counts once for each Cluster that it lies beside or below.
 fn drop_repeats(side: &mut Side<Content>) {
     let Side { snapshot, sources, .. } = *side;
-    let homes: HashSet<&Path> = directories_with(Kind::Cluster, side).collect();
+    let homes: HashSet<&Path> = directories_with(Kind::Cluster, 0, side).collect();
     side.drop_repeats(|file| {
         snapshot.ancestors(sources[file].directory()).take(1 + LEVELS_ABOVE).find(|above| homes.contains(above))
     });
 }
 
-fn directories_with<'a>(kind: Kind, side: &Side<'a, Content>) -> impl Iterator<Item = &'a Path> {
+/// Of the manifests from position `first` on.
+fn directories_with<'a>(kind: Kind, first: usize, side: &Side<'a, Content>) -> impl Iterator<Item = &'a Path> {
     let sources = side.sources;
-    let holders = side.manifests.iter().filter(move |m| m.objects.iter().any(|object| object.kind == Some(kind)));
+    let holders =
+        side.manifests[first..].iter().filter(move |m| m.objects.iter().any(|object| object.kind == Some(kind)));
     holders.map(move |manifest| sources[manifest.file].directory())
 }
 
-/// Reads the files directly in a directory that was not asked for, and says whether a Cluster is among them.
-fn read_directory(directory: &Path, side: &mut Side<Content>) -> bool {
-    side.read_directories([directory]);
-    !side.snapshot.covers(directory) && directories_with(Kind::Cluster, side).any(|home| home == directory)
+struct Search<'s, 'a> {
+    side: &'s mut Side<'a, Content>,
+    /// The directories that hold a Cluster.
+    homes: HashSet<&'a Path>,
 }
 
-/// Adds a Cluster's own directory, and those below it that do not belong to another Cluster.
-fn read_below(directory: &Path, levels: usize, side: &mut Side<Content>) {
-    side.read_directories([directory]);
-    if levels == 0 || side.snapshot.covers(directory) {
-        return;
+impl Search<'_, '_> {
+    /// Reads the files directly in a directory that was not asked for, and says whether a Cluster is among them.
+    fn read(&mut self, directory: &Path) -> bool {
+        let known = self.side.manifests.len();
+        self.side.read_directories([directory]);
+        self.homes.extend(directories_with(Kind::Cluster, known, self.side));
+        !self.side.snapshot.covers(directory) && self.homes.contains(directory)
     }
-    for entry in side.snapshot.revision.list(directory).into_iter().filter(|entry| entry.is_directory) {
-        if !read_directory(&entry.path, side) {
-            read_below(&entry.path, levels - 1, side);
+
+    /// Adds a Cluster's own directory, and those below it that do not belong to another Cluster.
+    fn read_below(&mut self, directory: &Path, levels: usize) {
+        self.read(directory);
+        if levels == 0 || self.side.snapshot.covers(directory) {
+            return;
+        }
+        for entry in self.side.snapshot.revision.list(directory).into_iter().filter(|entry| entry.is_directory) {
+            if !self.read(&entry.path) {
+                self.read_below(&entry.path, levels - 1);
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{fields, v1alpha3};
-use crate::manifest::{self, Branches, Format, Side};
+use crate::manifest::{self, Branches, Format};
 use crate::schema::{Mismatch, Problem};
 use crate::source::{Encoding, FileId, SourceFile, Sources, Span};
 use crate::syntax::family::{self, Family};
@@ -161,6 +161,7 @@ pub fn mentions_kops(text: &str) -> bool {
 
 impl Format for Content {
     const FAMILY: Family = FAMILY;
+    const SKIPS_LINKED_CONTEXT: bool = true;
 
     /// Only for a template, since `read` cuts a plain file in kOps's own way.
     fn decode(reading: &mut TemplateReading, branches: Branches, sources: &Sources) -> Self {
@@ -184,13 +185,6 @@ impl Format for Content {
 
     fn is_empty(&self) -> bool {
         self.objects.is_empty()
-    }
-
-    /// A link and its target hold the same objects, which must not count twice.
-    fn is_repeat(file: FileId, side: &Side<Self>) -> bool {
-        let file = &side.sources[file];
-        let target = |file: &SourceFile| side.snapshot.revision.link_target(&file.path).unwrap_or(file.path.clone());
-        side.files().any(|other| other.text == file.text && target(other) == target(file))
     }
 
     fn takes_edited_branches(after: &Manifest) -> bool {
@@ -278,7 +272,8 @@ fn sections(source: &SourceFile) -> Vec<Range<usize>> {
     let text = source.text.as_str();
     let (mut sections, mut start) = (Vec::new(), 0);
     if !matches!(source.encoding, Encoding::Utf16 { .. }) {
-        for (at, _) in text.match_indices("\n---") {
+        let dashes = memchr::memchr_iter(b'\n', text.as_bytes()).filter(|&at| text[at..].starts_with("\n---"));
+        for at in dashes {
             let rest = &text[at + 4..];
             if let Some(next) = rest.strip_prefix('\n').or(rest.strip_prefix("\r\n")).filter(|_| at >= start) {
                 sections.push(start..at - usize::from(text[start..at].ends_with('\r')));

@@ -21,14 +21,12 @@ mod v1alpha3;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use crate::dialect::{Analysis, Dialect, Environment, Input, SubjectKind, Unit, escalate_if_still_defined};
 use crate::finding::Page;
-use crate::manifest::{Manifests, Sides};
-use crate::source::{FileId, SourceFile};
-use crate::text;
-use manifest::{Content, Manifest};
+use crate::manifest::{Format, Manifests, Sides};
+use crate::source::{FileId, SourceFile, Sources};
+use crate::{parallel, text};
+use manifest::{Content, Kind, Manifest};
 use model::Cluster;
 use template::Renderer;
 use tool::{Pins, Tool};
@@ -81,8 +79,17 @@ impl Dialect for Kops {
         }
         analysis.inputs.extend(renderer.inputs());
         // Freeing a large fleet takes time that nobody needs to wait for.
-        rayon::spawn(move || drop(manifests));
+        parallel::drop_aside(manifests.after.len(), manifests);
         analysis
+    }
+
+    fn cluster_names(&self, file: FileId, sources: &Sources) -> Option<Vec<String>> {
+        let manifest = Content::read(file, sources).filter(|it| !it.is_template && it.syntax_errors.is_empty())?;
+        let name = |object: &manifest::Object| {
+            let name = if object.kind? == Kind::Cluster { object.name() } else { object.cluster_label() };
+            name.text().map(str::to_owned)
+        };
+        manifest.objects.iter().map(name).collect()
     }
 }
 
@@ -106,19 +113,17 @@ impl Pass<'_> {
         let is_cluster_due = |cluster: &&Cluster| cluster.objects().any(|object| is_due(object.file()));
         let check_file =
             |manifest: &Arc<Manifest>| runner::check_manifest(manifest, manifests, config.floors, tool, sources);
-        let of_files = manifests.par_iter().filter(|manifest| is_due(manifest.file)).map(check_file);
-        let (clusters, of_files) = rayon::join(
-            || pairing::pair(manifests, config.floors, sources),
-            || of_files.reduce(Analysis::default, Analysis::merge),
-        );
-        // Small batches keep every core busy to the end.
-        let due = clusters.par_iter().with_max_len(8).filter(is_cluster_due);
-        let of_clusters = due.map(|cluster| runner::check_cluster(cluster, &tool(cluster), sources));
-        let mut analysis = of_files.merge(of_clusters.reduce(Analysis::default, Analysis::merge));
+        let of_files = parallel::map_batches(manifests, |batch| {
+            Analysis::from_iter(batch.iter().filter(|manifest| is_due(manifest.file)).map(check_file))
+        });
+        let clusters = pairing::pair(manifests, config.floors, sources);
+        let due = Vec::from_iter(clusters.iter().filter(is_cluster_due));
+        let of_clusters = Analysis::of_each(&due, |cluster| runner::check_cluster(cluster, &tool(cluster), sources));
+        let mut analysis = Analysis::from_iter(of_files).merge(of_clusters);
         analysis.units = self.units(manifests, &clusters);
         let members = |clusters: &[Cluster], tool: &(dyn Fn(&Cluster) -> Tool + Sync)| -> Vec<_> {
-            let due = clusters.par_iter().filter(|cluster| self.input.wants_members && is_cluster_due(cluster));
-            due.flat_map_iter(|cluster| member::all(cluster, &tool(cluster), sources)).collect()
+            let due = Vec::from_iter(clusters.iter().filter(|it| self.input.wants_members && is_cluster_due(it)));
+            parallel::map(&due, |cluster| member::all(cluster, &tool(cluster), sources)).into_iter().flatten().collect()
         };
         analysis.members = members(&clusters, &tool);
         let wanted = clusters.iter().filter(|cluster| self.input.wants_members && is_cluster_due(cluster));
@@ -144,8 +149,8 @@ impl Pass<'_> {
         let kops_change =
             |old: &Cluster, new: &Cluster| KopsChange::between(&old_tool(old), &tool(new), new, self.input);
         let edits = edit::edits(&old, &edit::Side { clusters: new_clusters, manifests: new }, kops_change, sources);
-        let of_edits = edits.par_iter().filter_map(|edit| {
-            let cluster = edit.latest().filter(is_cluster_due)?;
+        let of_edits = Analysis::of_each(&edits, |edit| {
+            let Some(cluster) = edit.latest().filter(is_cluster_due) else { return Analysis::default() };
             let mut analysis = runner::check_edit(edit, cluster, &tool(cluster), sources);
             self.escalate_removals(edit, &mut analysis);
             if self.input.is_upgrade_step() {
@@ -154,11 +159,9 @@ impl Pass<'_> {
             } else {
                 analysis.unseen_edits.extend(upgrade::unseen_edit(edit, sources));
             }
-            Some(analysis)
+            analysis
         });
-        Analysis { subjects: subjects(&edits), ..analysis }
-            .merge(sides.base_coverage(sources))
-            .merge(of_edits.reduce(Analysis::default, Analysis::merge))
+        Analysis { subjects: subjects(&edits), ..analysis }.merge(sides.base_coverage(sources)).merge(of_edits)
     }
 
     /// Removing a group that a template still defines is an error, unless it could hold no node.

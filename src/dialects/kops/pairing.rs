@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::manifest::{Kind, Manifest, Object};
 use super::model::{Cluster, Group};
 use crate::config::Floors;
-use crate::source::{Sources, paths};
+use crate::source::{FileId, Sources};
 use crate::text;
 
 pub fn pair<'a>(manifests: &'a [Arc<Manifest>], floors: Floors, sources: &'a Sources) -> Vec<Cluster<'a>> {
@@ -22,24 +22,31 @@ pub fn pair<'a>(manifests: &'a [Arc<Manifest>], floors: Floors, sources: &'a Sou
     homes.retain(|object| !(stores.contains(directory_of(object)) && is_completed(object)));
     // A template often lies beside its own output, so the two kinds meet only where a label says so.
     let is_of_template = |object: &Object| object.is_unrendered || object.has_found_values;
-    let [mut plain, mut unrendered] =
-        [(); 2].map(|()| Index { sources, homes: &homes, by_name: HashMap::new(), by_directory: HashMap::new() });
+    let [mut plain, mut unrendered] = [(); 2].map(|()| {
+        let (by_name, by_directory, by_file) = Default::default();
+        Index { sources, homes: &homes, by_name, by_directory, by_file }
+    });
     let mut clusters = Vec::new();
     for &object in &homes {
         let index = if is_of_template(object) { &mut unrendered } else { &mut plain };
         index.by_directory.entry(directory_of(object)).or_default().push(clusters.len());
-        index.by_name.entry(object.name().text()).or_default().push(clusters.len());
+        index.by_name.entry(object.name().text()).or_default().push((directory_of(object), clusters.len()));
+        index.by_file.entry((object.name().text(), object.file())).or_default().push(clusters.len());
         clusters.push(Cluster::new(object, floors));
     }
+    plain.by_name.values_mut().chain(unrendered.by_name.values_mut()).for_each(|named| named.sort_unstable());
 
     let identity = |object: &'a Object| (object.cluster_label().text(), object.name().text());
     let rendered: HashSet<_> = objects().filter(|object| object.has_found_values).map(identity).collect();
-    let twins: HashSet<_> =
-        objects().filter(|o| !is_of_template(o)).map(identity).filter(|it| rendered.contains(it)).collect();
+    let twins: HashSet<_> = objects()
+        .filter(|o| !rendered.is_empty() && !is_of_template(o))
+        .map(identity)
+        .filter(|it| rendered.contains(it))
+        .collect();
     let mut without_cluster: HashMap<(Option<&str>, &Path, bool), usize> = HashMap::new();
     for object in objects().filter(|object| object.kind != Some(Kind::Cluster)) {
         // A group that is both a template and its output counts once in a cluster.
-        let is_twin = !object.is_unrendered && twins.contains(&identity(object));
+        let is_twin = !twins.is_empty() && !object.is_unrendered && twins.contains(&identity(object));
         let home = match is_of_template(object) {
             true => unrendered.cluster_of(object).or_else(|| plain.by_label(object).filter(|_| !is_twin)),
             false => plain.cluster_of(object).or_else(|| unrendered.by_label(object).filter(|_| !is_twin)),
@@ -101,7 +108,10 @@ fn join_strays(clusters: Vec<Cluster<'_>>) -> Vec<Cluster<'_>> {
 struct Index<'a> {
     sources: &'a Sources,
     homes: &'a [&'a Object],
-    by_name: HashMap<Option<&'a str>, Vec<usize>>,
+    /// Sorted by directory, so that those below one directory stand together.
+    by_name: HashMap<Option<&'a str>, Vec<(&'a Path, usize)>>,
+    /// By name and file.
+    by_file: HashMap<(Option<&'a str>, FileId), Vec<usize>>,
     by_directory: HashMap<&'a Path, Vec<usize>>,
 }
 
@@ -119,20 +129,22 @@ impl<'a> Index<'a> {
     }
 
     /// Of several Clusters with one name, the one in the same file, or else alone in being nearest.
-    fn closest(&self, member: &Object, candidates: &[usize]) -> Option<usize> {
-        if let [only] = candidates {
+    fn closest(&self, member: &'a Object, named: &[(&Path, usize)]) -> Option<usize> {
+        if let [(_, only)] = named {
             return Some(*only);
         }
-        let directory = self.sources[member.file()].directory();
-        let closeness = |&position: &usize| {
-            let home = self.homes[position];
-            let home_directory = self.sources[home.file()].directory();
-            let precedes = home.file() == member.file() && home.root.span.start < member.root.span.start;
-            let depth = paths::shared_depth(directory, home_directory);
-            (precedes.then_some(position), home.file() == member.file(), depth, directory.starts_with(home_directory))
-        };
-        let best = candidates.iter().map(closeness).max()?;
-        only(candidates.iter().copied().filter(|position| closeness(position) == best))
+        if let Some(in_file) = self.by_file.get(&(member.cluster_label().text(), member.file())) {
+            let after = in_file.partition_point(|&at| self.homes[at].root.span.start < member.root.span.start);
+            return in_file[..after].last().copied().or_else(|| only(in_file.iter().copied()));
+        }
+        self.sources[member.file()].directory().ancestors().find_map(|above| {
+            let from_here = &named[named.partition_point(|&(directory, _)| directory < above)..];
+            let &(first, _) = from_here.first().filter(|(directory, _)| directory.starts_with(above))?;
+            // One in the directory itself is nearer than those below it.
+            let is_as_near =
+                |directory: &Path| if first == above { directory == above } else { directory.starts_with(above) };
+            Some(only(from_here.iter().take_while(|(directory, _)| is_as_near(directory)).map(|&(_, at)| at)))
+        })?
     }
 
     /// A label that names no Cluster at hand may name one kept elsewhere, so a neighbour of another name is taken

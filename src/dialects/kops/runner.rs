@@ -121,12 +121,20 @@ pub fn check_edit(edit: &ClusterEdit, cluster: &Cluster, tool: &Tool, sources: &
 struct Runner<'a> {
     cx: Context<'a>,
     before: Option<&'a Cluster<'a>>,
+    /// The objects that a template may not print.
+    optional: Vec<Span>,
     collector: Collector,
 }
 
 impl<'a> Runner<'a> {
     fn new(cluster: &'a Cluster<'a>, before: Option<&'a Cluster<'a>>, tool: &'a Tool, sources: &'a Sources) -> Self {
-        Self { cx: Context::new(cluster, tool, tool.version, sources), before, collector: Collector::default() }
+        let optional = cluster.objects().filter(|object| object.is_optional).map(|object| object.root.span).collect();
+        Self {
+            cx: Context::new(cluster, tool, tool.version, sources),
+            before,
+            optional,
+            collector: Collector::default(),
+        }
     }
 
     fn run_shared(&mut self, subject: Option<&Object>, describe: &dyn Fn(&Context) -> NodeGroup) {
@@ -152,16 +160,14 @@ impl<'a> Runner<'a> {
                 soften(found, assumption, cx, check);
             }
             found.retain(|finding| !placeholder::is_bare_word(cx.sources.text(finding.span)));
-            found.retain(|finding| !joins_alternatives(finding, cx.cluster));
+            found.retain(|finding| !joins_alternatives(finding, &self.optional));
         });
     }
 }
 
 /// Whether the finding needs two objects that a template may never print together.
-fn joins_alternatives(finding: &Finding, cluster: &Cluster) -> bool {
-    let spans = || finding.related.iter().map(|label| label.span).chain([finding.span]);
-    let optional = cluster.objects().filter(|object| object.is_optional);
-    optional.filter(|object| spans().any(|span| object.root.span.contains(span))).count() > 1
+fn joins_alternatives(finding: &Finding, optional: &[Span]) -> bool {
+    optional.iter().filter(|object| finding.places().any(|span| object.contains(span))).count() > 1
 }
 
 /// Caps at a warning each finding that some possible release would not give, and says what was assumed.

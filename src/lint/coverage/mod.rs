@@ -6,12 +6,12 @@ mod values;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use rayon::prelude::*;
 use values::Readers;
 
 use crate::dialect::{Analysis, Input, UnseenEdit};
 use crate::finding::{Finding, GroupId, Page, Severity, page};
 use crate::impact::{Effect, Impact};
+use crate::parallel;
 use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
 
 pub const EDIT_NOT_CHECKED: Page = page!("iglint/edit-not-checked", Edit);
@@ -23,12 +23,9 @@ pub fn claims(file: &SourceFile) -> bool {
 /// Adds to `analysis` what no dialect accounted for. `is_asked` says whether the run reports on a path.
 pub fn account(analysis: &mut Analysis, input: &Input, is_asked: &dyn Fn(&Path) -> bool) {
     let sources = input.sources;
-    let unevaluated: Vec<(FileId, &str)> = input
-        .current
-        .files
-        .par_iter()
-        .filter_map(|&file| Some((file, forms::reason_despite(&sources[file], &analysis.rendered.after, sources)?)))
-        .collect();
+    let unevaluated: Vec<(FileId, &str)> = parallel::filter_map(&input.current.files, |&file| {
+        Some((file, forms::reason_despite(&sources[file], &analysis.rendered.after, sources)?))
+    });
     if let Some(base) = input.base {
         let seen = Seen::new(analysis, &unevaluated, input, base);
         let changed = base.changed.iter().filter(|path| is_asked(path));

@@ -1,6 +1,6 @@
 //! Gathers releases into clusters, and says which cluster a finding or a group belongs to.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 
 use crate::config::Tool;
@@ -28,6 +28,15 @@ impl Cluster<'_> {
     }
 }
 
+/// One cluster's part of a run.
+#[derive(Default)]
+pub struct Share {
+    pub findings: Vec<Finding>,
+    /// Positions in the run's lists.
+    pub impacts: Vec<usize>,
+    pub releases: Vec<usize>,
+}
+
 /// What something says of its cluster.
 pub struct Whereabouts<'a> {
     dialect: &'a str,
@@ -41,7 +50,7 @@ impl<'a> Whereabouts<'a> {
         Self { dialect, cluster: &id.cluster, environment: id.environment.as_deref(), span }
     }
 
-    pub fn of_release(release: &'a Release) -> Self {
+    fn of_release(release: &'a Release) -> Self {
         let Release { dialect, cluster, environment, span, .. } = release;
         Self { dialect, cluster, environment: environment.as_deref(), span: *span }
     }
@@ -119,23 +128,44 @@ impl<'a> Clusters<'a> {
             .unwrap_or_default()
     }
 
-    /// A finding that several clusters share keeps only this one's repeats.
-    pub fn findings_of(&self, index: usize, outcome: &Outcome) -> Vec<Finding> {
-        let is_own = |finding: &Finding| {
-            let holds = |environment| self.owners(&Whereabouts::of_finding(finding, environment)).contains(&index);
-            let environments = &finding.environments;
-            if environments.is_empty() { holds(None) } else { environments.iter().any(|name| holds(Some(name))) }
+    /// What each cluster has of a run.
+    pub fn shares(&self, outcome: &Outcome) -> Vec<Share> {
+        let mut shares: Vec<Share> = self.all.iter().map(|_| Share::default()).collect();
+        for finding in &outcome.findings {
+            self.divide(finding).into_iter().for_each(|(index, part)| shares[index].findings.push(part));
+        }
+        for (position, it) in outcome.impacts.iter().enumerate() {
+            let owners = self.owners(&Whereabouts::of_group(it.dialect, &it.id, it.span));
+            owners.into_iter().for_each(|index| shares[index].impacts.push(position));
+        }
+        for (position, release) in outcome.releases.iter().enumerate() {
+            let owners = self.owners(&Whereabouts::of_release(release));
+            owners.into_iter().for_each(|index| shares[index].releases.push(position));
+        }
+        shares
+    }
+
+    /// Of a finding that several clusters share, each gets only its own repeats.
+    fn divide(&self, finding: &Finding) -> Vec<(usize, Finding)> {
+        let owners = |finding: &Finding| -> BTreeSet<usize> {
+            let environments = finding.environments.iter().map(|name| Some(&**name));
+            let places = environments.chain(finding.environments.is_empty().then_some(None));
+            places.flat_map(|environment| self.owners(&Whereabouts::of_finding(finding, environment))).collect()
         };
-        let own_part = |finding: &Finding| {
-            let own: Vec<Finding> = finding.repeats.iter().filter(|repeat| is_own(repeat)).cloned().collect();
+        let whole = owners(finding);
+        let mut repeats: BTreeMap<usize, Vec<Finding>> = whole.iter().map(|&index| (index, Vec::new())).collect();
+        for repeat in &finding.repeats {
+            owners(repeat).into_iter().for_each(|index| repeats.entry(index).or_default().push(repeat.clone()));
+        }
+        let is_configured = finding.repeats.iter().map(|repeat| repeat.severity).max() != Some(finding.severity);
+        let part = |(index, own): (usize, Vec<Finding>)| {
             if own.is_empty() || own.len() == finding.repeats.len() {
-                return is_own(finding).then(|| finding.clone());
+                return whole.contains(&index).then(|| (index, finding.clone()));
             }
-            let is_configured = finding.repeats.iter().map(|repeat| repeat.severity).max() != Some(finding.severity);
             let merged = repeats::merge(own)?;
-            Some(if is_configured { Finding { severity: finding.severity, ..merged } } else { merged })
+            Some((index, if is_configured { Finding { severity: finding.severity, ..merged } } else { merged }))
         };
-        outcome.findings.iter().filter_map(own_part).collect()
+        repeats.into_iter().filter_map(part).collect()
     }
 }
 

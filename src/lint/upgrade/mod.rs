@@ -9,7 +9,7 @@ mod target;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use clusters::{Cluster, Clusters, Whereabouts};
+use clusters::{Cluster, Clusters, Share, Whereabouts};
 use news::Seen;
 pub use route::Move;
 use route::Route;
@@ -73,16 +73,20 @@ impl Upgrade {
             cluster.has_steps = !route.moves.is_empty();
         }
 
-        let mut runs: HashMap<(Floors, Floors), Rc<Outcome>> = HashMap::new();
+        let mut runs: HashMap<(Floors, Floors), (Vec<Share>, Rc<Outcome>)> = HashMap::new();
+        let mut shares_today = clusters.shares(today);
         let follow = |(index, route): (usize, Route)| {
             let mut seen = Seen::new(sources);
-            seen.news(clusters.findings_of(index, today));
+            seen.news(std::mem::take(&mut shares_today[index].findings));
             let mut floors = Floors::default();
             let take = |change: Move| {
                 let before = floors;
                 floors = floors.with(change.tool, change.to);
-                let outcome = runs.entry((before, floors)).or_insert_with(|| Rc::new(run(before, floors)));
-                Step::new(change, outcome.clone(), &clusters, index, &mut seen)
+                let (shares, outcome) = runs.entry((before, floors)).or_insert_with(|| {
+                    let outcome = run(before, floors);
+                    (clusters.shares(&outcome), Rc::new(outcome))
+                });
+                Step::new(change, outcome.clone(), &shares[index], &mut seen)
             };
             let Cluster { first, .. } = &clusters.all[index];
             ClusterUpgrade {
@@ -95,7 +99,7 @@ impl Upgrade {
             }
         };
         let clusters = routes.into_iter().enumerate().map(follow).collect();
-        unchecked.extend(runs.values().flat_map(|outcome| outcome.unchecked.iter().cloned()));
+        unchecked.extend(runs.values().flat_map(|(_, outcome)| outcome.unchecked.iter().cloned()));
         unchecked.sort();
         unchecked.dedup();
         Self { clusters, unchecked }
@@ -107,13 +111,11 @@ impl Upgrade {
 }
 
 impl Step {
-    fn new(change: Move, outcome: Rc<Outcome>, clusters: &Clusters, index: usize, seen: &mut Seen) -> Self {
-        let is_own = |whereabouts: Whereabouts| clusters.owners(&whereabouts).contains(&index);
-        let news = seen.news(clusters.findings_of(index, &outcome));
+    fn new(change: Move, outcome: Rc<Outcome>, share: &Share, seen: &mut Seen) -> Self {
+        let news = seen.news(share.findings.clone());
         let (blockers, warnings) = news.into_iter().partition(|finding| finding.severity == Severity::Error);
-        let groups = outcome.impacts.iter().filter(|it| is_own(Whereabouts::of_group(it.dialect, &it.id, it.span)));
-        let releases =
-            outcome.releases.iter().filter(|it| it.tool == change.tool && is_own(Whereabouts::of_release(it)));
+        let groups = share.impacts.iter().map(|&at| &outcome.impacts[at]);
+        let releases = share.releases.iter().map(|&at| &outcome.releases[at]).filter(|it| it.tool == change.tool);
         let commands =
             text::distinct(releases.map(|release| &release.commands)).into_iter().flatten().cloned().collect();
         Self { change, blockers, warnings, groups: groups.cloned().collect(), commands, outcome }

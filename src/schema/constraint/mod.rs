@@ -29,7 +29,7 @@ pub trait Facts<'a> {
     fn qualify(&self, row: &Row, finding: Finding) -> Option<Finding>;
 }
 
-/// The rows of each category, arranged by path so that a field which is not set costs one look-up.
+/// The rows of each category, arranged by path so that a field which is not set costs next to nothing.
 #[derive(Default)]
 pub struct Table {
     rows: Vec<Row>,
@@ -40,21 +40,29 @@ pub struct Table {
 struct Branch {
     /// A key, `[]` for each item or `{}` for each value.
     step: &'static str,
+    /// The [`key_bit`]s of the maps in which it is worth a look.
+    wanted_by: u64,
     rows: Vec<usize>,
     children: Vec<Branch>,
 }
 
 impl Branch {
-    fn insert(&mut self, steps: &[&'static str], row: usize) {
+    fn insert(&mut self, steps: &[&'static str], row: usize, is_required: bool) {
         let Some((step, rest)) = steps.split_first() else { return self.rows.push(row) };
         for step in step.trim_matches(['(', ')']).split('|') {
             let position = self.children.iter().position(|child| child.step == step).unwrap_or_else(|| {
-                self.children.push(Branch { step, ..Branch::default() });
+                let wanted_by = if is_required || step.starts_with(['[', '{']) { u64::MAX } else { key_bit(step) };
+                self.children.push(Branch { step, wanted_by, ..Branch::default() });
                 self.children.len() - 1
             });
-            self.children[position].insert(rest, row);
+            self.children[position].insert(rest, row, is_required);
         }
     }
+}
+
+/// One of the upper 63 bits. Those of a map's keys rule out most of the keys that it lacks, without a look-up.
+fn key_bit(key: &str) -> u64 {
+    2 << ((key.len() * 7 + key.bytes().last().map_or(0, usize::from)) % 63)
 }
 
 /// `a.(b|c)[].d` gives `a`, `(b|c)`, `[]` and `d`.
@@ -76,7 +84,8 @@ impl Table {
         let mut parsed = Self::default();
         for [path, columns @ ..] in tables.iter().flat_map(|t| table::rows::<8>(t)) {
             let row = Row::parse(columns);
-            parsed.branches[row.check.category() as usize].insert(&steps(path), parsed.rows.len());
+            let category = row.check.category();
+            parsed.branches[category as usize].insert(&steps(path), parsed.rows.len(), category == Category::Required);
             parsed.rows.push(row);
         }
         parsed
@@ -93,7 +102,9 @@ impl Table {
         // The first row that fails speaks for the field.
         out.extend(branch.rows.iter().find_map(|&row| check::finding(&self.rows[row], place, facts)));
         let field = place.field;
-        for child in branch.children.iter().take_while(|_| field.is_set()) {
+        let Some(node) = field.node().filter(|_| !branch.children.is_empty()) else { return };
+        let keys = node.entries().iter().fold(1, |bits, entry| bits | key_bit(&entry.key));
+        for child in branch.children.iter().filter(|child| child.wanted_by & keys != 0) {
             let mut descend = |below: Place<'a, '_>| self.visit(child, &below, facts, out);
             match child.step {
                 "[]" => field

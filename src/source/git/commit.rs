@@ -10,7 +10,7 @@ use super::command::os_string;
 use super::objects::{EntryKind, Store, TreeEntry};
 use super::work_tree::Recorded;
 use super::{ObjectId, WorkTree, conversion};
-use crate::source::disk::read_regular;
+use crate::source::reading::read_regular;
 use crate::source::{Entry, Exclusions, Fatal, Origin, Revision, SourceFile};
 use crate::text::code;
 

@@ -117,8 +117,7 @@ impl Store {
     }
 
     fn objects(&mut self, ids: &[ObjectId]) -> io::Result<Vec<Option<Object>>> {
-        let lines: String = ids.iter().map(|id| format!("{id}\n")).collect();
-        self.request(&lines, ids.len())
+        self.request(&lines(ids), ids.len())
     }
 
     fn request(&mut self, lines: &str, count: usize) -> io::Result<Vec<Option<Object>>> {
@@ -149,6 +148,26 @@ impl Drop for Store {
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
+}
+
+/// A partial clone would download each missing object when it is read. Packing them has git ask for all at once.
+pub fn download_missing(top: &Path, ids: &[ObjectId]) {
+    let promisors =
+        git(top).args(["config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$"]).output();
+    if !promisors.is_ok_and(|output| output.status.success()) {
+        return;
+    }
+    let mut command = git(top);
+    command.args(["pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0"]);
+    // What is still missing afterwards is reported when it is read.
+    if let Ok(mut child) = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+        drop(child.stdin.take().map(|mut input| input.write_all(lines(ids).as_bytes())));
+        drop(child.wait());
+    }
+}
+
+fn lines(ids: &[ObjectId]) -> String {
+    ids.iter().map(|id| format!("{id}\n")).collect()
 }
 
 /// Reads `ID TYPE SIZE`, then the content; or `NAME missing`.

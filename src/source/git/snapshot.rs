@@ -6,11 +6,12 @@ use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
-use super::objects::{EntryKind, TreeEntry};
+use super::objects::{EntryKind, TreeEntry, download_missing};
 use super::{Commit, ObjectId, conversion, work_tree};
 use crate::source::{Claim, Disk, FileId, Revision, Snapshot, Sources, Unchecked};
+
+/// Each batch may cost two runs of git.
+const FETCHED_AT_ONCE: usize = 200;
 
 /// A file to fetch: its path, the file that a link there leads to, and that file's content.
 type Wanted<'a> = (&'a Path, PathBuf, ObjectId);
@@ -28,15 +29,13 @@ impl Commit {
             wanted.extend(blob);
         }
         let (mut kept, mut unreadable) = (Vec::new(), Vec::new());
-        for (&(path, ..), content) in wanted.iter().zip(self.fetch(&wanted)?) {
-            match content {
-                Ok(bytes) => kept.extend(Some(self.source_file(path, bytes)).filter(claim).map(|f| sources.add(f))),
-                Err(error) if claim(&self.source_file(path, Vec::new())) => {
-                    unreadable.push(Unchecked { path: path.to_owned(), reason: format!("cannot be read: {error}") });
-                }
-                Err(_) => {}
+        self.fetch(&wanted, &mut |path, _, content| match content {
+            Ok(bytes) => kept.extend(Some(self.source_file(path, bytes)).filter(claim).map(|f| sources.add(f))),
+            Err(error) if claim(&self.source_file(path, Vec::new())) => {
+                unreadable.push(Unchecked::unreadable(path, &error));
             }
-        }
+            Err(_) => {}
+        })?;
         let links = links(&files);
         Ok(Snapshot { unreadable, fingerprints, links, ..Snapshot::new(kept, roots, Box::new(self)) })
     }
@@ -63,7 +62,7 @@ impl Commit {
         comparison.find_added(files);
         comparison.name_left_out()?;
         let Comparison { mut kept, changed, unreadable, .. } = comparison;
-        kept.par_sort_unstable_by_key(|&file| sources[file].path.as_os_str());
+        kept.sort_by_cached_key(|&file| sources[file].path.as_os_str());
         kept.dedup();
         let links = links(files);
         Ok(Snapshot { unreadable, changed, links, ..Snapshot::new(kept, current.roots.clone(), Box::new(self)) })
@@ -76,8 +75,16 @@ impl Commit {
         })
     }
 
-    fn fetch(&self, wanted: &[Wanted]) -> io::Result<Vec<io::Result<Vec<u8>>>> {
-        self.contents(&Vec::from_iter(wanted.iter().map(|(_, real, id)| (&**real, *id))))
+    /// Hands each file to `take`, a batch at a time, so that those it does not keep are never all in memory.
+    fn fetch(&self, wanted: &[Wanted], take: &mut dyn FnMut(&Path, ObjectId, io::Result<Vec<u8>>)) -> io::Result<()> {
+        if wanted.len() > 1 {
+            download_missing(&self.root, &Vec::from_iter(wanted.iter().map(|&(_, _, id)| id)));
+        }
+        for batch in wanted.chunks(FETCHED_AT_ONCE) {
+            let contents = self.contents(&Vec::from_iter(batch.iter().map(|(_, real, id)| (&**real, *id))))?;
+            batch.iter().zip(contents).for_each(|(&(path, _, id), content)| take(path, id, content));
+        }
+        Ok(())
     }
 }
 
@@ -115,10 +122,7 @@ impl Comparison<'_> {
                 }
             }
         }
-        for (&(path, _, id), content) in wanted.iter().zip(self.commit.fetch(&wanted)?) {
-            self.compare_file(path, id, content);
-        }
-        Ok(())
+        self.commit.fetch(&wanted, &mut |path, id, content| self.compare_file(path, id, content))
     }
 
     fn compare_file(&mut self, path: &Path, id: ObjectId, content: io::Result<Vec<u8>>) {
@@ -199,7 +203,7 @@ impl Comparison<'_> {
     /// Names the edits that lie outside a sparse checkout.
     fn name_left_out(&mut self) -> io::Result<()> {
         let (commit, current) = (self.commit, self.current);
-        let root_of = |path: &Path| current.roots.iter().find(|root| path.starts_with(root));
+        let root_of = |path: &Path| current.covered.holder(path);
         let (mut versions, mut roots) = (Vec::new(), BTreeSet::new());
         for (path, &id) in &commit.recorded.left_out {
             let Some(root) = root_of(path).filter(|root| commit.exclusions.reaches(root, path)) else { continue };

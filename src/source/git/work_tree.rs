@@ -12,6 +12,9 @@ use crate::source::Fatal;
 /// Lists deleted paths too, both sides of a rename, and every submodule that moved.
 const DIFF: [&str; 5] = ["diff", "--name-only", "--no-renames", "--ignore-submodules=dirty", "-z"];
 
+/// More might not fit a command line.
+const MOST_PATHSPECS: usize = 50;
+
 #[derive(Clone, Copy)]
 pub struct WorkTree<'a> {
     pub top: &'a Path,
@@ -38,13 +41,18 @@ impl WorkTree<'_> {
     }
 
     /// Files that git neither tracks nor ignores. Another repository is listed as its directory.
-    pub fn untracked(&self) -> Result<Vec<PathBuf>, Fatal> {
-        self.paths(&["ls-files", "--others", "--exclude-standard", "-z"])
+    /// `within` may name the directories to search, to save time.
+    pub fn untracked(&self, within: &[PathBuf]) -> Result<Vec<PathBuf>, Fatal> {
+        let names =
+            within.iter().map(|directory| directory.strip_prefix(self.top).ok()?.to_str().filter(|it| !it.is_empty()));
+        let names = names.collect::<Option<Vec<_>>>().filter(|names| names.len() <= MOST_PATHSPECS).unwrap_or_default();
+        self.paths(
+            &[&["--literal-pathspecs", "ls-files", "--others", "--exclude-standard", "-z", "--"], &names[..]].concat(),
+        )
     }
 
-    /// Files that git tracks although an ignore pattern matches them.
-    pub fn force_added(&self) -> Result<Vec<PathBuf>, Fatal> {
-        self.paths(&["ls-files", "--cached", "--ignored", "--exclude-standard", "-z"])
+    pub fn tracked(&self) -> Result<Vec<PathBuf>, Fatal> {
+        self.paths(&["ls-files", "-z"])
     }
 
     pub(super) fn recorded(&self) -> io::Result<Recorded> {

@@ -101,7 +101,8 @@ fn lower(file: FileId, text: &str, range: Range<usize>, mended: Option<&str>, ex
     let mut marker = None;
     // Go's tools hand text that starts with a brace to a JSON parser.
     let is_yaml = !text[range.clone()].trim_start().starts_with('{');
-    let mut refusals = is_yaml.then(|| Refusals::new(file, text, range.start));
+    let is_suspect = is_yaml && Refusals::are_possible(&text[range.clone()]);
+    let mut refusals = is_suspect.then(|| Refusals::new(file, text, range.start));
     for parsed in events(mended.unwrap_or(&text[range.clone()])) {
         let step = parsed.map_err(|error| scan_error(&error, file, text, &range)).and_then(|(mut event, span)| {
             if let (Event::Scalar { value, .. }, Some(_)) = (&mut event, mended) {

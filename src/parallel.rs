@@ -1,0 +1,60 @@
+//! Work on every core.
+//!
+//! rayon's iterators are compiled anew for each closure, so they are used here once, behind a `dyn Fn`.
+
+use std::sync::{Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+/// How many quick items one thread takes at a time.
+const BATCH: usize = 32;
+
+/// The result for each item, in order.
+pub fn map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> R + Sync) -> Vec<R> {
+    gather(items.len(), &|at| work(&items[at]))
+}
+
+/// The same for batches of items that each take microseconds. A single batch starts no thread.
+pub fn map_batches<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a [T]) -> R + Sync) -> Vec<R> {
+    gather(items.len().div_ceil(BATCH), &|at| work(&items[at * BATCH..items.len().min((at + 1) * BATCH)]))
+}
+
+/// What each quick item gives, in order.
+pub fn filter_map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> Option<R> + Sync) -> Vec<R> {
+    let mut results = Vec::new();
+    for mut batch in map_batches(items, |batch| Vec::from_iter(batch.iter().filter_map(&work))) {
+        results.append(&mut batch);
+    }
+    results
+}
+
+/// Frees a value of this many parts, on another thread if that is worth starting one.
+pub fn drop_aside(parts: usize, value: impl Send + 'static) {
+    if parts > BATCH {
+        rayon::spawn(move || drop(value));
+    }
+}
+
+fn gather<R: Send>(count: usize, work: &(dyn Fn(usize) -> R + Sync)) -> Vec<R> {
+    let slots: Vec<Mutex<Option<R>>> = std::iter::repeat_with(Mutex::default).take(count).collect();
+    for_each(count, &|at| *slots[at].lock().unwrap_or_else(PoisonError::into_inner) = Some(work(at)));
+    slots.into_iter().filter_map(|slot| slot.into_inner().ok()?).collect()
+}
+
+fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
+    match count {
+        0 => {}
+        1 => work(0),
+        // Small jobs keep every core busy to the end.
+        _ => (0..count).into_par_iter().with_max_len(4).for_each(work),
+    }
+}
+
+#[test]
+fn results_keep_the_order_of_their_items() {
+    for count in [0, 1, BATCH, 5 * BATCH + 1] {
+        let items = Vec::from_iter(0..count);
+        assert_eq!(map(&items, |&item| item), items);
+        assert_eq!(filter_map(&items, |&item| (item % 2 == 0).then_some(item)), Vec::from_iter((0..count).step_by(2)));
+    }
+}
