@@ -6,7 +6,7 @@ use crate::text;
 
 /// The first `N` columns of each row. Comments and blank lines are skipped; a missing column is empty.
 pub fn rows<const N: usize>(table: &'static str) -> impl Iterator<Item = [&'static str; N]> {
-    table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| {
+    table.lines().filter(|line| line.bytes().next().is_some_and(|first| first != b'#')).map(|line| {
         let mut columns = text::split(line, b'\t');
         std::array::from_fn(|_| columns.next().unwrap_or_default())
     })

@@ -79,7 +79,10 @@ impl Shape {
     fn of_row([path, value_type, releases, older_type]: [&'static str; 4]) -> Self {
         Self {
             path,
-            name: if path.ends_with([']', '}']) { "" } else { path.rsplit('.').next().unwrap_or(path) },
+            name: match path.bytes().rposition(|byte| matches!(byte, b'.' | b']' | b'}')) {
+                Some(before) => &path[before + 1..],
+                None => path,
+            },
             value_type: Type::parse(value_type),
             older_type: (!older_type.is_empty()).then(|| Type::parse(older_type)),
             releases: Releases(releases),
@@ -92,7 +95,8 @@ impl Shape {
         let depth = self.path.len() + 1;
         let initial = |path: &'static str| path.as_bytes().get(depth);
         let is_parent = |other: &&mut Self| {
-            shape.path.strip_prefix(other.path).is_some_and(|rest| rest.starts_with(['.', '[', '{']))
+            matches!(shape.path.as_bytes().get(other.path.len()), Some(b'.' | b'[' | b'{'))
+                && shape.path.starts_with(other.path)
         };
         let mut recent = self.children.iter_mut().rev().take_while(|other| initial(other.path) == initial(shape.path));
         match recent.find(is_parent) {
@@ -102,7 +106,9 @@ impl Shape {
     }
 
     pub fn child(&self, name: &str) -> Option<&Shape> {
-        self.children.iter().find(|child| child.name == name)
+        // Most names of one length differ in their first byte, which saves a call to compare them.
+        let start = |name: &str| (name.len(), name.bytes().next());
+        self.children.iter().find(|child| start(child.name) == start(name) && child.name == name)
     }
 
     /// The shape of a list's items or of a map's values.

@@ -74,9 +74,8 @@ impl Gitignores {
         }
         let is_top = directory.join(".git").exists();
         let outer = match directory.parent() {
-            _ if is_top => Patterns::default(),
-            Some(parent) => self.of(parent),
-            None => Patterns::of_user(directory),
+            Some(parent) if !is_top => self.of(parent),
+            _ => Patterns::default(),
         };
         let patterns = outer.enter(directory, &|name| name != ".git" || is_top);
         known().insert(directory.to_owned(), patterns.clone());

@@ -15,6 +15,8 @@ pub struct Field<'a> {
     key: &'a str,
     /// The field's key, or else the nearest one above it that is written.
     anchor: Span,
+    /// The [`key_bit`] of every key that it may have.
+    keys: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -27,24 +29,37 @@ enum State<'a> {
 impl<'a> Field<'a> {
     pub fn new(node: &'a Node) -> Self {
         let anchor = node.entries().first().map_or(node.span, |first| first.key_span.to(scalar_span(first)));
-        Self { state: State::Written(node), key: "", anchor }
+        Self { state: State::Written(node), key: "", anchor, keys: ANY_KEY }
     }
 
     /// A root whose absent fields are reported at `anchor`.
     pub fn anchored(node: &'a Node, anchor: Span) -> Self {
-        Self { state: State::Written(node), key: "", anchor }
+        Self { state: State::Written(node), key: "", anchor, keys: ANY_KEY }
     }
 
     pub fn unknown(anchor: Span) -> Self {
-        Self { state: State::Unknown, key: "", anchor }
+        Self { state: State::Unknown, key: "", anchor, keys: ANY_KEY }
     }
 
     pub fn absent(anchor: Span) -> Self {
-        Self { state: State::Absent, key: "", anchor }
+        Self { state: State::Absent, key: "", anchor, keys: ANY_KEY }
     }
 
     fn of_entry(entry: &'a Entry) -> Self {
-        Self { state: State::Written(&entry.value), key: &entry.key, anchor: entry.key_span }
+        Self { state: State::Written(&entry.value), key: &entry.key, anchor: entry.key_span, keys: ANY_KEY }
+    }
+
+    /// The same field, but quicker to say which keys it lacks. This pays for a map that many rules look into.
+    pub fn indexed(self) -> Self {
+        let State::Written(Node { value: Value::Map(entries), .. }) = self.state else { return self };
+        let bits = |entry: &Entry| if entry.is_hole() { ANY_KEY } else { key_bit(&entry.key) };
+        Self { keys: entries.iter().fold(0, |keys, entry| keys | bits(entry)), ..self }
+    }
+
+    /// False only if the key is certain to be absent.
+    #[inline]
+    pub fn may_have(self, key: &str) -> bool {
+        self.keys & key_bit(key) != 0
     }
 
     /// Follows a dotted path.
@@ -62,6 +77,7 @@ impl<'a> Field<'a> {
     /// Follows one key, which may hold dots.
     pub fn child(self, key: &str) -> Self {
         let state = match self.state {
+            _ if !self.may_have(key) => State::Absent,
             State::Written(node) => match (node.entry(key), &node.value) {
                 (Some(entry), _) => return Self::of_entry(entry),
                 (None, Value::Null) => State::Absent,
@@ -70,7 +86,7 @@ impl<'a> Field<'a> {
             },
             other => other,
         };
-        Self { state, key: "", anchor: self.anchor }
+        Self { state, key: "", anchor: self.anchor, keys: ANY_KEY }
     }
 
     /// The node, unless it is absent, null or unknown.
@@ -193,6 +209,13 @@ impl<'a> Field<'a> {
     pub fn key_span(self) -> Span {
         self.anchor
     }
+}
+
+const ANY_KEY: u64 = u64::MAX;
+
+#[inline]
+fn key_bit(key: &str) -> u64 {
+    1 << ((key.len() * 7 + key.as_bytes().last().map_or(0, |&byte| usize::from(byte))) % 64)
 }
 
 fn scalar_span(entry: &Entry) -> Span {

@@ -58,7 +58,8 @@ impl Entry {
     /// [`HOLE`], since every look-up that finds nothing asks this of each entry.
     #[inline]
     pub fn is_hole(&self) -> bool {
-        self.key.starts_with(HOLE)
+        // The first byte settles it for nearly every key, without a call.
+        self.key.as_bytes().first().is_some_and(|byte| !byte.is_ascii()) && self.key.starts_with(HOLE)
     }
 }
 
@@ -123,7 +124,7 @@ impl Node {
     pub fn entry(&self, key: &str) -> Option<&Entry> {
         // Most keys of the same length differ in their last byte, which saves a call to compare them.
         let ends = |key: &str| (key.len(), key.as_bytes().last().copied());
-        self.entries().iter().find(|entry| ends(&entry.key) == ends(key) && entry.key == key)
+        self.entries().iter().find(|entry| ends(&entry.key) == ends(key) && entry.key.as_bytes() == key.as_bytes())
     }
 
     /// Whether this is a map that may have more keys than it shows, or a list that may have other items.

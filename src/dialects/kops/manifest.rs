@@ -121,7 +121,7 @@ impl Object {
 
     /// An unknown field when the layout is not one that rules know.
     pub fn spec(&self) -> Field<'_> {
-        if self.is_checkable { self.field().child("spec") } else { Field::unknown(self.field().span()) }
+        if self.is_checkable { self.field().child("spec").indexed() } else { Field::unknown(self.field().span()) }
     }
 
     /// The name, with any holes as the template writes them.

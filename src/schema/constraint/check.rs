@@ -14,11 +14,11 @@ use crate::text::{self, code};
 pub fn finding<'a>(row: &Row, place: &Place<'a, '_>, facts: &dyn Facts<'a>) -> Option<Finding> {
     let is_unset = is_unset(place.field) && !(facts.checks_empty_text() && place.field.str().is_some());
     let is_wanted = if matches!(row.check, Check::Required) { is_unset } else { place.field.is_set() && !is_unset };
-    if !is_wanted || !terms(row.when).all(|term| term.holds(place, facts) == Some(true)) {
+    if !is_wanted || !row.when.iter().all(|term| term.holds(place, facts) == Some(true)) {
         return None;
     }
     let mut finding = fault(row, place, facts)?;
-    finding = terms(row.when).fold(finding, |finding, term| with_label(finding, &term, place, facts));
+    finding = row.when.iter().fold(finding, |finding, term| with_label(finding, term, place, facts));
     if row.is_warning {
         finding.severity = Severity::Warning;
     }
@@ -30,7 +30,7 @@ fn fault<'a>(row: &Row, place: &Place<'a, '_>, facts: &dyn Facts<'a>) -> Option<
     let field = place.field;
     let name = || if place.is_item { format!("an entry of `{}`", place.key) } else { format!("`{}`", place.key) };
     // A row that holds for some values only is about the value, not the key.
-    let setting = || match spelling(field).filter(|_| place.is_item || row.when.contains("@=")) {
+    let setting = || match spelling(field).filter(|_| place.is_item || row.when.iter().any(Term::names_own_value)) {
         Some(value) if place.is_item => (field.span(), format!("{} in `{}`", code(&value), place.key)),
         Some(value) => (field.span(), code(&format!("{}: {value}", place.key))),
         None => (field.key_span(), name()),

@@ -1,9 +1,12 @@
 //! The conditions of a row, such as `.type=Private & !Cluster.spec.egressProxy`.
 
+use compact_str::{CompactString, ToCompactString};
+
 use super::{Facts, Place};
 use crate::syntax::{Field, Value};
 use crate::text::{self, code};
 
+#[derive(Clone, Copy, Debug)]
 pub struct Term {
     pub path: &'static str,
     /// Separated by `|`. Without them, the term asks whether the field is set.
@@ -23,11 +26,11 @@ pub fn terms(conditions: &'static str) -> impl Iterator<Item = Term> {
 }
 
 /// A scalar as a row spells it.
-pub fn spelling(field: Field) -> Option<String> {
+pub fn spelling(field: Field) -> Option<CompactString> {
     match &field.node()?.value {
-        Value::Str(text) => Some(text.to_string()),
-        Value::Bool(value) => Some(value.to_string()),
-        _ => field.int().map(|number| number.to_string()),
+        Value::Str(text) => Some(text.clone()),
+        Value::Bool(value) => Some(value.to_compact_string()),
+        _ => field.int().map(|number| number.to_compact_string()),
     }
 }
 
@@ -60,6 +63,11 @@ impl Term {
             }
         };
         Some(is_met != self.is_negated)
+    }
+
+    /// Whether it is `@=VALUES`.
+    pub fn names_own_value(&self) -> bool {
+        self.path == "@" && self.values.is_some() && !self.is_negated
     }
 
     pub fn name(&self) -> String {

@@ -40,8 +40,8 @@ pub struct Table {
 struct Branch {
     /// A key, `[]` for each item or `{}` for each value.
     step: &'static str,
-    /// The [`key_bit`]s of the maps in which it is worth a look.
-    wanted_by: u64,
+    /// Whether the step is a key whose rows say nothing when it is absent.
+    needs_key: bool,
     rows: Vec<usize>,
     children: Vec<Branch>,
 }
@@ -51,18 +51,13 @@ impl Branch {
         let Some((step, rest)) = steps.split_first() else { return self.rows.push(row) };
         for step in step.trim_matches(['(', ')']).split('|') {
             let position = self.children.iter().position(|child| child.step == step).unwrap_or_else(|| {
-                let wanted_by = if is_required || step.starts_with(['[', '{']) { u64::MAX } else { key_bit(step) };
-                self.children.push(Branch { step, wanted_by, ..Branch::default() });
+                let needs_key = !is_required && !step.starts_with(['[', '{']);
+                self.children.push(Branch { step, needs_key, ..Branch::default() });
                 self.children.len() - 1
             });
             self.children[position].insert(rest, row, is_required);
         }
     }
-}
-
-/// One of the upper 63 bits. Those of a map's keys rule out most of the keys that it lacks, without a look-up.
-fn key_bit(key: &str) -> u64 {
-    2 << ((key.len() * 7 + key.bytes().last().map_or(0, usize::from)) % 63)
 }
 
 /// `a.(b|c)[].d` gives `a`, `(b|c)`, `[]` and `d`.
@@ -101,10 +96,11 @@ impl Table {
     fn visit<'a>(&self, branch: &Branch, place: &Place<'a, '_>, facts: &dyn Facts<'a>, out: &mut Vec<Finding>) {
         // The first row that fails speaks for the field.
         out.extend(branch.rows.iter().find_map(|&row| check::finding(&self.rows[row], place, facts)));
-        let field = place.field;
-        let Some(node) = field.node().filter(|_| !branch.children.is_empty()) else { return };
-        let keys = node.entries().iter().fold(1, |bits, entry| bits | key_bit(&entry.key));
-        for child in branch.children.iter().filter(|child| child.wanted_by & keys != 0) {
+        if branch.children.is_empty() || !place.field.is_set() {
+            return;
+        }
+        let field = place.field.indexed();
+        for child in branch.children.iter().filter(|child| !child.needs_key || field.may_have(child.step)) {
             let mut descend = |below: Place<'a, '_>| self.visit(child, &below, facts, out);
             match child.step {
                 "[]" => field
@@ -149,7 +145,7 @@ impl Table {
                     row::Check::Needs(conditions) | row::Check::Excludes(conditions) => conditions,
                     _ => "",
                 };
-                for term in condition::terms(row.when).chain(condition::terms(conditions)) {
+                for term in row.when.iter().copied().chain(condition::terms(conditions)) {
                     let dots = term.path.len() - term.path.trim_start_matches('.').len();
                     let start = holders[if dots == 0 { 0 } else { holders.len() - dots }];
                     let found = term.path[dots..].split('.').try_fold(start, |at, key| at.child(key).or(at.element()));

@@ -2,8 +2,9 @@
 
 use std::sync::OnceLock;
 
-use regex::Regex;
+use regex_lite::Regex;
 
+use super::condition::{Term, terms};
 use crate::syntax::units;
 use crate::version::Releases;
 
@@ -24,7 +25,7 @@ pub enum Category {
 #[derive(Debug)]
 pub struct Row {
     pub(super) check: Check,
-    pub(super) when: &'static str,
+    pub(super) when: Vec<Term>,
     /// The releases of the tool that make this check.
     pub releases: Releases,
     pub kubernetes: Releases,
@@ -39,6 +40,7 @@ impl Row {
         let check = Check::parse(name.trim_end_matches('?'), argument)
             .unwrap_or_else(|| panic!("a table has the malformed check `{name} {argument}`"));
         let is_warning = name.ends_with('?') || matches!(check, Check::Ignored);
+        let when = terms(when).collect();
         Self { check, when, releases: Releases(releases), kubernetes: Releases(kubernetes), note, help, is_warning }
     }
 }
@@ -149,7 +151,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    /// Compiled on first use, since most runs need none.
+    /// Compiled on first use, since most runs need few. regex would take longer to compile one than a whole run takes.
     pub fn regex(&self) -> Option<&Regex> {
         self.compiled.get_or_init(|| Regex::new(self.source).ok()).as_ref()
     }

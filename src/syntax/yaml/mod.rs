@@ -5,6 +5,7 @@ mod builder;
 mod mend;
 mod refusal;
 mod scalar;
+mod simple;
 
 use std::ops::Range;
 
@@ -68,6 +69,10 @@ pub struct Expansion(usize);
 
 /// The same for one of several parts of a file, which share the limit on aliases.
 pub fn parse_part(file: FileId, text: &str, range: Range<usize>, expansion: &mut Expansion) -> Stream {
+    let has_directives = || text[range.clone()].contains("iglint:");
+    if let Some(documents) = simple::documents(file, text, range.clone()).filter(|_| !has_directives()) {
+        return Stream { documents, ..Stream::default() };
+    }
     let before = *expansion;
     let stream = lower(file, text, range.clone(), None, expansion);
     let is_refused = stream.error.as_ref().is_some_and(|error| !error.is_limit);
@@ -101,8 +106,7 @@ fn lower(file: FileId, text: &str, range: Range<usize>, mended: Option<&str>, ex
     let mut marker = None;
     // Go's tools hand text that starts with a brace to a JSON parser.
     let is_yaml = !text[range.clone()].trim_start().starts_with('{');
-    let is_suspect = is_yaml && Refusals::are_possible(&text[range.clone()]);
-    let mut refusals = is_suspect.then(|| Refusals::new(file, text, range.start));
+    let mut refusals = is_yaml.then(|| Refusals::new(file, text, range.start));
     for parsed in events(mended.unwrap_or(&text[range.clone()])) {
         let step = parsed.map_err(|error| scan_error(&error, file, text, &range)).and_then(|(mut event, span)| {
             if let (Event::Scalar { value, .. }, Some(_)) = (&mut event, mended) {

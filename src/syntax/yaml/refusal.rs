@@ -36,12 +36,6 @@ impl<'a> Refusals<'a> {
         Self { file, text, last: Last::LineStart, end: start, columns: Vec::new(), brackets: 0, first: None }
     }
 
-    /// Each refusal is about a tab, an anchor, an escape, or what stands between brackets.
-    pub fn are_possible(text: &str) -> bool {
-        let has = |[a, b, c]: [u8; 3]| memchr::memchr3(a, b, c, text.as_bytes()).is_some();
-        has(*b"\t&*") || has(*b"\\[{")
-    }
-
     pub fn push(&mut self, event: &Event, span: Span, column: usize) {
         match event {
             Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. } if self.is_implied(value, span) => {}

@@ -95,7 +95,7 @@ impl Bench {
 
         let edited = "c500/nodes-0.yaml";
         tree::commit(fleet)?;
-        fs::write(fleet.join(edited), fs::read_to_string(fleet.join(edited))?.replace(".large", ".xlarge"))?;
+        fs::write(fleet.join(edited), fs::read_to_string(fleet.join(edited))?.replace("m6i.", "m7i."))?;
         tree::git(fleet, &["add", edited])?;
         let jobs = [self.check(fleet, &["--staged"]), self.check(fleet, &[])];
         let [hook, all] = side_by_side(jobs, self.runs)?;
