@@ -125,3 +125,30 @@ fn a_file_that_the_workspace_picks_names_it() {
     project.edit("cfg/prod.yaml", "m6i", "m7i");
     assert_eq!(effects(&project, &[]), ["replace prod"]);
 }
+
+#[test]
+fn a_common_file_is_no_environment_where_only_other_roots_are_deployed() {
+    let project = Project::with(&[
+        ("stacks/eks/main.tf", ROOT),
+        ("vars/prod/common.tfvars", "most = 9\n"),
+        ("vars/prod/eks.tfvars", PROD),
+        ("vars/test/common.tfvars", "most = 2\n"),
+        ("vars/test/logging.tfvars", "days = 7\n"),
+    ]);
+    let groups = || project.run(&["check", "--format", "json"]).json()["summary"]["groups"].clone();
+    assert_eq!(groups(), 1);
+    project.remove("vars/test/logging.tfvars");
+    assert_eq!(groups(), 2);
+}
+
+#[test]
+fn an_edit_is_seen_in_whatever_a_root_reads() {
+    let choice = r#"length(fileset("../flags", "**")) > 1 || fileexists("../big") ? "m6i.large" : file("../type")"#;
+    let root = ROOT.replace("var.type", choice);
+    for path in ["flags/b", "flags/deep/b", "big", "type"] {
+        let project = Project::committed(&[("eks/main.tf", &root), ("flags/a", ""), ("type", "t3.large")]);
+        assert_eq!(effects(&project, &["eks"]), [""; 0]);
+        project.write(path, "t3.small");
+        assert_eq!(effects(&project, &["eks"]), ["replace -"], "{path}");
+    }
+}

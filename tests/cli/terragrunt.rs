@@ -135,3 +135,88 @@ fn an_edit_to_a_stack_is_named() {
     project.edit(stack.0, "1", "2");
     assert_eq!(project.check(&[]), ["advice iglint/edit-not-checked live/terragrunt.stack.hcl:2"]);
 }
+
+/// What `check` lists as unchecked, each as `file: reason`.
+fn unchecked(project: &Project, path: &str) -> Vec<String> {
+    let report = project.run(&["check", "--format", "json", path]).json();
+    let items = report["unchecked"].as_array().unwrap().iter();
+    items.map(|item| ["file", "reason"].map(|key| item[key].as_str().unwrap()).join(": ")).collect()
+}
+
+fn repeated(count: usize, text: &str) -> String {
+    (0..count).map(|index| text.replace('#', &index.to_string())).collect()
+}
+
+#[test]
+fn a_unit_past_a_limit_is_named() {
+    let arguments = "extra_arguments \"a\" {\ncommands = [\"apply\"]\narguments = range(1001)\n}\n}";
+    let generate = "generate \"#\" {\npath = \"a\"\ncontents = indent(600000, \"\\n\")\n}\n";
+    let reads = "inputs = { types = [for n in range(200) : read_terragrunt_config(\"../${n}.hcl\")] }";
+    let remote = "terraform {\nsource = \"tfr:///terraform-aws-modules/eks/aws?version=20.37.2\"\n}\n";
+    let swollen = "inputs = { a = [for n in range(99) : local.a] }\nlocals {\na = indent(600000, \"\\n\")\n}\n";
+    let project = Project::with(&[("modules/nodes/main.tf", MODULE), ("live/root.hcl", ROOT)]);
+    (0..200).for_each(|index| project.write(&format!("live/{index}.hcl"), ""));
+    for (unit, limit) in [
+        (SOURCE.to_owned() + &repeated(33, "include \"#\" {\npath = \"../root.hcl\"\n}\n"), "`include` blocks"),
+        (SOURCE.to_owned() + reads, "files of configuration"),
+        (SOURCE.to_owned() + &repeated(2, generate), "the text that `generate` writes"),
+        (SOURCE.replace('}', arguments), "`extra_arguments`"),
+        (remote.to_owned() + swollen, "the size of a value"),
+    ] {
+        project.write(UNIT, unit);
+        let expected = format!("{UNIT}: its module is not checked: it is past the limit on {limit}");
+        assert!(unchecked(&project, UNIT).contains(&expected), "{limit}: {:?}", unchecked(&project, UNIT));
+    }
+}
+
+#[test]
+fn a_chain_of_dependencies_is_limited() {
+    let link = |next: usize| {
+        format!(
+            "dependency \"d\" {{\nconfig_path = \"../{next}\"\n}}\ninputs = {{ subnets = dependency.d.outputs.a }}\n"
+        )
+    };
+    let project = Project::with(&[("modules/nodes/main.tf", MODULE)]);
+    (1..=33).for_each(|index| project.write(&format!("live/{index}/terragrunt.hcl"), link(index + 1)));
+    project.write(UNIT, SOURCE.to_owned() + &link(2));
+    assert_eq!(unchecked(&project, "."), [""; 0]);
+    project.write(UNIT, SOURCE.to_owned() + &link(1));
+    let reason = "its module is not checked: it is past the limit on the length of a chain of dependencies";
+    assert!(unchecked(&project, ".").contains(&format!("{UNIT}: {reason}")));
+}
+
+#[test]
+fn an_included_file_may_include_no_other() {
+    let unit = format!("{SOURCE}include {{\npath = \"../a.hcl\"\n}}\n");
+    let project = project(&unit, &[("live/a.hcl", "include {\npath = \"root.hcl\"\n}\n")]);
+    let found = unchecked(&project, ".");
+    assert!(found.iter().any(|it| it.starts_with("live/a.hcl: ") && it.contains("only one level")), "{found:?}");
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_outside_the_repository_is_read_or_taken_as_missing() {
+    let outside = Project::with(&[("a.hcl", ROOT), ("a.tfvars", "types = [\"m6i.large\"]\n"), ("a.txt", "m6i.large")]);
+    let project = project(SOURCE, &[]);
+    let absolute = outside.path().display().to_string();
+    project.link("live/out", &absolute);
+    let machines = || project.run(&["list", "--format", "json"]).json()["groups"][0]["machine_types"].to_string();
+    assert!(machines().contains("t3.large"));
+    let arguments = "extra_arguments \"a\" {\ncommands = [\"apply\"]\noptional_var_files = [\"@/a.tfvars\"]\n}\n}";
+    for unit in [
+        format!("{SOURCE}include {{\npath = \"@/a.hcl\"\n}}\n"),
+        format!("{SOURCE}inputs = read_terragrunt_config(\"@/a.hcl\", {{ inputs = {{}} }}).inputs"),
+        format!("{SOURCE}inputs = jsondecode(read_tfvars_file(\"@/a.tfvars\"))"),
+        format!("{SOURCE}inputs = {{ types = [file(\"@/a.txt\")] }}"),
+        SOURCE.replace('}', arguments),
+    ] {
+        for way in [&absolute, "../out", &format!("{}{absolute}", "../".repeat(20))] {
+            project.write(UNIT, unit.replace('@', way));
+            assert_eq!(machines(), "null", "{unit} {way}");
+        }
+    }
+    project.remove(UNIT);
+    project.link(UNIT, &format!("{absolute}/a.hcl"));
+    let expected = format!("{UNIT}: its module is not checked: it is a link out of the repository");
+    assert!(unchecked(&project, ".").contains(&expected), "{:?}", unchecked(&project, "."));
+}

@@ -7,6 +7,11 @@ pub fn is_within(address: &str, prefix: &str) -> bool {
     address.strip_prefix(prefix).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
 }
 
+/// All that `address` [is within](is_within), from the outermost to itself.
+pub fn prefixes(address: &str) -> impl DoubleEndedIterator<Item = &str> {
+    address.match_indices(['.', '[']).map(|(at, _)| &address[..at]).chain([address])
+}
+
 /// Whether one address is within the other, where `[*]` stands for any key.
 pub fn overlap(mut one: &str, mut other: &str) -> bool {
     loop {

@@ -3,12 +3,15 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use super::eks_module;
+use memchr::memmem::{self, Finder};
+
 use super::files::{self, Files};
 use super::plan::GROUP_MAKERS;
 use super::remote::{self, Installed};
-use crate::source::paths;
+use super::{eks_module, manifests};
+use crate::source::{SourceFile, paths};
 
 /// A module that holds none of these, and calls no local module that does, has no node groups and no cluster.
 const SIGNS: &[&str] = &[
@@ -37,9 +40,11 @@ const SIGNS: &[&str] = &[
     "worker_groups",
 ];
 
+static SIGN_FINDERS: LazyLock<Vec<Finder>> = LazyLock::new(|| SIGNS.iter().map(Finder::new).collect());
+
 /// Words in a remote module's source or inputs that suggest that it makes node groups.
 const WRAPPER_SOURCES: &[&str] = &["node-group", "node_group", "nodegroup", "eks-cluster", "eks-workers"];
-const WRAPPER_INPUTS: &[&str] = &["node_group", "worker_group", "nodegroup", "node_pool"];
+pub const WRAPPER_INPUTS: &[&str] = &["node_group", "worker_group", "nodegroup", "node_pool"];
 
 /// Words of modules and inputs that only refer to groups which are made elsewhere.
 const BYSTANDER_SOURCES: &[&str] = &["terraform-aws-modules", "autoscaler", "irsa", "iam-role"];
@@ -51,6 +56,31 @@ const CACHE_SOURCES: &[&str] = &["elasticache", "redis", "valkey", "memorydb"];
 /// Directories whose modules only show or test another.
 const FIXTURES: &[&str] = &["test", "tests", "testdata", "fixture", "fixtures", "example", "examples", "e2e"];
 
+/// What one file of a module shows, whatever the other files hold.
+#[derive(Default)]
+pub struct Hints {
+    own: Outline,
+    has_calls: bool,
+    applies_manifests: bool,
+}
+
+impl Hints {
+    pub fn of(file: &SourceFile, files: &Files) -> Self {
+        let mut hints = Self { applies_manifests: manifests::has_holder(&file.text), ..Self::default() };
+        let own = &mut hints.own;
+        own.has_sign = SIGN_FINDERS.iter().any(|sign| sign.find(file.text.as_bytes()).is_some());
+        for source in module_sources(&file.text) {
+            hints.has_calls = true;
+            own.has_sign |= remote::declared(source, files).is_some();
+            match local_directory(file.directory(), source).or_else(|| remote::mapped_directory(source, files)) {
+                Some(call) => own.calls.push(call),
+                None => own.has_sign |= seems_to_make_groups(source, &[]),
+            }
+        }
+        hints
+    }
+}
+
 #[derive(Default)]
 struct Outline {
     has_sign: bool,
@@ -59,11 +89,7 @@ struct Outline {
 }
 
 /// Those of `directories` that hold node groups, split into root modules and those that another calls.
-pub fn modules<'a>(
-    files: &Files,
-    directories: impl Iterator<Item = &'a Path>,
-) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
-    let directories: Vec<&Path> = directories.collect();
+pub fn modules(files: &Files, directories: &[&Path]) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
     let mut outlines: HashMap<PathBuf, Outline> = HashMap::new();
     let mut waiting: Vec<PathBuf> = directories.iter().map(|&directory| directory.to_owned()).collect();
     while let Some(directory) = waiting.pop() {
@@ -76,17 +102,15 @@ pub fn modules<'a>(
     let below = |directory: &Path| reachable(directory, &outlines);
     let has_sign = |directory: &Path| outlines.get(directory).is_some_and(|outline| outline.has_sign);
     let stays_root = |module: &Path, caller: &Path| {
-        let tracked = files.tracked(module);
-        let has_values = tracked.iter().any(|path| files::is_automatic_values(path));
-        let mut own = files::configuration(tracked).into_iter().filter_map(|path| files.read(&path));
+        let has_values = files.tracked(module).iter().any(|path| files::is_automatic_values(path));
         match (has_values, is_fixture_of(module, caller)) {
             (true, true) => true,
             (false, false) => false,
-            _ => own.any(|file| has_backend(&files.sources[file].text)),
+            _ => files.tracked_configuration(module).any(|file| has_backend(&files.sources[file].text)),
         }
     };
     let (mut relevant, mut called) = (BTreeSet::new(), BTreeSet::new());
-    for directory in directories {
+    for &directory in directories {
         let children = below(directory);
         if has_sign(directory) || children.iter().any(|child| has_sign(child)) {
             relevant.insert(directory.to_owned());
@@ -96,7 +120,8 @@ pub fn modules<'a>(
         }
     }
     called.extend(called.iter().map(|directory| files.real(directory)).collect::<Vec<_>>());
-    (&relevant - &called, called)
+    relevant.retain(|directory| !called.contains(directory));
+    (relevant, called)
 }
 
 /// Whether the module in `caller` is there to show or test the one in `module`.
@@ -120,18 +145,13 @@ fn reachable<'a>(directory: &Path, outlines: &'a HashMap<PathBuf, Outline>) -> B
 
 fn outline(directory: &Path, files: &Files) -> Outline {
     let (mut outline, mut has_calls) = (Outline::default(), false);
-    for file in files::configuration(files.tracked(directory)).iter().filter_map(|path| files.read(path)) {
-        let text = &files.sources[file].text;
-        outline.has_sign |= SIGNS.iter().any(|sign| text.contains(sign));
-        outline.has_sign |= super::manifests::may_be_in(&files.sources[file], files);
-        for source in module_sources(text) {
-            has_calls = true;
-            outline.has_sign |= remote::declared(source, files).is_some();
-            match local_directory(directory, source).or_else(|| remote::mapped_directory(source, files)) {
-                Some(call) => outline.calls.push(call),
-                None => outline.has_sign |= seems_to_make_groups(source, std::iter::empty()),
-            }
-        }
+    for file in files.tracked_configuration(directory) {
+        let hints = files.hints(file);
+        outline.has_sign |= hints.own.has_sign;
+        outline.has_sign =
+            outline.has_sign || hints.applies_manifests && manifests::may_be_karpenter(&files.sources[file], files);
+        outline.calls.extend(hints.own.calls.iter().cloned());
+        has_calls |= hints.has_calls;
     }
     outline.has_sign = outline.has_sign || has_calls && Installed::load(directory, files).has_groups(files);
     if !outline.calls.is_empty() {
@@ -150,10 +170,9 @@ fn outline(directory: &Path, files: &Files) -> Outline {
 
 /// Whether the text has a block of a group, or calls a remote module that makes some.
 pub fn defines_groups(text: &str) -> bool {
-    let is_remote_maker = |source: &str| {
-        !source.starts_with('.') && (eks_module::is_source(source) || seems_to_make_groups(source, std::iter::empty()))
-    };
-    GROUP_MAKERS.iter().any(|kind| text.contains(&format!("resource \"{kind}\"")))
+    let is_remote_maker =
+        |source: &str| !source.starts_with('.') && (eks_module::is_source(source) || seems_to_make_groups(source, &[]));
+    GROUP_MAKERS.iter().any(|kind| memmem::find(text.as_bytes(), format!("resource \"{kind}\"").as_bytes()).is_some())
         || module_sources(text).any(is_remote_maker)
 }
 
@@ -164,8 +183,9 @@ fn has_backend(text: &str) -> bool {
 }
 
 fn module_sources(text: &str) -> impl Iterator<Item = &str> {
-    text.match_indices("source").filter_map(|(at, word)| {
-        let rest = text[at + word.len()..].trim_start_matches(['"', ' ', '\t']).strip_prefix(['=', ':'])?;
+    const KEY: &str = "source";
+    memmem::find_iter(text.as_bytes(), KEY).filter_map(|at| {
+        let rest = text[at + KEY.len()..].trim_start_matches(['"', ' ', '\t']).strip_prefix(['=', ':'])?;
         let source = rest.trim_start().strip_prefix('"')?.split('"').next()?;
         let is_comment =
             || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with(['#', '/']));
@@ -174,18 +194,18 @@ fn module_sources(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Whether a module that is neither read nor modelled seems to make node groups.
-pub fn seems_to_make_groups<'a>(source: &str, mut inputs: impl Iterator<Item = &'a str>) -> bool {
+pub fn seems_to_make_groups(source: &str, inputs: &[&str]) -> bool {
     let has_any = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
     let is_named_eks = source.split(['/', '?', '.']).any(|part| part == "eks" || part.ends_with("-eks"));
     let defines_groups =
-        |input: &str| has_any(input, WRAPPER_INPUTS) && !input.split('_').any(|word| BYSTANDER_WORDS.contains(&word));
+        |input: &&str| has_any(input, WRAPPER_INPUTS) && !input.split('_').any(|word| BYSTANDER_WORDS.contains(&word));
     if has_any(source, CACHE_SOURCES) {
         return false;
     }
     !has_any(source, BYSTANDER_SOURCES)
         && (has_any(source, WRAPPER_SOURCES) || is_named_eks && !source.contains("//modules/"))
         || makes_gke_or_aks_pools(source)
-        || inputs.any(defines_groups)
+        || inputs.iter().any(defines_groups)
 }
 
 /// Whether the name of a remote module, or of its submodule, says that it makes a cluster or a pool of GKE or AKS.

@@ -9,30 +9,28 @@ use std::path::PathBuf;
 
 use compact_str::CompactString;
 
-use super::files::{self, Files};
+use super::evaluation::Revision;
+use super::files::Files;
 use super::plan::{ANY_KEY, Plan};
-use super::root::{Doubt, Root};
+use super::planner::{self, Premises};
+use super::root::Doubt;
 use super::value::Value;
-use super::{address, discovery, ecs, effects, planner, rules};
+use super::{address, discovery, ecs, effects, rules};
 use crate::dialect::{Analysis, UnseenEdit};
 use crate::finding::{Finding, Severity};
 use crate::impact::{Effect, Impact};
 use crate::source::{FileId, Span, Unchecked};
 
-/// A root module in one revision, with its real plan.
-pub struct Revision<'a> {
-    pub root: Root,
-    pub files: &'a Files<'a>,
-    pub plan: Plan,
-}
-
-impl<'a> Revision<'a> {
-    pub fn new(root: Root, files: &'a Files<'a>, past: Option<&Self>) -> Self {
-        Self { plan: planner::plan(&root, files, past.map(|past| &past.plan)), root, files }
+impl Revision<'_> {
+    fn suppose(&self, doubt: Doubt, doubted: Option<&HashSet<CompactString>>, base: Option<&Plan>) -> Plan {
+        let premises = Premises { base, doubt: Some(doubt), doubted, ..Premises::default() };
+        planner::plan_with(&self.root, &self.files, premises)
     }
 
-    fn suppose(&self, doubt: Doubt, only: Option<&HashSet<CompactString>>, past: Option<&Plan>) -> Plan {
-        planner::plan_in_doubt(&self.root, self.files, past, Some(doubt), only)
+    /// Most roots have none, and evaluating the groups alone is enough to tell.
+    fn has_dormant_groups(&self, doubt: Doubt) -> bool {
+        let premises = Premises { doubt: Some(doubt), wants_only_groups: true, ..Premises::default() };
+        !of_plan(&planner::plan_with(&self.root, &self.files, premises), &self.plan).is_empty()
     }
 }
 
@@ -92,10 +90,11 @@ pub fn find(before: Option<&Revision>, after: &Revision) -> (Dormant, Vec<Plan>)
     if real.iter().any(|plan| !plan.syntax_errors.is_empty()) {
         return Default::default();
     }
-    let is_edited = !real[0].texts(sources).eq(after.plan.texts(sources));
     let (mut found, mut plans) = (Dormant::default(), Vec::new());
     for doubt in [Doubt::Scalars, Doubt::Blanks] {
-        if !real.iter().any(|plan| plan.may_hide_groups(doubt)) {
+        if !real.iter().any(|plan| plan.may_hide_groups(doubt))
+            || ![after].into_iter().chain(before).any(|revision| revision.has_dormant_groups(doubt))
+        {
             continue;
         }
         let supposed = after.suppose(doubt, None, None);
@@ -103,29 +102,12 @@ pub fn find(before: Option<&Revision>, after: &Revision) -> (Dormant, Vec<Plan>)
         if !fresh.is_empty() {
             found.findings.extend(faults(&supposed, doubt, after));
         }
-        // With no edit to the files of the real plans, only those that a dormant module call reads can differ.
-        let is_base_known = !is_edited && supposed.texts(sources).eq(after.plan.texts(sources));
-        if let Some(before) = before.filter(|_| is_edited || !fresh.is_empty()) {
-            let old = (!is_base_known).then(|| before.suppose(doubt, None, None));
-            found.base_files.extend(old.iter().flat_map(|old| &old.files));
-            if let Some(old) = old.filter(|old| !old.texts(sources).eq(supposed.texts(sources))) {
+        if let Some(before) = before {
+            let old = before.suppose(doubt, None, None);
+            found.base_files.extend(&old.files);
+            if !old.texts(sources).eq(supposed.texts(sources)) {
                 fresh.extend(of_plan(&old, &before.plan).into_iter().map(|group| Group { is_listed: false, ..group }));
-                if !fresh.is_empty() {
-                    let compared = |only| {
-                        let old = before.suppose(doubt, only, None);
-                        [after.suppose(doubt, only, Some(&old)), old]
-                    };
-                    let has_all = |plans: &[Plan; 2]| {
-                        fresh.iter().all(|group| plans.iter().any(|plan| is_live(&group.name, plan)))
-                    };
-                    let only = switches(&fresh, [&old, &supposed]);
-                    let narrow = only.as_ref().map(|only| compared(Some(only))).filter(has_all);
-                    let [new, old] = narrow.unwrap_or_else(|| [after.suppose(doubt, None, Some(&old)), old]);
-                    let mut impacts = effects::impacts(&old, &new, sources);
-                    // What the edit itself turns on or off is in the real plans.
-                    impacts.retain(|impact| !real.iter().any(|plan| is_live(&impact.id.name, plan)));
-                    found.add_impacts(impacts, &mut fresh);
-                }
+                found.add_impacts(impacts(&fresh, doubt, [before, after], old, &supposed), &mut fresh);
             }
         }
         plans.extend((!fresh.is_empty()).then_some(supposed));
@@ -135,6 +117,22 @@ pub fn find(before: Option<&Revision>, after: &Revision) -> (Dormant, Vec<Plan>)
     let idle = after.plan.idle.iter().filter(|(_, span)| !explained.contains(span));
     found.groups.extend(idle.map(|(name, span)| Group::uncalled(name, *span)));
     (found, plans)
+}
+
+/// What the edit does to the dormant `groups`. `old` and `supposed` are the plans in which they were found.
+fn impacts(groups: &[Group], doubt: Doubt, [before, after]: [&Revision; 2], old: Plan, supposed: &Plan) -> Vec<Impact> {
+    let compared = |only| {
+        let old = before.suppose(doubt, Some(only), None);
+        [after.suppose(doubt, Some(only), Some(&old)), old]
+    };
+    let has_all = |plans: &[Plan; 2]| groups.iter().all(|group| plans.iter().any(|plan| is_live(&group.name, plan)));
+    let only = switches(groups, [&old, supposed]);
+    let narrow = only.as_ref().map(compared).filter(has_all);
+    let [new, old] = narrow.unwrap_or_else(|| [after.suppose(doubt, None, Some(&old)), old]);
+    let mut impacts = effects::impacts(&old, &new, after.files.sources);
+    // What the edit itself turns on or off is in the real plans.
+    impacts.retain(|impact| !is_live(&impact.id.name, &before.plan) && !is_live(&impact.id.name, &after.plan));
+    impacts
 }
 
 impl Dormant {
@@ -196,9 +194,8 @@ fn of_plan(supposed: &Plan, real: &Plan) -> Vec<Group> {
     let spots = supposed.blind_spots.iter().filter(|spot| spot.has_groups && !spot.address.is_empty());
     let spots: Vec<_> = spots.filter(|spot| !is_live(&spot.address, real)).collect();
     let switch = |name: &str| {
-        let condition = supposed.conditions.iter().find(|(address, _)| address::is_within(name, address));
         let around = || supposed.blind_spots.iter().find(|spot| address::is_within(name, &spot.address));
-        condition.map(|(_, condition)| condition).or_else(|| Some(&around()?.value))
+        supposed.conditions_around(name).next().or_else(|| Some(&around()?.value))
     };
     let live: HashSet<&str> = real.groups.iter().map(|group| &*group.name).collect();
     let groups = supposed.groups.iter().filter(|group| !live.contains(&*group.name) && !is_live(&group.name, real));
@@ -223,12 +220,10 @@ fn is_live(name: &str, real: &Plan) -> bool {
 pub fn report(dormant: Vec<Dormant>, called: &BTreeSet<PathBuf>, analysis: &mut Analysis, files: &Files) {
     let sources = files.sources;
     let read: HashSet<&PathBuf> = analysis.inputs.iter().collect();
-    let modules = called.iter().flat_map(|directory| files::configuration(files.tracked(directory)));
-    let defines_groups =
-        |path: &PathBuf| files.read(path).is_some_and(|id| discovery::defines_groups(&sources[id].text));
-    let unreached = modules.filter(|path| !read.contains(path) && defines_groups(path));
+    let modules = called.iter().flat_map(|directory| files.tracked_configuration(directory)).map(|id| &sources[id]);
+    let unreached = modules.filter(|file| !read.contains(&file.path) && discovery::defines_groups(&file.text));
     let reason = "every call of its module is turned off by `count` or `for_each`, so its groups are not checked";
-    analysis.unchecked.extend(unreached.map(|path| Unchecked { path, reason: reason.to_owned() }));
+    analysis.unchecked.extend(unreached.map(|file| Unchecked { path: file.path.clone(), reason: reason.to_owned() }));
 
     let of_environments: HashSet<Span> =
         analysis.environments.iter().flat_map(|environment| &environment.groups).copied().collect();

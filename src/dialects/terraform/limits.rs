@@ -19,3 +19,27 @@ pub const INSTANCES: usize = 50_000;
 
 /// Modules inside each other.
 pub const MODULE_DEPTH: usize = 32;
+
+/// What looking at a path counts for among the steps.
+pub const PATH_STEPS: u64 = 50;
+
+/// Bounds on one Terragrunt unit. It shares the steps and the depth above with the units that it depends on.
+pub mod terragrunt {
+    /// `include` blocks in one file.
+    pub const INCLUDES: usize = 32;
+
+    /// Files that are read as configuration: its own, the included ones, and those of `read_terragrunt_config`.
+    pub const FILES: usize = 200;
+
+    /// Units that it depends on, directly or not. One with a remote source counts once for each output.
+    pub const DEPENDENCIES: usize = 1_000;
+
+    /// Units in one chain of dependencies.
+    pub const DEPENDENCY_DEPTH: usize = 32;
+
+    /// All that its `generate` blocks write.
+    pub const GENERATED_BYTES: usize = 1 << 20;
+
+    /// The arguments and files of all its `extra_arguments`.
+    pub const ARGUMENTS: usize = 1_000;
+}

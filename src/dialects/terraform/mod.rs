@@ -14,6 +14,7 @@ mod ecs;
 mod effects;
 mod eks_module;
 mod eval;
+mod evaluation;
 mod files;
 mod functions;
 mod gke_module;
@@ -38,11 +39,14 @@ mod upgrade;
 mod value;
 mod version_range;
 
+use std::collections::HashSet;
+use std::path::Path;
 use std::sync::LazyLock;
 
-use deployments::{Before, Deployment, Setup};
-use dormant::{Dormant, Revision};
-use files::{Files, ParseCache};
+use deployments::{Before, Deployment, Search, Setup};
+use dormant::Dormant;
+use evaluation::{Evaluation, Revision};
+use files::Files;
 use plan::Plan;
 pub use plan_file::PlanFile;
 use rayon::prelude::*;
@@ -81,47 +85,63 @@ impl Dialect for Terraform {
 
     fn analyse(&self, input: &Input) -> Analysis {
         let saved_plan = self.plan.as_ref().filter(|_| !input.is_base);
-        let cache = ParseCache::default();
-        let current = Files::new(input.current, input, &cache);
-        let base = input.base.map(|base| Files::new(base, input, &cache));
+        let shared = files::Shared::default();
+        let current = Files::new(input.current, input, &shared);
+        let base = input.base.map(|base| Files::new(base, input, &shared));
         if current.directories().next().is_none()
             && saved_plan.is_none()
             && base.iter().all(|base| base.directories().next().is_none())
         {
             return Analysis::default();
         }
-        let analyse_all = || {
-            let (roots, called) = deployments::find(&current, base.as_ref(), input);
+        let run = || {
+            let search = Search::new(&current, base.as_ref(), input);
             let (mut analysis, dormant) = match saved_plan {
-                Some(file) => (analyse_with_plan(file, &roots, &current, base.as_ref(), input), Vec::new()),
+                Some(file) => {
+                    (analyse_with_plan(file, &search.directories(), &current, base.as_ref(), input), Vec::new())
+                }
                 None => {
-                    let analyses = roots.par_iter().map(|root| analyse_root(root, &current, base.as_ref(), input));
-                    let (analyses, dormant): (Vec<_>, Vec<_>) = analyses.unzip();
+                    let (analyses, dormant): (Vec<_>, Vec<_>) =
+                        analyse_all(&search, &current, base.as_ref(), input).into_iter().unzip();
                     (analyses.into_iter().fold(Analysis::default(), Analysis::merge), dormant)
                 }
             };
-            dormant::report(dormant, &called, &mut analysis, &current);
+            dormant::report(dormant, &search.called, &mut analysis, &current);
             analysis
         };
         match &*POOL {
-            Some(pool) => pool.install(analyse_all),
-            None => analyse_all(),
+            Some(pool) => pool.install(run),
+            None => run(),
         }
     }
 }
 
-fn analyse_root(deployment: &Deployment, current: &Files, base: Option<&Files>, input: &Input) -> (Analysis, Dormant) {
+fn analyse_all<'a>(
+    search: &Search<'a>,
+    current: &Files<'a>,
+    base: Option<&Files<'a>>,
+    input: &Input,
+) -> Vec<(Analysis, Dormant)> {
+    let analyse = |deployment: &Deployment, ready: Option<Revision<'a>>| {
+        analyse_deployment(deployment, Evaluation::of(deployment, ready, current, base, input), current, input)
+    };
+    let analyse_each = |all: &[Deployment]| -> Vec<_> { all.par_iter().map(|one| analyse(one, None)).collect() };
+    let of_root = |root| match search.deployments(root) {
+        (only, ready @ Some(_)) => vec![analyse(&only[0], ready)],
+        (all, None) => analyse_each(&all),
+    };
+    let of_roots: Vec<Vec<_>> = search.roots.par_iter().map(of_root).collect();
+    of_roots.into_iter().flatten().chain(analyse_each(&search.units)).collect()
+}
+
+fn analyse_deployment(
+    deployment: &Deployment,
+    evaluation: Evaluation,
+    current: &Files,
+    input: &Input,
+) -> (Analysis, Dormant) {
     let sources = input.sources;
-    let old = base.and_then(|files| match &deployment.before {
-        Before::Applied(setup) => Some(Revision::new(Root::load(setup, files, input.base_config), files, None)),
-        Before::Absent => Some(Revision { root: Root::default(), files, plan: Plan::default() }),
-        Before::Unclear => None,
-    });
-    let outputs = terragrunt::Outputs::after(old.as_ref().map(|old| &old.root));
-    let mut values = Root::load_with(&deployment.after, current, input.config, outputs);
-    old.iter().for_each(|old| values.doubt_moved_values(&old.root, old.files, current));
-    let new = Revision::new(values, current, old.as_ref());
-    let (mut dormant, supposed) = dormant::find(old.as_ref(), &new);
+    let Evaluation { old, is_unedited, new, mut dormant, supposed } = evaluation;
     let mut unseen_edits = old.as_ref().map(|old| new.root.unseen_edits(&old.root, sources)).unwrap_or_default();
     if let (Before::Unclear, Some(&file)) = (&deployment.before, new.root.value_files.last()) {
         let reason = "this variables file did not exist before the edit; if its groups are already running, read \
@@ -137,10 +157,11 @@ fn analyse_root(deployment: &Deployment, current: &Files, base: Option<&Files>, 
         before.as_ref().map(|before| effects::compare(before, &after, sources)).unwrap_or_default();
     unseen_edits.extend(effects::unseen_edits(&impacts, &after));
     // The run tells of these edits, so the rule would repeat it. A team that gave the rule a severity relies on it.
+    let told: HashSet<Span> = unseen_edits.iter().map(|edit| edit.span).collect();
     findings.retain(|finding| {
         let is_rated =
             || input.config.settings_for(&sources[finding.span.file].path).severity_of(&finding.rule, "").is_some();
-        finding.rule != effects::UNKNOWN.id || unseen_edits.iter().all(|edit| edit.span != finding.span) || is_rated()
+        finding.rule != effects::UNKNOWN.id || !told.contains(&finding.span) || is_rated()
     });
     findings.extend(rules::check(&after, sources));
     remote::spare_installed(&mut findings, sources);
@@ -152,7 +173,8 @@ fn analyse_root(deployment: &Deployment, current: &Files, base: Option<&Files>, 
     for command in impacts.iter_mut().chain(&mut dormant.impacts).flat_map(|impact| &mut impact.commands) {
         *command = completed(command);
     }
-    let manifests = manifests::render(before.as_ref(), &after, &deployment.after, sources);
+    let in_base = before.as_ref().or(is_unedited.then_some(&after));
+    let manifests = manifests::render(in_base, &after, &deployment.after, sources);
     let unit = Unit {
         files: plans().flat_map(|plan| plan.files.iter().copied()).collect(),
         reads: plans().flat_map(|plan| plan.reads.iter().cloned()).collect(),
@@ -160,8 +182,10 @@ fn analyse_root(deployment: &Deployment, current: &Files, base: Option<&Files>, 
     dormant.environment.clone_from(&deployment.after.environment);
     let files = text::distinct(after.files.iter().chain(supposed.iter().flat_map(|plan| &plan.files)).copied());
     let base_files = text::distinct(before.iter().flat_map(|plan| &plan.files).chain(&dormant.base_files).copied());
+    let own_comments = comments(&files, sources);
+    let base_comments = if is_unedited { own_comments.clone() } else { comments(&base_files, sources) };
     let root = sources.display(&after.directory);
-    let wanted_base = before.as_ref().filter(|_| input.wants_members);
+    let wanted_base = in_base.filter(|_| input.wants_members);
     let releases = input.wants_releases().then(|| {
         let command = |arguments: &str| completed(&effects::command_in(&root, arguments));
         let of = |plan| upgrade::releases(plan, &new.root.supposed, &root, command);
@@ -181,8 +205,8 @@ fn analyse_root(deployment: &Deployment, current: &Files, base: Option<&Files>, 
         subjects: if input.has_policies() { subjects::of(&after, sources) } else { Vec::new() },
         findings,
         impacts,
-        comments: comments(&files, sources),
-        base_comments: comments(&base_files, sources),
+        comments: own_comments,
+        base_comments,
         unchecked: [after.unchecked.clone(), upgrade::unchecked(&after, &new.root.supposed, sources)].concat(),
         files,
         ..Analysis::default()
@@ -203,17 +227,16 @@ fn analyse_root(deployment: &Deployment, current: &Files, base: Option<&Files>, 
 /// The source is checked as it stands, and the effects are those of the saved plan.
 fn analyse_with_plan(
     file: &PlanFile,
-    roots: &[Deployment],
+    directories: &[(&Path, bool)],
     current: &Files,
     base: Option<&Files>,
     input: &Input,
 ) -> Analysis {
     // A plan is of one environment, and does not say of which.
-    let directories = text::distinct(roots.iter().map(|root| (&root.after.directory, root.after.is_unit)));
-    let evaluate = |(directory, is_unit): (&std::path::PathBuf, bool)| {
-        planner::plan(&Root::load(&Setup { is_unit, ..Setup::plain(directory) }, current, input.config), current, None)
+    let evaluate = |&(directory, is_unit): &(&Path, bool)| {
+        planner::plan(&Root::load(&Setup { is_unit, ..Setup::plain(directory) }, current, input.config), current)
     };
-    let plans: Vec<Plan> = directories.into_iter().map(evaluate).collect();
+    let plans: Vec<Plan> = directories.iter().map(evaluate).collect();
     let mut analysis = plan_file::analyse(file, &plans, input);
     analysis.given.push(file.path.clone());
     let files: Vec<FileId> = plans.iter().flat_map(|plan| plan.files.iter().copied()).collect();

@@ -18,7 +18,8 @@ pub struct Module {
     pub real_directory: PathBuf,
     pub files: Vec<FileId>,
     pub errors: Vec<SyntaxError>,
-    pub locals: BTreeMap<CompactString, Attribute>,
+    /// The block of each, and its position there.
+    pub locals: BTreeMap<CompactString, (Arc<Block>, usize)>,
     /// By the name that references use: `var.a`, `module.b`, `output.c`, `data.aws_ami.d`, `aws_iam_role.e`.
     pub named: BTreeMap<String, Arc<Block>>,
     /// By the name that resources use: `aws`, or `aws.ALIAS`.
@@ -31,24 +32,29 @@ impl Module {
     pub fn load(directory: &Path, files: &Files, boundary: Option<&Path>) -> Self {
         let mut module =
             Self { directory: directory.to_owned(), real_directory: files.real(directory), ..Self::default() };
-        let mut paths = files::configuration(files.list(directory));
-        paths.sort_by_key(|path| is_override(path));
-        for (path, read) in paths.iter().filter_map(|path| Some((path, files.read_within(path, boundary)?))) {
+        let paths = files::configuration(files.list(directory));
+        let (overrides, plain): (Vec<_>, Vec<_>) = paths.iter().partition(|path| is_override(path));
+        for path in plain.into_iter().chain(overrides) {
+            let Some(read) = files.read_within(path, boundary) else { continue };
+            let is_override = is_override(path);
             module.files.push(read.as_ref().map_or_else(|refusal| refusal.span.file, |&file| file));
             match read.and_then(|file| files.parse(file)) {
-                Ok(body) => body.blocks.iter().for_each(|block| module.add(block, is_override(path))),
+                Ok(body) => body.blocks.iter().for_each(|block| module.add(block, is_override)),
                 Err(error) => module.errors.push(error),
             }
         }
         module
     }
 
+    pub fn local(&self, name: &str) -> Option<&Attribute> {
+        self.locals.get(name).map(|(block, position)| &block.body.attributes[*position])
+    }
+
     pub fn add(&mut self, block: &Arc<Block>, is_override: bool) {
         let name = match (block.kind.as_str(), block.labels.as_slice()) {
             ("locals", _) => {
-                return self
-                    .locals
-                    .extend(block.body.attributes.iter().map(|local| (local.name.clone(), local.clone())));
+                let locals = block.body.attributes.iter().enumerate();
+                return self.locals.extend(locals.map(|(at, local)| (local.name.clone(), (block.clone(), at))));
             }
             ("terraform" | "moved" | "removed" | "import", _) => return self.unnamed.push(block.clone()),
             ("provider", [name]) => block.body.literal("alias").map_or(name.to_string(), |it| format!("{name}.{it}")),

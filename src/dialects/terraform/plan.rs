@@ -1,6 +1,6 @@
 //! One revision of a root module, evaluated: its resources, and the node groups among them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -73,6 +73,10 @@ pub struct Plan {
     pub bodies: Vec<Arc<Body>>,
     /// The answers of [`Plan::mentions`], which each group asks for again.
     pub mentioned: RefCell<HashMap<&'static str, bool>>,
+    /// What it searches.
+    pub lowercase_text: OnceCell<String>,
+    /// The clusters of GKE and AKS among `resources`.
+    pub pool_clusters: OnceCell<Vec<Rc<Resource>>>,
 }
 
 /// The releases of a provider, or of `terraform`, that a module allows.
@@ -121,6 +125,11 @@ impl Plan {
         self.defaults.contains(&doubt) && self.definitions.values().any(is_suspect)
     }
 
+    /// The unknown values that must be true for `address` to exist, from the outermost.
+    pub fn conditions_around(&self, address: &str) -> impl Iterator<Item = &Value> {
+        super::address::prefixes(address).filter_map(|around| self.conditions.get(around))
+    }
+
     /// The content of every file that the evaluation read.
     pub fn texts<'a>(&self, sources: &'a Sources) -> impl Iterator<Item = &'a str> {
         self.files.iter().chain(&self.read_files).map(|&file| &*sources[file].text)
@@ -128,7 +137,8 @@ impl Plan {
 
     /// Whether any of those files has one of the words, which are given in lower case.
     pub fn mentions(&self, words: &[&'static str], sources: &Sources) -> bool {
-        let search = |word| self.texts(sources).any(|text| text.to_ascii_lowercase().contains(word));
+        let joined = || Vec::from_iter(self.texts(sources)).join("\0").to_ascii_lowercase();
+        let search = |word| self.lowercase_text.get_or_init(joined).contains(word);
         words.iter().any(|&word| *self.mentioned.borrow_mut().entry(word).or_insert_with(|| search(word)))
     }
 
@@ -174,7 +184,8 @@ impl Group {
         let agrees = |cluster: &Resource, key| {
             cluster.get(key).zip(self.resource.get(key)).is_none_or(|(a, b)| a.fingerprint() == b.fingerprint())
         };
-        let mut namesakes = plan.resources.values().filter(|resource| resource.is_pool_cluster()).filter(|cluster| {
+        let clusters = || plan.resources.values().filter(|resource| resource.is_pool_cluster()).cloned().collect();
+        let mut namesakes = plan.pool_clusters.get_or_init(clusters).iter().filter(|cluster| {
             ["name", "id"]
                 .iter()
                 .filter_map(|key| cluster.get(key))

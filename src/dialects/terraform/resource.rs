@@ -14,6 +14,7 @@ use crate::syntax::{Field, Node};
 use crate::version::Version;
 
 /// A resource as its block declares it, once evaluated.
+#[derive(Clone)]
 pub struct Declaration {
     /// Such as `module.eks.aws_eks_node_group.this["web"]`, or `data.aws_ami.this`.
     pub address: String,

@@ -1,6 +1,6 @@
 //! What a root module takes from outside its `.tf` files: variable values, and what `terraform init` recorded.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use compact_str::CompactString;
@@ -60,7 +60,7 @@ pub struct Root {
     /// The files of values that cannot be read, such as encrypted ones, and may set any variable.
     pub opaque_values: Vec<SyntaxError>,
     /// By provider name, from the lock file.
-    pub locked_providers: Vec<(String, String)>,
+    pub locked_providers: BTreeMap<String, String>,
     pub unit: Option<Unit>,
     pub installed: Installed,
     pub supposed: Supposed,
@@ -84,11 +84,12 @@ impl Root {
             let mut of_module = files.list(&root.directory);
             of_module.retain(|path| listed.iter().all(|own| own.file_name() != path.file_name()));
             listed.extend(of_module);
-            listed.sort_by(|a, b| a.file_name().cmp(&b.file_name()));
         }
-        let mut automatic: Vec<_> = listed.iter().filter(|path| files::is_automatic_values(path)).collect();
-        automatic.sort_by_key(|path| files::has_ending(path, &[".auto.tfvars", ".auto.tfvars.json"]));
-        for read in automatic.iter().filter_map(|path| files.read_within(path, files.repository(directory))) {
+        listed.retain(|path| files::is_automatic_values(path));
+        listed.sort_by_key(|path| {
+            (files::has_ending(path, &[".auto.tfvars", ".auto.tfvars.json"]), path.file_name().map(ToOwned::to_owned))
+        });
+        for read in listed.iter().filter_map(|path| files.read_within(path, files.repository(directory))) {
             match read {
                 Ok(file) => root.add_values(file, files),
                 Err(refusal) => root.add_opaque_values(refusal),
@@ -103,10 +104,7 @@ impl Root {
             }
         }
         root.unit = unit;
-        let settings = config.settings_for(&files.first_configuration(directory));
-        let flags = config.flag_variables();
-        let shared = settings.terraform_variables.iter().filter(|variable| !flags.contains(variable));
-        for variable in shared.chain(&setup.variables).chain(flags) {
+        for variable in &setup.with_shared_variables(files, config).variables {
             match variable {
                 TerraformVariable::Inline { name, text } => {
                     drop(root.variables.insert(name.into(), Given::Text(text.clone())))
@@ -123,7 +121,7 @@ impl Root {
         }
         root.locked_providers = locked_providers(directory, files).unwrap_or_default();
         root.installed = Installed::load(directory, files);
-        root.supposed = Supposed::new(config, || super::planner::plan(&root, files, None));
+        root.supposed = Supposed::new(config, || super::planner::plan(&root, files));
         root
     }
 
@@ -156,9 +154,8 @@ impl Root {
             self.value_files.iter().any(is_same)
         };
         let successor = |&old: &FileId| {
-            let paths = current.directories().flat_map(|directory| current.tracked(directory));
-            let added = paths.filter(|path| files::is_values(path) && base.read(path).is_none());
-            added.filter_map(|path| current.read(&path)).find(|&new| sources[new].text == sources[old].text)
+            let added = current.asked_for().filter(|path| files::is_values(path) && base.read(path).is_none());
+            added.filter_map(|path| current.read(path)).find(|&new| sources[new].text == sources[old].text)
         };
         if let Some(file) = before.value_files.iter().filter(|old| !is_loaded(old)).find_map(successor) {
             let reason = "Terraform no longer loads it without -var-file".to_owned();
@@ -180,7 +177,7 @@ impl Root {
     }
 }
 
-fn locked_providers(directory: &Path, files: &Files) -> Option<Vec<(String, String)>> {
+fn locked_providers(directory: &Path, files: &Files) -> Option<BTreeMap<String, String>> {
     let lock = files.parse(files.read(&directory.join(LOCK_FILE))?).ok()?;
     let providers = lock.blocks_of("provider").filter_map(|provider| {
         Some((provider.labels.first()?.rsplit('/').next()?.to_owned(), provider.body.literal("version")?.to_owned()))

@@ -35,6 +35,9 @@ impl Layout {
 
     /// `is_first` says that nothing comes before `text` in its template.
     pub fn literal(self, text: &str, is_first: bool, strips_start: bool, strips_end: bool) -> String {
+        if self.removed == 0 && self.margin == 0 && !strips_start && !strips_end {
+            return text.to_owned();
+        }
         let mut lines: Vec<&str> = text.split_inclusive(|character| self.is_by_line && character == '\n').collect();
         // An indented directive follows an empty last line, whose margin is gone.
         if self.removed > 0 && strips_end && text.ends_with('\n') {

@@ -188,7 +188,9 @@ impl Lowering<'_> {
         };
         // The parser gives no span to an operation that it regrouped by precedence.
         let mut lowered = Expr { span, kind };
-        if let (None, [first, .., last]) = (expression.span(), lowered.children().as_slice()) {
+        if expression.span().is_none()
+            && let [first, .., last] = lowered.children()[..]
+        {
             lowered.span = first.span.to(last.span);
         }
         lowered

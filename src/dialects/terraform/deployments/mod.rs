@@ -9,15 +9,15 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use moves::Directories;
-use rayon::prelude::*;
 use variable_files::Owners;
 
+use super::discovery;
+use super::evaluation::{Revision, has_same_config};
 use super::files::{self, Files};
+use super::root::Root;
 use super::value::WORKSPACE;
-use super::{discovery, planner};
 use crate::config::{Config, TerraformVariable};
 use crate::dialect::Input;
-use crate::dialects::terraform::root::Root;
 use crate::source::paths;
 use crate::text::shell_word;
 
@@ -35,7 +35,7 @@ pub enum Before {
 }
 
 /// A root module with its values, in one revision.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Setup {
     pub directory: PathBuf,
     /// `None` for a root that is applied once.
@@ -91,36 +91,77 @@ impl Setup {
     }
 }
 
-/// The deployments of the roots that were asked for, or that a file which was asked for feeds. Also the directories of
-/// the modules that others call.
-pub fn find(current: &Files, base: Option<&Files>, input: &Input) -> (Vec<Deployment>, BTreeSet<PathBuf>) {
-    let (mut roots, called) = discovery::modules(current, current.directories());
-    let nearby = variable_files::neighbourhood(current, !roots.is_empty(), input);
-    let outer_roots = discovery::modules(current, nearby.iter().map(PathBuf::as_path)).0;
-    let owners = |files| Owners::new(roots.iter().chain(&outer_roots), &nearby, files);
-    let (new_owners, old_owners) = (owners(current), base.map(owners));
-    let is_fed = |root: &&PathBuf| new_owners.files_of(root).iter().any(|path| input.current.covers(path));
-    roots.extend(outer_roots.iter().filter(is_fed).filter(|root| !called.contains(*root)).cloned());
-    let units = units::find(current, base, &nearby, &|module| !new_owners.files_of(module).is_empty(), input);
-    let own_directories = units.deployments.iter().map(|unit| &unit.after.directory);
-    let deployed: BTreeSet<PathBuf> = units.modules.iter().chain(own_directories).cloned().collect();
-    roots.retain(|root| !deployed.contains(root));
+/// The roots and units that were asked for, or that a file which was asked for feeds.
+pub struct Search<'a> {
+    pub roots: Vec<Directories>,
+    pub units: Vec<Deployment>,
+    /// The directories of the modules that others call.
+    pub called: BTreeSet<PathBuf>,
+    current: (&'a Files<'a>, Owners),
+    base: Option<(&'a Files<'a>, Owners)>,
+    input: &'a Input<'a>,
+}
 
-    let of_root = |Directories { before, after }: &Directories| {
-        let new = setups(after, current, &new_owners, input.config);
-        let old =
-            base.zip(old_owners.as_ref()).map(|(base, owners)| (base, setups(before, base, owners, input.base_config)));
-        match old {
-            Some((base, old)) => pair(old, new, [base, current]),
-            None => new.into_iter().map(|after| Deployment { before: Before::Absent, after }).collect(),
+impl<'a> Search<'a> {
+    pub fn new(current: &'a Files<'a>, base: Option<&'a Files<'a>>, input: &'a Input<'a>) -> Self {
+        let (mut roots, called) = discovery::modules(current, &Vec::from_iter(current.directories()));
+        let has_values = current.asked_for().any(files::is_values);
+        let nearby =
+            if has_values || !roots.is_empty() { variable_files::neighbourhood(current, input) } else { Vec::new() };
+        let nearby = Vec::from_iter(nearby.iter().map(PathBuf::as_path));
+        let terragrunt_sign = units::sign(current, &nearby);
+        // The modules nearby are read only if a file or a unit that was asked for may be for one of them.
+        let candidates = if has_values || terragrunt_sign.is_some() { &nearby[..] } else { &[] };
+        let outer_roots = discovery::modules(current, candidates).0;
+        let owners = |files| (files, Owners::new(&Vec::from_iter(roots.iter().chain(&outer_roots)), &nearby, files));
+        let ((_, new_owners), old) = (owners(current), base.map(owners));
+        let is_fed = |root: &&PathBuf| new_owners.files_of(root).iter().any(|path| input.current.covers(path));
+        roots.extend(outer_roots.iter().filter(is_fed).filter(|root| !called.contains(*root)).cloned());
+        let has_own_values = |module: &Path| !new_owners.files_of(module).is_empty();
+        let units = units::find(current, base, terragrunt_sign, &has_own_values, input);
+        let mut deployed = units.modules;
+        deployed.extend(units.deployments.iter().map(|unit| unit.after.directory.clone()));
+        roots.retain(|root| !deployed.contains(root));
+        deployed.extend(called.iter().cloned());
+        let roots = moves::matched(&roots, &deployed, current, base, input);
+        Self { roots, units: units.deployments, called, current: (current, new_owners), base: old, input }
+    }
+
+    /// Of each root and unit, with whether it is a unit.
+    pub fn directories(&self) -> Vec<(&Path, bool)> {
+        let units = self.units.iter().map(|unit| (&*unit.after.directory, true));
+        self.roots.iter().map(|root| (&*root.after, false)).chain(units).collect()
+    }
+
+    /// The deployments of a root. Looking for its workspaces takes an evaluation, which is handed on if it turns out to
+    /// be that of the only deployment.
+    pub fn deployments(&self, Directories { before, after }: &Directories) -> (Vec<Deployment>, Option<Revision<'a>>) {
+        let ((current, new_owners), input) = (&self.current, self.input);
+        let watched = current.watched();
+        let (new, ready) = setups(after, &watched, new_owners, input.config, self.base.is_some());
+        let Some((base, old_owners)) = &self.base else {
+            return (new.into_iter().map(|after| Deployment { before: Before::Absent, after }).collect(), ready);
+        };
+        if before == after
+            && has_same_config(input)
+            && old_owners.files_of(before) == new_owners.files_of(after)
+            && watched.agrees_with(base)
+        {
+            let unedited = |after: Setup| Deployment { before: Before::Applied(after.clone()), after };
+            return (new.into_iter().map(unedited).collect(), ready);
         }
-    };
-    let matched = moves::matched(&roots, &(&called | &deployed), current, base, input);
-    (matched.par_iter().flat_map_iter(of_root).chain(units.deployments).collect(), called)
+        (pair(setups(before, base, old_owners, input.base_config, false).0, new, [base, current]), None)
+    }
 }
 
 /// The config's environments, or else those that the files show, or else the root as it is.
-fn setups(directory: &Path, files: &Files, owners: &Owners, config: &Config) -> Vec<Setup> {
+fn setups<'a>(
+    directory: &Path,
+    files: &Files<'a>,
+    owners: &Owners,
+    config: &Config,
+    is_unedited: bool,
+) -> (Vec<Setup>, Option<Revision<'a>>) {
     let plain = Setup::plain(directory);
     let settings = config.settings_for(&files.first_configuration(directory));
     let named = |(name, variables): &(String, Vec<_>)| Setup {
@@ -129,18 +170,22 @@ fn setups(directory: &Path, files: &Files, owners: &Owners, config: &Config) -> 
         ..plain.clone()
     };
     if !settings.terraform_environments.is_empty() {
-        return settings.terraform_environments.iter().map(named).collect();
+        return (settings.terraform_environments.iter().map(named).collect(), None);
     }
     if settings.discover == Some(false) || !settings.terraform_variables.is_empty() {
-        return vec![plain];
+        return (vec![plain], None);
     }
     let is_workspace_given = config.terraform_environment.iter().any(|(name, _)| name == WORKSPACE);
-    let mut found = variable_files::setups(&plain, owners.files_of(directory), files);
-    if !is_workspace_given && workspaces::may_matter(directory, files) {
-        let root = Root::load(found.first().unwrap_or(&plain), files, config);
-        found = workspaces::setups(&plain, found, &planner::plan(&root, files, None), files);
+    let or_plain = |found: Vec<Setup>| if found.is_empty() { vec![plain.clone()] } else { found };
+    let found = variable_files::setups(&plain, owners.files_of(directory), files);
+    if is_workspace_given || !workspaces::may_matter(directory, files) {
+        return (or_plain(found), None);
     }
-    if found.is_empty() { vec![plain] } else { found }
+    let probed = found.first().unwrap_or(&plain).clone();
+    let revision = Revision::alone(Root::load(&probed, files, config), files, is_unedited);
+    let found = or_plain(workspaces::setups(&plain, found, &revision.plan, files));
+    let is_only = found == [probed];
+    (found, is_only.then_some(revision))
 }
 
 /// By name, and failing that by likeness, so that renaming a file of variables does not make its groups new.

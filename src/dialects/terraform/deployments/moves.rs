@@ -1,6 +1,6 @@
 //! Matches the root modules of two revisions. A root is known by its state, so it may move to another directory.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::dialect::Input;
@@ -25,7 +25,7 @@ pub struct Directories {
 #[derive(Default, PartialEq)]
 struct Backend {
     kind: String,
-    settings: BTreeSet<(String, String)>,
+    settings: HashSet<(String, String)>,
 }
 
 impl Backend {
@@ -60,14 +60,14 @@ pub fn matched(
     let in_place = |directory: &PathBuf| Directories { before: directory.clone(), after: directory.clone() };
     let Some(base) = base else { return roots.iter().map(in_place).collect() };
     let outer = roots.iter().map(PathBuf::as_path).filter(|root| !input.current.covers(root));
-    let old_roots = discovery::modules(base, base.directories().chain(outer)).0;
+    let old_roots = discovery::modules(base, &Vec::from_iter(base.directories().chain(outer))).0;
     let mut left: Vec<(&PathBuf, Backend)> = old_roots
         .difference(roots)
         .filter_map(|old| Some((old, Backend::of(old, base)?)))
         .filter(|(old, backend)| called.contains(*old) || Backend::of(old, current).is_none_or(|now| now != *backend))
         .collect();
-    let groups = |directory: &Path, files: &Files, config| -> BTreeSet<_> {
-        let plan = planner::plan(&Root::load(&super::Setup::plain(directory), files, config), files, None);
+    let groups = |directory: &Path, files: &Files, config| -> HashSet<_> {
+        let plan = planner::plan(&Root::load(&super::Setup::plain(directory), files, config), files);
         let spots = plan.blind_spots.iter().filter(|spot| spot.has_groups).map(|spot| (None, spot.address.clone()));
         let listed =
             plan.groups.iter().map(|group| (group.cluster().map(|name| name.fingerprint()), group.name.clone()));

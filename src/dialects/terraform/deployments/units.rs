@@ -1,6 +1,6 @@
 //! Finds the Terragrunt units that deploy node groups.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -23,28 +23,36 @@ pub struct Units {
     pub modules: BTreeSet<PathBuf>,
 }
 
-/// `nearby` are the directories around the paths that were asked for, and `has_own_values` says whether files of
-/// variables were found for a module.
+/// A directory with a file of Terragrunt, among those that were asked for or those `nearby`.
+pub fn sign<'a>(files: &Files<'a>, nearby: &[&'a Path]) -> Option<&'a Path> {
+    let mut around = files.directories().chain(nearby.iter().copied());
+    around.find(|directory| files.tracked(directory).iter().any(|path| terragrunt::is_config(path)))
+}
+
+/// With a [`sign`], the whole repository is searched. `has_own_values` says whether files of variables were found for a
+/// module.
 pub fn find(
     current: &Files,
     base: Option<&Files>,
-    nearby: &[PathBuf],
+    sign: Option<&Path>,
     has_own_values: &(dyn Fn(&Path) -> bool + Sync),
     input: &Input,
 ) -> Units {
     let is_unit =
         |directory: &Path, files: &Files| files.tracked(directory).iter().any(|path| path.ends_with(UNIT_FILE));
-    let outer = outer_directories(current, nearby, input);
-    let mut directories: BTreeSet<&Path> = outer.iter().map(PathBuf::as_path).filter(|d| is_unit(d, current)).collect();
+    let outer = sign.map(|sign| outer_directories(current.boundary(sign), current, input)).unwrap_or_default();
+    let mut directories = BTreeSet::new();
+    directories.extend(outer.iter().map(PathBuf::as_path).filter(|directory| is_unit(directory, current)));
     for files in base.into_iter().chain([current]) {
         directories.extend(files.directories().filter(|directory| is_unit(directory, files)));
     }
+    let directories = Vec::from_iter(directories);
     let new = with_groups(&directories, current, input.config);
     let old = base.map(|base| with_groups(&directories, base, input.base_config)).unwrap_or_default();
     let has_code = |directory: &Path, files: &Files| !files::configuration(files.tracked(directory)).is_empty();
     let mut units = Units::default();
     units.modules.extend(old.values().flatten().filter(|module| !has_code(module, current)).cloned());
-    for &directory in new.keys().chain(old.keys()).collect::<BTreeSet<_>>() {
+    for directory in directories.into_iter().filter(|one| new.contains_key(one) || old.contains_key(one)) {
         let (after, module) = (Setup::of_unit(directory, current), new.get(directory).and_then(Option::as_ref));
         // Without its `terragrunt.hcl`, a module that was its own unit is a plain root again.
         if !is_unit(directory, current) && has_code(directory, current) {
@@ -71,19 +79,14 @@ pub fn find(
 }
 
 /// The units among `directories` that may make groups, each with its module if that is in the repository.
-fn with_groups<'a>(
-    directories: &BTreeSet<&'a Path>,
-    files: &Files,
-    config: &Config,
-) -> BTreeMap<&'a Path, Option<PathBuf>> {
+fn with_groups<'a>(directories: &[&'a Path], files: &Files, config: &Config) -> HashMap<&'a Path, Option<PathBuf>> {
     let outlines: Vec<(&Path, Outline)> =
         directories.par_iter().filter_map(|&one| Some((one, Outline::of(one, files, config)?))).collect();
-    let included: BTreeSet<&PathBuf> = outlines.iter().flat_map(|(_, outline)| &outline.includes).collect();
+    let included: HashSet<&PathBuf> = outlines.iter().flat_map(|(_, outline)| &outline.includes).collect();
     let places =
         outlines.iter().flat_map(|(directory, outline)| outline.module.as_deref().into_iter().chain([*directory]));
-    let makers: BTreeSet<&Path> = (places.collect::<BTreeSet<_>>().into_par_iter())
-        .filter(|&module| !discovery::modules(files, std::iter::once(module)).0.is_empty())
-        .collect();
+    let mut makers: HashSet<&Path> = places.collect();
+    makers.retain(|module| !discovery::modules(files, &[module]).0.is_empty());
     let has_groups = |directory: &Path, outline: &Outline| {
         outline.has_other_groups
             || makers.contains(directory)
@@ -94,11 +97,9 @@ fn with_groups<'a>(
     units.map(|(directory, outline)| (*directory, outline.module.clone())).collect()
 }
 
-/// The rest of the repository, if there is a sign of Terragrunt in or near what was asked for.
-fn outer_directories(files: &Files, nearby: &[PathBuf], input: &Input) -> Vec<PathBuf> {
-    let mut around = files.directories().chain(nearby.iter().map(PathBuf::as_path));
-    let sign = around.find(|directory| files.tracked(directory).iter().any(|path| terragrunt::is_config(path)));
-    let (mut level, mut found) = (Vec::from_iter(sign.map(|directory| files.boundary(directory))), Vec::new());
+/// The directories of a repository that were not asked for.
+fn outer_directories(repository: PathBuf, files: &Files, input: &Input) -> Vec<PathBuf> {
+    let (mut level, mut found) = (vec![repository], Vec::new());
     while !level.is_empty() && found.len() < MOST_DIRECTORIES {
         level.retain(|directory| !input.current.covers(directory));
         found.extend(level.iter().cloned());

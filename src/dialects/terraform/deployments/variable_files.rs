@@ -1,8 +1,8 @@
 //! Finds the files of variables that Terraform loads only with `-var-file`, and the root module that each is for.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use super::Setup;
 use crate::config::TerraformVariable;
@@ -22,72 +22,69 @@ const UP: usize = 2;
 const DOWN: usize = 4;
 const MOST_DIRECTORIES: usize = 2000;
 
-type Names = BTreeSet<String>;
+type Names = HashSet<String>;
 
-/// The directories around the paths asked for, where a root's variables or a file's root may lie.
-pub fn neighbourhood(files: &Files, has_roots: bool, input: &Input) -> Vec<PathBuf> {
-    let has_values =
-        || files.directories().flat_map(|directory| files.tracked(directory)).any(|path| files::is_values(&path));
-    if !has_roots && !has_values() {
-        return Vec::new();
-    }
+/// The directories where a root's variables or a file's root may lie, around the paths asked for that hold Terraform.
+pub fn neighbourhood(files: &Files, input: &Input) -> Vec<PathBuf> {
+    let asked_files: HashSet<&Path> = files.asked_for().collect();
+    let holders: HashSet<&Path> = files.directories().flat_map(Path::ancestors).collect();
     let top = |asked: &PathBuf| {
-        let directory = if files.subdirectories(asked).is_empty() && files.list(asked).is_empty() {
-            asked.parent()?
-        } else {
-            asked
-        };
+        let directory = if asked_files.contains(&**asked) { asked.parent()? } else { *holders.get(&**asked)? };
         let boundary = files.boundary(directory);
         directory.ancestors().take(UP + 1).take_while(|above| above.starts_with(&boundary)).last().map(Path::to_owned)
     };
-    let mut level: BTreeSet<PathBuf> = input.current.roots.iter().filter_map(top).collect();
-    let mut found = BTreeSet::new();
-    for _ in 0..=DOWN {
-        level.retain(|directory| {
-            !input.current.covers(directory) && found.len() < MOST_DIRECTORIES && found.insert(directory.clone())
-        });
-        level = level.iter().flat_map(|directory| files.subdirectories(directory)).collect();
+    let (mut level, mut found) = (BTreeSet::new(), BTreeSet::new());
+    level.extend(input.current.roots.iter().filter_map(top));
+    for depth in 0..=DOWN {
+        for directory in std::mem::take(&mut level) {
+            let is_new =
+                found.len() < MOST_DIRECTORIES && !input.current.covers(&directory) && found.insert(directory.clone());
+            if is_new && depth < DOWN {
+                level.extend(files.subdirectories(&directory));
+            }
+        }
     }
-    found.into_iter().collect()
+    Vec::from_iter(found)
 }
 
 /// The files of variables of each root.
 pub struct Owners(HashMap<PathBuf, Vec<PathBuf>>);
 
+/// What is read of a module, and only once a file may be for it.
+#[derive(Default)]
+struct Module {
+    declared: OnceCell<Names>,
+    makes_something: OnceCell<bool>,
+}
+
 impl Owners {
-    pub fn new<'a>(roots: impl Iterator<Item = &'a PathBuf>, nearby: &[PathBuf], files: &Files) -> Self {
-        let mut owned: HashMap<PathBuf, Vec<PathBuf>> = roots.map(|root| (root.clone(), Vec::new())).collect();
-        let directories: BTreeSet<&Path> = files.directories().chain(nearby.iter().map(PathBuf::as_path)).collect();
-        let (mut modules, mut candidates) = (HashMap::new(), Vec::new());
-        for directory in directories.into_iter().filter(|_| !owned.is_empty()) {
-            let tracked = files.tracked(directory);
+    pub fn new(roots: &[&PathBuf], nearby: &[&Path], files: &Files) -> Self {
+        let mut owned: HashMap<PathBuf, Vec<PathBuf>> = roots.iter().map(|&root| (root.clone(), Vec::new())).collect();
+        let (mut directories, mut modules, mut candidates) = (BTreeSet::new(), BTreeMap::new(), Vec::new());
+        directories.extend(files.directories().chain(nearby.iter().copied()).filter(|_| !roots.is_empty()));
+        for directory in directories {
+            let mut tracked = files.tracked(directory);
             let is_module = tracked.iter().any(|path| files::is_configuration(path));
-            modules.extend(is_module.then(|| (directory, OnceLock::<Names>::new())));
-            candidates.extend(
-                tracked
-                    .into_iter()
-                    .filter(|path| files::is_values(path) && !(is_module && files::is_automatic_values(path))),
-            );
+            modules.extend(is_module.then(|| (directory, Module::default())));
+            tracked.retain(|path| files::is_values(path) && !(is_module && files::is_automatic_values(path)));
+            candidates.extend(tracked);
         }
-        let declared =
-            |module: &Path| modules.get(module).map(|names| names.get_or_init(|| declared_in(module, files)));
         for path in candidates {
-            let enclosing = path.ancestors().find(|above| modules.contains_key(above) && makes_something(above, files));
-            let is_rival = |module: &Path| enclosing.is_none_or(|enclosing| module.starts_with(enclosing));
-            if !owned.keys().any(|root| is_rival(root)) {
-                continue;
-            }
-            let keys = keys_of(&path, files);
-            let fit = |module: &Path| Fit::of(&path, &keys, module, declared(module)?, enclosing);
+            let enclosing = path.ancestors().find(|above| {
+                modules.get(above).is_some_and(|it| *it.makes_something.get_or_init(|| makes_something(above, files)))
+            });
+            let top = enclosing.unwrap_or(Path::new(""));
+            let rivals = || modules.range(top..).take_while(|(directory, _)| directory.starts_with(top));
+            let keys = OnceCell::new();
+            let fit = |(&directory, module): (&&Path, &Module)| {
+                let declared = module.declared.get_or_init(|| declared_in(directory, files));
+                Fit::of(&path, keys.get_or_init(|| keys_of(&path, files)), directory, declared, enclosing)
+            };
             // Only if one of ours fits is it worth reading the other modules.
-            if !owned.keys().any(|root| is_rival(root) && fit(root).is_some()) {
+            if !rivals().any(|rival| owned.contains_key(*rival.0) && fit(rival).is_some()) {
                 continue;
             }
-            let fits: Vec<(&Path, Fit)> = modules
-                .keys()
-                .filter(|module| is_rival(module))
-                .filter_map(|&module| Some((module, fit(module)?)))
-                .collect();
+            let fits: Vec<(&Path, Fit)> = rivals().filter_map(|rival| Some((*rival.0, fit(rival)?))).collect();
             let best = fits.iter().map(|(_, fit)| fit).max();
             for (module, _) in fits.iter().filter(|(_, fit)| Some(fit) == best || is_shared(&path)) {
                 owned.get_mut(*module).into_iter().for_each(|own| own.push(path.clone()));
@@ -129,11 +126,16 @@ impl Fit {
     }
 }
 
+struct Values<'a> {
+    path: &'a PathBuf,
+    keys: Names,
+}
+
 /// An environment for each of a root's `own` files, over those that all share.
 pub fn setups(plain: &Setup, own: &[PathBuf], files: &Files) -> Vec<Setup> {
-    let (mut shared, mut single): (Vec<&PathBuf>, Vec<&PathBuf>) = own.iter().partition(|path| is_shared(path));
-    shared.sort_by_key(|path| path.components().count());
-    let keys: HashMap<&PathBuf, Names> = own.iter().map(|path| (path, keys_of(path, files))).collect();
+    let own = own.iter().map(|path| Values { path, keys: keys_of(path, files) });
+    let (mut shared, mut single): (Vec<_>, Vec<_>) = own.partition(|file| is_shared(file.path));
+    shared.sort_by_key(|file| file.path.components().count());
     let is_over = |layer: &Path, path: &Path| {
         let directory = layer.parent().unwrap_or(layer);
         path.starts_with(directory)
@@ -142,24 +144,35 @@ pub fn setups(plain: &Setup, own: &[PathBuf], files: &Files) -> Vec<Setup> {
     };
     // A shared file that no environment needs is one itself, as `default.tfvars` may be beside `prod.tfvars`.
     let is_needed =
-        |layer: &PathBuf| single.iter().any(|path| is_over(layer, path) && !keys[layer].is_subset(&keys[path]));
-    let unneeded: Vec<&PathBuf> = shared.iter().copied().filter(|layer| !is_needed(layer)).collect();
-    shared.retain(|layer| !unneeded.contains(layer));
+        |layer: &Values| single.iter().any(|file| is_over(layer.path, file.path) && !layer.keys.is_subset(&file.keys));
+    let (shared, mut unneeded): (Vec<_>, Vec<_>) = shared.into_iter().partition(is_needed);
+    unneeded.retain(|file| {
+        single.iter().any(|other| is_over(file.path, other.path))
+            || !shared.iter().any(|layer| serves_other_roots(file.path, layer.path, files))
+    });
     single.extend(unneeded);
-    let setup = |&path: &&PathBuf| {
-        let layers = shared.iter().copied().filter(|&layer| is_over(layer, path));
-        // Files that set the same variables are alternatives. Those that set none in common may be given together.
-        let possible = single
-            .iter()
-            .filter(|&&other| other != path && keys[other].is_disjoint(&keys[path]) && !keys[path].is_empty());
+    // Files that set the same variables are alternatives. Those that set none in common may be given together.
+    let is_everywhere = |key: &String| single.iter().all(|file| file.keys.contains(key));
+    let are_alternatives = single.first().is_some_and(|first| first.keys.iter().any(is_everywhere));
+    let setup = |Values { path, keys }: &Values| {
+        let layers = shared.iter().map(|layer| layer.path).filter(|layer| is_over(layer, path));
+        let others = if are_alternatives || keys.is_empty() { &[] } else { &single[..] };
         Setup {
             environment: Some(files.sources.display(path)),
-            variables: layers.chain([path]).cloned().map(TerraformVariable::File).collect(),
-            possible_files: possible.map(|&other| other.clone()).collect(),
+            variables: layers.chain([*path]).cloned().map(TerraformVariable::File).collect(),
+            possible_files: others.iter().filter(|it| it.keys.is_disjoint(keys)).map(|it| it.path.clone()).collect(),
             ..plain.clone()
         }
     };
     single.iter().map(setup).collect()
+}
+
+/// Whether `path`, such as `test/common.tfvars`, is the counterpart of the `layer` `prod/common.tfvars` in a directory
+/// where only other roots have files of their own.
+fn serves_other_roots(path: &Path, layer: &Path, files: &Files) -> bool {
+    let is_counterpart = path.file_name() == layer.file_name() && path.ancestors().nth(2) == layer.ancestors().nth(2);
+    let beside = || files.tracked(path.parent().unwrap_or(path));
+    is_counterpart && beside().iter().any(|other| files::is_values(other) && !is_shared(other))
 }
 
 fn is_shared(path: &Path) -> bool {
@@ -185,8 +198,7 @@ fn keys_of(path: &Path, files: &Files) -> Names {
 
 /// A directory may hold only declarations, which the modules beside it link to.
 fn makes_something(directory: &Path, files: &Files) -> bool {
-    let mut own = files::configuration(files.tracked(directory)).into_iter().filter_map(|path| files.read(&path));
-    own.any(|file| {
+    files.tracked_configuration(directory).any(|file| {
         ["resource \"", "module \"", "\"resource\":", "\"module\":"]
             .iter()
             .any(|sign| files.sources[file].text.contains(sign))
@@ -194,8 +206,8 @@ fn makes_something(directory: &Path, files: &Files) -> bool {
 }
 
 fn declared_in(module: &Path, files: &Files) -> Names {
-    let configuration = files::configuration(files.tracked(module)).into_iter().filter_map(|path| files.read(&path));
-    let bodies = configuration
+    let bodies = files
+        .tracked_configuration(module)
         .filter(|&file| files.sources[file].text.contains("variable"))
         .filter_map(|file| files.parse(file).ok());
     bodies

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::Setup;
 use crate::config::TerraformVariable;
-use crate::dialects::terraform::files::{self, Files};
+use crate::dialects::terraform::files::Files;
 use crate::dialects::terraform::plan::Plan;
 use crate::dialects::terraform::value::{Value, WORKSPACE};
 use crate::source::paths;
@@ -23,8 +23,7 @@ struct Named {
 }
 
 pub fn may_matter(directory: &Path, files: &Files) -> bool {
-    let mut own = files::configuration(files.tracked(directory)).into_iter().filter_map(|path| files.read(&path));
-    own.any(|file| files.sources[file].text.contains(WORKSPACE))
+    files.tracked_configuration(directory).any(|file| files.sources[file].text.contains(WORKSPACE))
 }
 
 /// One setup for each workspace. With files of variables, each keeps its name and gets the workspace that it is named
@@ -63,15 +62,19 @@ pub fn setups(plain: &Setup, of_files: Vec<Setup>, plan: &Plan, files: &Files) -
 /// The workspaces that have a file where the source reads one by the workspace's name, as `cfg/prod.yaml` is.
 fn of_paths(directory: &Path, files: &Files) -> BTreeSet<String> {
     let mark = format!("${{{WORKSPACE}}}");
-    let own = files::configuration(files.tracked(directory)).into_iter().filter_map(|path| files.read(&path));
-    let strings = own.flat_map(|file| files.sources[file].text.split('"')).filter_map(|text| text.split_once(&mark));
+    let own = files.tracked_configuration(directory).map(|file| &files.sources[file].text);
+    let pieces = own.filter(|text| text.contains(&mark)).flat_map(|text| text.split('"'));
+    let strings = pieces.filter(|text| text.contains(&mark)).filter_map(|text| text.split_once(&mark));
     let mut names = BTreeSet::new();
     for (before, after) in strings.filter(|(_, after)| after.contains('.')) {
         let before = before.trim_start_matches("${path.module}/").trim_start_matches("${path.root}/");
         let (parent, prefix) = before.rsplit_once('/').unwrap_or(("", before));
         let (suffix, below) = after.split_once('/').unwrap_or((after, ""));
         let parent = paths::normalise(&directory.join(parent));
-        let entries = if below.is_empty() { files.list(&parent) } else { files.subdirectories(&parent) };
+        if !files.is_inside(&parent, &files.boundary(directory)) {
+            continue;
+        }
+        let entries = if below.is_empty() { files.list_everything(&parent) } else { files.subdirectories(&parent) };
         let fitting = entries.iter().filter(|entry| below.is_empty() || files.read(&entry.join(below)).is_some());
         names.extend(fitting.filter_map(|entry| {
             Some(entry.file_name()?.to_str()?.strip_prefix(prefix)?.strip_suffix(suffix)?.to_owned())

@@ -6,6 +6,7 @@ use ignore::gitignore::GitignoreBuilder;
 
 use super::{Evaluator, FileContent};
 use crate::dialects::terraform::functions::{self, Evaluated, Failure};
+use crate::dialects::terraform::limits;
 use crate::dialects::terraform::value::{Symbol, Value};
 use crate::source::{Span, paths};
 use crate::syntax::hcl::{self, Expr};
@@ -64,7 +65,7 @@ impl Evaluator<'_> {
             }
         }
         match possible.len() {
-            0 => Err(Failure("every argument of `try` fails".into())),
+            0 => Err(Failure),
             1 => Ok(possible.remove(0)),
             _ => {
                 let is_pending = possible[0].is_pending();
@@ -75,6 +76,9 @@ impl Evaluator<'_> {
 
     /// `None` leaves the call unknown.
     fn on_file(&self, name: &str, path: &str, arguments: &[Value], span: Span) -> Option<Evaluated> {
+        if let Err(failure) = self.budget.spend(limits::PATH_STEPS) {
+            return Some(Err(failure));
+        }
         if name == "fileset" {
             return self.fileset(path, arguments.get(1)?.as_str()?, span).map(Ok);
         }
@@ -111,9 +115,7 @@ impl Evaluator<'_> {
 
     fn evaluate_with(&self, names: &[(&str, Value)], expr: &Expr) -> Evaluated {
         match names.split_first() {
-            Some(_) if names.len() > crate::dialects::terraform::limits::EVALUATION_DEPTH => {
-                Err(Failure("too many variables".into()))
-            }
+            Some(_) if names.len() > limits::EVALUATION_DEPTH => Err(Failure),
             Some(((name, value), rest)) => self.with(name, value.clone(), |inner| inner.evaluate_with(rest, expr)),
             None => self.evaluate(expr),
         }

@@ -47,7 +47,7 @@ impl Evaluator<'_> {
             return Ok(map);
         }
         let mut turns = Vec::new();
-        let elements = elements(&collection).ok_or_else(|| Failure("`for` needs a collection".into()))?;
+        let elements = elements(&collection).ok_or(Failure)?;
         self.budget.spend(elements.len() as u64)?;
         for (key, value) in elements {
             turns.extend(self.turn_with(each, key, value)?);
@@ -74,7 +74,7 @@ impl Evaluator<'_> {
         let entry = |(name, mut values): (CompactString, Vec<Value>)| match values.len() {
             _ if each.is_grouping => Ok((name, Value::list(values, span))),
             1 => Ok((name, values.remove(0))),
-            _ => Err(Failure("two elements give the same key".into())),
+            _ => Err(Failure),
         };
         Ok(Value::map(groups.into_iter().map(entry).collect::<Result<Vec<_>, _>>()?, span))
     }
@@ -106,7 +106,7 @@ impl Evaluator<'_> {
         let is_certain = match condition.as_ref().map(Value::as_bool) {
             Some(Some(false)) => return Ok(None),
             Some(None) if condition.as_ref().is_some_and(Value::is_known) => {
-                return Err(Failure("a condition must be true or false".into()));
+                return Err(Failure);
             }
             Some(None) => false,
             _ => true,

@@ -65,13 +65,13 @@ impl Budget {
 
     pub fn exceed(&self, limit: &'static str) -> Failure {
         self.exceeded.set(self.exceeded.get().or(Some(limit)));
-        Failure(format!("past the limit on {limit}"))
+        Failure
     }
 
     pub fn spend(&self, steps: u64) -> Result<(), Failure> {
         self.steps.set(self.steps.get() + steps);
         match self.exceeded.get() {
-            Some(limit) => Err(self.exceed(limit)),
+            Some(_) => Err(Failure),
             None if self.steps.get() > limits::STEPS => Err(self.exceed("evaluation steps")),
             None if self.depth.get() > limits::EVALUATION_DEPTH => Err(self.exceed("the depth of references")),
             None => Ok(()),
@@ -80,7 +80,7 @@ impl Budget {
 }
 
 /// A name bound by `for`, `dynamic`, `each`, `count` or a template, in front of those bound further out.
-pub struct Binding<'a> {
+struct Binding<'a> {
     name: &'a str,
     value: Value,
     outer: Option<&'a Binding<'a>>,
@@ -174,7 +174,7 @@ impl<'a> Evaluator<'a> {
 
     fn join(&self, parts: Vec<Value>, span: Span) -> Evaluated {
         if parts.iter().any(|part| part.text().is_none() && part.symbol().is_none()) {
-            return Err(Failure("only strings, numbers and booleans can stand in a string".into()));
+            return Err(Failure);
         }
         // Of an unknown part, at most the pieces are copied.
         let copied = |part: &Value| match part.symbol() {
@@ -200,7 +200,7 @@ impl<'a> Evaluator<'a> {
                 None => unnamed.extend([key, value]),
             }
         }
-        let known = Value::map(map, span);
+        let known = Value::of_map(map, span);
         if unnamed.is_empty() {
             return Ok(known);
         }
@@ -212,7 +212,7 @@ impl<'a> Evaluator<'a> {
 /// `None` for an unknown key.
 fn key_text(key: &Value) -> Result<Option<CompactString>, Failure> {
     match key.text() {
-        None if key.symbol().is_none() => Err(Failure("a key must be a string".into())),
+        None if key.symbol().is_none() => Err(Failure),
         text => Ok(text),
     }
 }

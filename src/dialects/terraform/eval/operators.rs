@@ -24,7 +24,7 @@ impl Evaluator<'_> {
             ("==" | "!=", _) if differ_in_type => Some(Value::bool(operator == "!=", span)),
             ("==" | "!=", [a, b]) => equal(a, b).map(|is_equal| Value::bool(is_equal == (operator == "=="), span)),
             _ if values.iter().any(|value| value.symbol().is_some()) => None,
-            _ => Some(apply(operator, &values, span).ok_or_else(|| Failure(format!("{operator} cannot take these")))?),
+            _ => Some(apply(operator, &values, span).ok_or(Failure)?),
         };
         Ok(result.unwrap_or_else(|| Symbol::new(operator, values.clone()).at(span)).derived_from(values))
     }
@@ -47,7 +47,7 @@ impl Evaluator<'_> {
                     Symbol::new("?:", vec![condition, yes, no]).pending(is_pending).at(span)
                 }
             }),
-            None => Err(Failure("a condition must be true or false".into())),
+            None => Err(Failure),
         }
     }
 }

@@ -12,7 +12,7 @@ struct Empty;
 
 impl Environment for Empty {
     fn resolve(&self, name: &str, _: &[Step], span: Span) -> Result<(Value, usize), Failure> {
-        if name == "var" { Ok((Symbol::new(name, Vec::new()).at(span), 0)) } else { Err(Failure(name.to_owned())) }
+        if name == "var" { Ok((Symbol::new(name, Vec::new()).at(span), 0)) } else { Err(Failure) }
     }
 
     fn read_file(&self, _: &str) -> FileContent<'_> {
@@ -30,7 +30,7 @@ pub fn evaluate(source: &str) -> Result<String, String> {
     let (sources, file) = Sources::with_text(&text);
     let body = hcl::parse(file, &text).map_err(|error| error.message)?;
     let value = Evaluator::new(&Empty, &Budget::default(), &sources).evaluate(&body.attributes[0].value);
-    value.map(|value| json(&value).to_string()).map_err(|failure| failure.0)
+    value.map(|value| json(&value).to_string()).map_err(|Failure| "it fails".to_owned())
 }
 
 fn json(value: &Value) -> serde_json::Value {

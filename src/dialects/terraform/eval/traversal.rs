@@ -59,7 +59,7 @@ impl Evaluator<'_> {
 
 fn attribute(value: &Value, name: &str) -> Evaluated {
     let through_merge = value.symbol().and_then(|symbol| functions::known_key(symbol, name));
-    through_merge.or_else(|| value.attribute(name)).ok_or_else(|| Failure(format!("there is no attribute {name}")))
+    through_merge.or_else(|| value.attribute(name)).ok_or(Failure)
 }
 
 fn index(collection: &Value, key: Value, span: Span) -> Evaluated {
@@ -73,5 +73,5 @@ fn index(collection: &Value, key: Value, span: Span) -> Evaluated {
         }
         _ => key.text().and_then(|name| attribute(collection, &name).ok()),
     };
-    element.map(|element| element.chosen_by(vec![key])).ok_or_else(|| Failure("there is no such element".into()))
+    element.map(|element| element.chosen_by(vec![key])).ok_or(Failure)
 }

@@ -20,7 +20,7 @@ pub fn convert(value: Value, to: &Expr, evaluator: &Evaluator) -> Value {
         }
         _ => None,
     };
-    converted.map_or(value.clone(), |converted| value.converted(converted))
+    converted.map(|converted| value.converted(converted)).unwrap_or(value)
 }
 
 fn collection(value: &Value, kind: &str, of: &Expr, evaluator: &Evaluator) -> Option<Value> {
@@ -36,8 +36,8 @@ fn collection(value: &Value, kind: &str, of: &Expr, evaluator: &Evaluator) -> Op
     })
 }
 
-fn object(whole: &Value, given: &Map, attributes: &[(Expr, Expr)], evaluator: &Evaluator) -> Value {
-    let attribute = |(name, to): &(Expr, Expr)| {
+fn object<'a>(whole: &Value, given: &Map, attributes: &'a [(Expr, Expr)], evaluator: &Evaluator) -> Value {
+    let attribute = |(name, to): &'a (Expr, Expr)| {
         let (key, to, default) = match &to.kind {
             ExprKind::Call { name: function, arguments, .. } if function == "optional" => {
                 (name, arguments.first()?, arguments.get(1))
@@ -47,7 +47,7 @@ fn object(whole: &Value, given: &Map, attributes: &[(Expr, Expr)], evaluator: &E
         let name = key.as_literal()?;
         let written = given.get(name).filter(|value| !value.is_null()).cloned();
         let value = written.or_else(|| Some(evaluator.value(default?).held_at(key.span)));
-        Some((name.to_owned(), convert(value.unwrap_or_else(|| Value::null(whole.span)), to, evaluator)))
+        Some((name, convert(value.unwrap_or_else(|| Value::null(whole.span)), to, evaluator)))
     };
     Value::map(attributes.iter().filter_map(attribute), whole.span)
 }

@@ -10,8 +10,8 @@ use crate::source::Span;
 pub enum Stop {
     /// The source does not give the result, or it is too large to build.
     Unknown,
-    /// Completes a sentence that starts with the function's name.
-    Invalid(&'static str),
+    /// Terraform refuses these arguments.
+    Invalid,
 }
 
 pub type Outcome<T = Value> = Result<T, Stop>;
@@ -24,7 +24,7 @@ pub struct Call<'a> {
 
 impl Call<'_> {
     pub fn argument(&self, index: usize) -> Outcome<&Value> {
-        self.arguments.get(index).ok_or(Stop::Invalid("needs more arguments"))
+        self.arguments.get(index).ok_or(Stop::Invalid)
     }
 
     pub fn text(&self, index: usize) -> Outcome<CompactString> {
@@ -40,7 +40,7 @@ impl Call<'_> {
     }
 
     pub fn count(&self, index: usize) -> Outcome<usize> {
-        usize::try_from(self.int(index)?).map_err(|_| Stop::Invalid("cannot take a negative number"))
+        usize::try_from(self.int(index)?).map_err(|_| Stop::Invalid)
     }
 
     pub fn items(&self, index: usize) -> Outcome<Vec<Value>> {
@@ -75,24 +75,25 @@ pub fn is_opaque(value: &Value) -> bool {
     !value.is_known() && value.items().is_none() && value.entries().is_none()
 }
 
-pub fn mismatch(value: &Value, reason: &'static str) -> Stop {
-    if is_opaque(value) { Stop::Unknown } else { Stop::Invalid(reason) }
+/// Why `value` does not have the type that is needed.
+pub fn mismatch(value: &Value) -> Stop {
+    if is_opaque(value) { Stop::Unknown } else { Stop::Invalid }
 }
 
 pub fn text(value: &Value) -> Outcome<CompactString> {
-    value.text().ok_or_else(|| mismatch(value, "needs a string"))
+    value.text().ok_or_else(|| mismatch(value))
 }
 
 pub fn number(value: &Value) -> Outcome<f64> {
-    value.as_number().ok_or_else(|| mismatch(value, "needs a number"))
+    value.as_number().ok_or_else(|| mismatch(value))
 }
 
 pub fn int(value: &Value) -> Outcome<i64> {
-    value.as_int().ok_or_else(|| mismatch(value, "needs a whole number"))
+    value.as_int().ok_or_else(|| mismatch(value))
 }
 
 pub fn elements(value: &Value) -> Outcome<&[Value]> {
-    value.items().ok_or_else(|| mismatch(value, "needs a list"))
+    value.items().ok_or_else(|| mismatch(value))
 }
 
 /// The elements, each as sensitive as the whole.
@@ -101,7 +102,7 @@ pub fn items(value: &Value) -> Outcome<Vec<Value>> {
 }
 
 pub fn entries(value: &Value) -> Outcome<&Map> {
-    value.entries().ok_or_else(|| mismatch(value, "needs a map"))
+    value.entries().ok_or_else(|| mismatch(value))
 }
 
 pub fn check_known<'a>(values: impl IntoIterator<Item = &'a Value>) -> Outcome<()> {

@@ -10,7 +10,7 @@ pub fn convert(call: &Call) -> Outcome {
         // These change the type but not the content, so a reference stays a reference.
         "tolist" | "tomap" | "tostring" if is_opaque(value) => return Ok(value.clone()),
         _ if is_opaque(value) => return Err(Stop::Unknown),
-        "tobool" => Value::bool(value.as_bool().ok_or(Stop::Invalid("needs true or false"))?, span),
+        "tobool" => Value::bool(value.as_bool().ok_or(Stop::Invalid)?, span),
         "tonumber" => Value::number(number(value)?, span),
         "tostring" => Value::string(&text(value)?, span),
         "tolist" => Value::list(unify(items(value)?), span).typed(),

@@ -18,7 +18,7 @@ pub fn base64encode(call: &Call) -> Outcome {
 pub fn base64decode(call: &Call) -> Outcome {
     let bytes = BASE64_STANDARD.decode(call.text(0)?.replace(['\r', '\n'], ""));
     let text = bytes.ok().and_then(|bytes| String::from_utf8(bytes).ok());
-    call.computed_text(&text.ok_or(Stop::Invalid("needs UTF-8 text in Base64"))?)
+    call.computed_text(&text.ok_or(Stop::Invalid)?)
 }
 
 fn quote(text: &str) -> String {
@@ -64,7 +64,7 @@ pub fn jsondecode(call: &Call) -> Outcome {
     match serde_json::from_str(&text) {
         Ok(decoded) => call.computed(from_json(&decoded, call.span)),
         Err(error) if error.to_string().starts_with("recursion limit") => Err(Stop::Unknown),
-        Err(_) => Err(Stop::Invalid("needs valid JSON")),
+        Err(_) => Err(Stop::Invalid),
     }
 }
 
@@ -88,7 +88,7 @@ pub fn yamldecode(call: &Call) -> Outcome {
         // Versions differ on what an empty text gives.
         (None, []) => Err(Stop::Unknown),
         (Some(error), _) if error.is_limit => Err(Stop::Unknown),
-        _ => Err(Stop::Invalid("needs one valid YAML document")),
+        _ => Err(Stop::Invalid),
     }
 }
 
@@ -181,17 +181,16 @@ pub fn textdecodebase64(call: &Call) -> Outcome {
     let bytes = BASE64_STANDARD.decode(call.text(0)?.replace(['\r', '\n'], "")).unwrap_or_else(|_| vec![0]);
     let (pairs, rest) = bytes.as_chunks();
     let text = String::from_utf16(&Vec::from_iter(pairs.iter().copied().map(unit))).ok().filter(|_| rest.is_empty());
-    call.computed_text(&text.ok_or(Stop::Invalid("needs UTF-16 text in Base64"))?)
+    call.computed_text(&text.ok_or(Stop::Invalid)?)
 }
 
 pub fn csvdecode(call: &Call) -> Outcome {
-    const MALFORMED: Stop = Stop::Invalid("needs a header of distinct names, and as many fields in each row");
     let text = call.text(0)?.replace("\r\n", "\n");
     check_size(text.matches([',', '\n']).count())?;
     let mut reader = csv::Reader::from_reader(text.as_bytes());
-    let names = reader.headers().map_err(|_| MALFORMED)?.clone();
+    let names = reader.headers().map_err(|_| Stop::Invalid)?.clone();
     if names.is_empty() || names.iter().collect::<HashSet<_>>().len() < names.len() {
-        return Err(MALFORMED);
+        return Err(Stop::Invalid);
     }
     // Each row repeats the names.
     check_length(names.as_slice().len().saturating_mul(text.lines().count()))?;
@@ -199,5 +198,5 @@ pub fn csvdecode(call: &Call) -> Outcome {
         Value::map(names.iter().zip(fields.iter().map(|field| Value::string(field, call.span))), call.span)
     };
     let rows: Result<Vec<_>, _> = reader.records().map(|fields| fields.map(row)).collect();
-    call.computed(call.list(rows.map_err(|_| MALFORMED)?).typed())
+    call.computed(call.list(rows.map_err(|_| Stop::Invalid)?).typed())
 }

@@ -37,7 +37,7 @@ pub fn formatlist(call: &Call) -> Outcome {
     if arguments.iter().any(|argument| argument.symbol().is_some()) {
         return Err(Stop::Unknown);
     } else if lengths.any(|length| length != count) {
-        return Err(Stop::Invalid("needs lists of one length"));
+        return Err(Stop::Invalid);
     }
     let (mut lines, mut size) = (Vec::new(), 0);
     for index in 0..count {
@@ -62,7 +62,7 @@ fn render(template: &str, arguments: &[Value], span: Span) -> Outcome {
         } else {
             next = found.get(4).map_or(next + 1, |position| position.as_str().parse().unwrap_or(0));
             used = used.max(next);
-            let argument = arguments.get(next.wrapping_sub(1)).ok_or(Stop::Invalid("needs more arguments"))?;
+            let argument = arguments.get(next.wrapping_sub(1)).ok_or(Stop::Invalid)?;
             match verb.apply(argument) {
                 Ok(text) => Value::string(&text, span),
                 Err(Stop::Unknown) if verb.is_plain() && argument.symbol().is_some() => argument.clone(),
@@ -75,7 +75,7 @@ fn render(template: &str, arguments: &[Value], span: Span) -> Outcome {
         pieces.push(piece);
     }
     if used < arguments.len() {
-        return Err(Stop::Invalid("has too many arguments"));
+        return Err(Stop::Invalid);
     }
     pieces.push(Value::string(&template[copied..], span));
     Ok(Value::concatenate(pieces, span))
@@ -106,10 +106,10 @@ impl<'a> Verb<'a> {
             "v" => text(value)?.into(),
             "s" => shortened()?,
             "q" => json(&Value::string(&shortened()?, value.span))?,
-            "t" => value.as_bool().ok_or_else(|| mismatch(value, "needs a boolean"))?.to_string(),
+            "t" => value.as_bool().ok_or_else(|| mismatch(value))?.to_string(),
             "d" | "b" | "o" | "x" | "X" | "f" => return self.numeral(value),
             "e" | "E" | "g" | "G" => return Err(Stop::Unknown),
-            _ => return Err(Stop::Invalid("has no such verb")),
+            _ => return Err(Stop::Invalid),
         };
         Ok(self.pad("", &text))
     }

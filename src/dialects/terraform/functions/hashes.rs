@@ -21,7 +21,7 @@ pub fn uuidv5(call: &Call) -> Outcome {
         "url" => Uuid::NAMESPACE_URL,
         "oid" => Uuid::NAMESPACE_OID,
         "x500" => Uuid::NAMESPACE_X500,
-        other => other.parse().map_err(|_| Stop::Invalid("needs `dns`, `url`, `oid`, `x500` or a UUID"))?,
+        other => other.parse().map_err(|_| Stop::Invalid)?,
     };
     let hash = Sha1::new().chain_update(namespace).chain_update(call.text(1)?).finalize();
     call.computed_text(&Builder::from_sha1_bytes(std::array::from_fn(|at| hash[at])).into_uuid().to_string())

@@ -20,8 +20,8 @@ pub fn length(call: &Call) -> Outcome {
 
 pub fn element(call: &Call) -> Outcome {
     let list = call.argument(0)?;
-    let (Kind::List(items), index) = (list.kind(), call.int(1)?) else { return Err(mismatch(list, "needs a list")) };
-    let index = index.checked_rem_euclid(items.len() as i64).ok_or(Stop::Invalid("cannot take an empty list"))?;
+    let (Kind::List(items), index) = (list.kind(), call.int(1)?) else { return Err(mismatch(list)) };
+    let index = index.checked_rem_euclid(items.len() as i64).ok_or(Stop::Invalid)?;
     Ok(list.part(&items[index as usize]).chosen_by(vec![call.argument(1)?.clone()]))
 }
 
@@ -31,13 +31,13 @@ pub fn one(call: &Call) -> Outcome {
         [] => call.computed(Value::null(call.span)),
         [only] => Ok(list.part(only)),
         _ if matches!(list.kind(), Kind::Set(_)) && !list.is_known() => Err(Stop::Unknown),
-        _ => Err(Stop::Invalid("needs at most one element")),
+        _ => Err(Stop::Invalid),
     }
 }
 
 pub fn slice(call: &Call) -> Outcome {
     let items = call.items(0)?;
-    let part = items.get(call.count(1)?..call.count(2)?).ok_or(Stop::Invalid("needs indices inside the list"))?;
+    let part = items.get(call.count(1)?..call.count(2)?).ok_or(Stop::Invalid)?;
     Ok(call.list(part.iter().cloned()).chosen_by(call.arguments[1..].to_vec()))
 }
 
@@ -115,7 +115,7 @@ fn first_that(call: &Call, candidates: &[Value], is_taken: fn(&Value) -> Outcome
             Err(invalid) => return Err(invalid),
         }
     }
-    Err(Stop::Invalid("has only empty arguments"))
+    Err(Stop::Invalid)
 }
 
 pub fn sort(call: &Call) -> Outcome {
@@ -130,7 +130,7 @@ pub fn quantify(call: &Call, decisive: bool) -> Outcome {
     let items = call.items(0)?;
     let truth = |item: &Value| if item.is_null() { Some(false) } else { item.as_bool() };
     if items.iter().any(|item| truth(item).is_none() && !is_opaque(item)) {
-        Err(Stop::Invalid("needs booleans"))
+        Err(Stop::Invalid)
     } else if items.iter().any(|item| truth(item) == Some(decisive)) {
         call.computed_bool(decisive)
     } else if items.iter().any(is_opaque) {

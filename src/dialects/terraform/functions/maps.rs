@@ -28,7 +28,7 @@ pub fn lookup(call: &Call) -> Outcome {
             return Err(Stop::Unknown);
         }
         Some(found) => found,
-        None => entries(map).and(call.arguments.get(2).cloned().ok_or(Stop::Invalid("finds no such key")))?,
+        None => entries(map).and(call.arguments.get(2).cloned().ok_or(Stop::Invalid))?,
     };
     Ok(found.chosen_by(vec![call.argument(1)?.clone()]))
 }
@@ -38,7 +38,7 @@ pub fn merge(call: &Call) -> Outcome {
     for map in call.arguments.iter().filter(|map| !map.is_null()) {
         merged.extend(entries(map)?.iter().map(|(key, value)| (key.clone(), map.part(value))));
     }
-    Ok(Value::new(Kind::Map(merged.into()), call.span))
+    Ok(Value::of_map(merged, call.span))
 }
 
 pub fn keys(call: &Call) -> Outcome {
@@ -64,7 +64,7 @@ pub fn from_pairs(call: &Call) -> Outcome {
 
 fn zip(call: &Call, keys: Vec<Value>, values: Vec<Value>) -> Outcome {
     if keys.len() != values.len() {
-        return Err(Stop::Invalid("needs as many keys as values"));
+        return Err(Stop::Invalid);
     }
     let pairs: Outcome<Vec<_>> = keys.iter().zip(values).map(|(key, value)| Ok((text(key)?, value))).collect();
     Ok(Value::map(pairs?, call.span).sensitive_if(keys.iter().any(|key| key.is_sensitive)))

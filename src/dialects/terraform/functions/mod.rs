@@ -30,9 +30,7 @@ use super::value::{Symbol, Value};
 use crate::source::Span;
 
 /// Terraform would stop with an error here. `try` and `can` catch it.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Failure(pub String);
+pub struct Failure;
 
 pub type Evaluated = Result<Value, Failure>;
 
@@ -63,7 +61,7 @@ pub fn call(name: &str, arguments: Vec<Value>, span: Span) -> Evaluated {
     let name = name.strip_prefix("core::").unwrap_or(name);
     match apply(&Call { name, arguments: &arguments, span }) {
         Ok(value) => Ok(value),
-        Err(Stop::Invalid(reason)) => Err(Failure(format!("`{name}` {reason}"))),
+        Err(Stop::Invalid) => Err(Failure),
         Err(Stop::Unknown) => {
             let symbol = Symbol::new(name, arguments);
             let symbol = if VOLATILE.contains(&name) { symbol.pending(true) } else { symbol };

@@ -13,7 +13,7 @@ fn numbers(values: &[Value]) -> Outcome<Vec<f64>> {
 }
 
 fn reduce(call: &Call, values: &[Value], combine: fn(f64, f64) -> f64) -> Outcome {
-    call.computed_number(numbers(values)?.into_iter().reduce(combine).ok_or(Stop::Invalid("needs a number"))?)
+    call.computed_number(numbers(values)?.into_iter().reduce(combine).ok_or(Stop::Invalid)?)
 }
 
 pub fn extreme(call: &Call, pick: fn(f64, f64) -> f64) -> Outcome {
@@ -28,13 +28,11 @@ pub fn parseint(call: &Call) -> Outcome {
     let base = match call.int(1)? {
         base @ 2..=36 => base as u32,
         37..=62 => return Err(Stop::Unknown),
-        _ => return Err(Stop::Invalid("needs a base from 2 to 62")),
+        _ => return Err(Stop::Invalid),
     };
     match i64::from_str_radix(&call.text(0)?, base) {
         Ok(number) if number.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS => call.computed_number(number as f64),
-        Err(error) if matches!(error.kind(), IntErrorKind::Empty | IntErrorKind::InvalidDigit) => {
-            Err(Stop::Invalid("needs digits of that base"))
-        }
+        Err(error) if matches!(error.kind(), IntErrorKind::Empty | IntErrorKind::InvalidDigit) => Err(Stop::Invalid),
         _ => Err(Stop::Unknown),
     }
 }
@@ -45,11 +43,11 @@ pub fn range(call: &Call) -> Outcome {
         [end] => towards(0.0, end),
         [start, end] => towards(start, end),
         [start, end, step] => (start, end, step),
-        _ => return Err(Stop::Invalid("needs one to three numbers")),
+        _ => return Err(Stop::Invalid),
     };
     let count = ((end - start) / step).ceil();
     if !(0.0..=LONGEST_RANGE as f64).contains(&count) {
-        return Err(Stop::Invalid("does not reach its end in time"));
+        return Err(Stop::Invalid);
     }
     call.computed(call.list((0..count as usize).map(|index| Value::number(start + step * index as f64, call.span))))
 }

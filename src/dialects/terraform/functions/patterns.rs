@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use regex::{Captures, Regex, RegexBuilder};
 
@@ -12,17 +13,18 @@ const LARGEST_PROGRAM: usize = 1 << 20;
 const MOST_CACHED: usize = 32;
 
 thread_local! {
-    /// A loop uses one pattern many times, and compiling costs far more than matching.
-    static COMPILED: RefCell<HashMap<String, Option<Regex>>> = RefCell::default();
+    /// A loop uses one pattern many times, and compiling costs far more than matching. A clone of a `Regex` would
+    /// start its search's cache anew.
+    static COMPILED: RefCell<HashMap<String, Option<Rc<Regex>>>> = RefCell::default();
 }
 
 /// A pattern that does not compile here may yet be valid RE2, so it is unknown and not an error.
-fn compile(pattern: &str) -> Outcome<Regex> {
+fn compile(pattern: &str) -> Outcome<Rc<Regex>> {
     COMPILED.with_borrow_mut(|compiled| {
         if compiled.len() > MOST_CACHED {
             compiled.clear();
         }
-        let build = || RegexBuilder::new(&translate(pattern)).size_limit(LARGEST_PROGRAM).build().ok();
+        let build = || RegexBuilder::new(&translate(pattern)).size_limit(LARGEST_PROGRAM).build().ok().map(Rc::new);
         compiled.entry(pattern.to_owned()).or_insert_with(build).clone().ok_or(Stop::Unknown)
     })
 }
@@ -75,13 +77,13 @@ fn matched(call: &Call, regex: &Regex, found: &Captures) -> Outcome {
         0 if found.len() == 1 => Ok(group(0)),
         0 => Ok(call.list(groups)),
         named if named + 1 == found.len() => Ok(Value::map(regex.capture_names().flatten().zip(groups), call.span)),
-        _ => Err(Stop::Invalid("cannot mix named and unnamed groups")),
+        _ => Err(Stop::Invalid),
     }
 }
 
 pub fn regex(call: &Call) -> Outcome {
     let (regex, text) = (compile(&call.text(0)?)?, call.text(1)?);
-    call.computed(matched(call, &regex, &regex.captures(&text).ok_or(Stop::Invalid("finds no match"))?)?)
+    call.computed(matched(call, &regex, &regex.captures(&text).ok_or(Stop::Invalid)?)?)
 }
 
 pub fn regexall(call: &Call) -> Outcome {

@@ -24,7 +24,7 @@ pub fn index(call: &Call) -> Outcome {
         }
         check_known([item, wanted])?;
     }
-    Err(Stop::Invalid("finds no such element"))
+    Err(Stop::Invalid)
 }
 
 pub fn distinct(call: &Call) -> Outcome {

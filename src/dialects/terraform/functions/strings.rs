@@ -7,7 +7,7 @@ use super::lists::chain;
 use crate::dialects::terraform::value::Value;
 
 /// A string or a symbol that can stand inside a longer string.
-pub fn piece(value: &Value) -> Outcome {
+fn piece(value: &Value) -> Outcome {
     if value.symbol().is_none() {
         text(value)?;
     }

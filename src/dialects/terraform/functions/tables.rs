@@ -22,7 +22,7 @@ pub fn matchkeys(call: &Call) -> Outcome {
     let (values, keys, wanted) = (call.items(0)?, call.items(1)?, call.items(2)?);
     check_known(keys.iter().chain(&wanted))?;
     if values.len() != keys.len() {
-        return Err(Stop::Invalid("needs as many keys as values"));
+        return Err(Stop::Invalid);
     }
     let wanted: HashSet<u64> = wanted.iter().map(Value::fingerprint).collect();
     let kept = values.into_iter().zip(keys).filter(|(_, key)| wanted.contains(&key.fingerprint()));

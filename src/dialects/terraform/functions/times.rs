@@ -8,7 +8,7 @@ use crate::syntax::units::duration_seconds;
 fn timestamp(call: &Call, index: usize) -> Outcome<DateTime<FixedOffset>> {
     let text = call.text(index)?;
     let time = DateTime::parse_from_rfc3339(&text).ok().filter(|_| !text.contains([' ', 't', 'z']));
-    time.ok_or(Stop::Invalid("needs a timestamp such as `2024-03-01T10:00:00Z`"))
+    time.ok_or(Stop::Invalid)
 }
 
 pub fn timecmp(call: &Call) -> Outcome {
@@ -16,7 +16,7 @@ pub fn timecmp(call: &Call) -> Outcome {
 }
 
 pub fn timeadd(call: &Call) -> Outcome {
-    let seconds = duration_seconds(&call.text(1)?).ok_or(Stop::Invalid("needs a duration such as `1h30m`"))?;
+    let seconds = duration_seconds(&call.text(1)?).ok_or(Stop::Invalid)?;
     let sum = timestamp(call, 0)?.checked_add_signed(TimeDelta::nanoseconds((seconds * 1e9).round() as i64));
     let sum = sum.filter(|sum| (0..=9999).contains(&sum.year())).ok_or(Stop::Unknown)?;
     call.computed_text(&sum.to_rfc3339_opts(SecondsFormat::Secs, true))
@@ -41,7 +41,7 @@ pub fn formatdate(call: &Call) -> Outcome {
         }
         rest = &rest[taken..];
     }
-    if is_quoted { Err(Stop::Invalid("has a quote that is not closed")) } else { call.computed_text(&out) }
+    if is_quoted { Err(Stop::Invalid) } else { call.computed_text(&out) }
 }
 
 /// What chrono calls a run of letters in a layout.
@@ -71,6 +71,6 @@ fn directive(letters: &str, is_utc: bool) -> Outcome<&'static str> {
         "Z" if is_utc => "Z",
         "ZZZZZ" | "Z" => "%:z",
         "ZZZZ" | "ZZZ" => "%z",
-        _ => return Err(Stop::Invalid("has letters that stand for no part of a date")),
+        _ => return Err(Stop::Invalid),
     })
 }

@@ -4,6 +4,7 @@ mod object;
 mod template;
 mod text;
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::address;
@@ -24,18 +25,21 @@ fn names_the_api(text: &str) -> bool {
     API_GROUPS.iter().any(|group| text.contains(group))
 }
 
-/// Whether a file of configuration may apply such objects.
-pub fn may_be_in(file: &SourceFile, files: &Files) -> bool {
+/// Whether the text of a file of configuration may apply objects of any kind.
+pub fn has_holder(text: &str) -> bool {
+    text.contains("_manifest") && HOLDERS.iter().any(|(kind, _)| text.contains(kind))
+}
+
+/// Whether the objects that such a file applies may be Karpenter's.
+pub fn may_be_karpenter(file: &SourceFile, files: &Files) -> bool {
     let is_template = |written: &str| {
         let path = paths::normalise(&file.directory().join(written.rsplit("}/").next().unwrap_or(written)));
         files.is_inside(&path, &files.boundary(file.directory()))
             && files.read(&path).is_some_and(|id| names_the_api(&files.sources[id].text))
     };
     let mut arguments = file.text.split("file(").skip(1).filter_map(|rest| rest.split('"').nth(1));
-    HOLDERS.iter().any(|(kind, _)| file.text.contains(kind)) && {
-        let words = format!("{} {}", file.path.display(), file.text).to_lowercase().replace(['-', '_'], "");
-        ["karpenter", "nodepool", "nodeclass"].iter().any(|word| words.contains(word)) || arguments.any(is_template)
-    }
+    let words = format!("{} {}", file.path.display(), file.text).to_lowercase().replace(['-', '_'], "");
+    ["karpenter", "nodepool", "nodeclass"].iter().any(|word| words.contains(word)) || arguments.any(is_template)
 }
 
 /// One instance of a resource that applies an object.
@@ -78,8 +82,7 @@ fn applied<'a>(plan: &'a Plan, sources: &Sources) -> Vec<Applied<'a>> {
         let body = resource.get(argument)?;
         let spots =
             plan.blind_spots.iter().filter(|spot| resource.address.contains(ANY_KEY) && spot.covers(&resource.address));
-        let conditions = plan.conditions.iter().filter(|(around, _)| address::is_within(&resource.address, around));
-        let switches = spots.map(|spot| &spot.value).chain(conditions.map(|(_, condition)| condition));
+        let switches = spots.map(|spot| &spot.value).chain(plan.conditions_around(&resource.address));
         let draft = draft(&body, *argument == "manifest", resource.span.file, &templates, sources);
         Some(Applied { resource, draft, body, switches: switches.map(Value::fingerprint).collect() })
     };
@@ -125,13 +128,14 @@ pub fn render(before: Option<&Plan>, after: &Plan, setup: &Setup, sources: &Sour
     let sides = plans.map(|plan| plan.map(|plan| applied(plan, sources)).unwrap_or_default());
     let mut analysis = Analysis::default();
     let Some(any) = sides.iter().flatten().find(|one| one.is_karpenter()) else { return analysis };
-    let mut rendered = Rendered::default();
+    let (mut rendered, mut by_text) = (Rendered::default(), HashMap::<&str, Vec<FileId>>::new());
     for side in [1, 0] {
         let is_broken =
             |plan: &Plan| !plan.syntax_errors.is_empty() || plan.blind_spots.iter().any(|spot| spot.address.is_empty());
         let mut is_incomplete = plans[side].is_none_or(is_broken);
+        let of_other_side: HashSet<_> = sides[1 - side].iter().map(Applied::unseen).collect();
         for one in sides[side].iter().filter(|one| one.unseen().is_some()) {
-            let is_edited = !sides[1 - side].iter().any(|other| other.unseen() == one.unseen());
+            let is_edited = !of_other_side.contains(&one.unseen());
             is_incomplete |= is_edited || one.is_karpenter();
             if one.is_karpenter() {
                 report_unseen(one, side == 1, is_edited && before.is_some(), &mut analysis, sources);
@@ -151,10 +155,13 @@ pub fn render(before: Option<&Plan>, after: &Plan, setup: &Setup, sources: &Sour
                 rendered.templates.insert(file.path.clone());
             }
             let is_same = |id: &FileId| {
-                let new = &sources[*id];
-                side == 0 && (&new.text, &new.path, &new.placement) == (&file.text, &file.path, &file.placement)
+                side == 0 && (&sources[*id].path, &sources[*id].placement) == (&file.path, &file.placement)
             };
-            let id = rendered.after.iter().copied().find(is_same).unwrap_or_else(|| sources.add(file));
+            let same = by_text.get(&*file.text).and_then(|twins| twins.iter().copied().find(is_same));
+            let id = same.unwrap_or_else(|| sources.add(file));
+            if side == 1 {
+                by_text.entry(&sources[id].text).or_default().push(id);
+            }
             if is_still_declared {
                 let files = plans.iter().flatten().flat_map(|plan| plan.files.iter().chain(&plan.read_files));
                 let paths = files.map(|&file| sources[file].path.clone());

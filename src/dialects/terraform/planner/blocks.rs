@@ -9,7 +9,7 @@ use super::{Instance, Planner, Scope};
 use crate::dialects::terraform::eval::{self, Evaluator};
 use crate::dialects::terraform::plan::{ANY_KEY, Definition, Plan};
 use crate::dialects::terraform::resource::{Action, Resource};
-use crate::dialects::terraform::value::{Kind, PartialMap, Possible, Symbol, Value, switched_count};
+use crate::dialects::terraform::value::{Kind, Map, PartialMap, Possible, Symbol, Value, switched_count};
 use crate::dialects::terraform::{address, limits};
 use crate::source::{Span, Unchecked};
 use crate::syntax::hcl::{self, Block, Body, Expr, ExprKind, Step};
@@ -50,7 +50,7 @@ pub struct Repetitions {
 
 impl Repetitions {
     /// What a reference to the block gives, from a value per instance.
-    pub fn gather(&self, block: &Block, span: Span, value_of: impl Fn(&Repetition) -> Value) -> Value {
+    pub fn gather(&self, block: &Block, span: Span, value_of: &dyn Fn(&Repetition) -> Value) -> Value {
         let mut values = self.each.iter().map(value_of);
         if let Some(unresolved) = &self.unresolved {
             let inputs: Vec<Value> = [unresolved.clone()].into_iter().chain(values).collect();
@@ -82,7 +82,7 @@ impl Planner<'_> {
             return Repetitions { each: Vec::from_iter(is_on.then_some(Repetition::SINGLE)), unresolved: None, choice };
         };
         let span = attribute.name_span;
-        let value = self.memoised(format!("{}{name}:instances", instance.prefix), span, || {
+        let value = self.memoised(format!("{}{name}:instances", instance.prefix), span, &|| {
             self.attribute_value(attribute, &self.scope(instance, &Repetition::SINGLE))
         });
         let counted =
@@ -197,8 +197,8 @@ impl Planner<'_> {
 /// A body as a map, in which the blocks of each kind are a list.
 pub fn body_value(body: &Body, span: Span, evaluator: &Evaluator, is_top: bool) -> Value {
     let attributes = body.attributes.iter().filter(|a| !(is_top && META_ARGUMENTS.contains(&a.name.as_str())));
-    let mut map: BTreeMap<CompactString, Value> =
-        attributes.map(|a| (a.name.clone(), evaluator.value(&a.value).held_at(a.name_span))).collect();
+    let mut map = Map::new();
+    map.extend(attributes.map(|a| (a.name.clone(), evaluator.value(&a.value).held_at(a.name_span))));
     let mut nested: BTreeMap<&CompactString, (Span, Vec<Value>, Vec<Value>)> = BTreeMap::new();
     for block in body.blocks.iter().filter(|block| !(is_top && META_BLOCKS.contains(&block.kind.as_str()))) {
         let label = block.labels.first().filter(|_| block.kind == "dynamic");
@@ -217,7 +217,7 @@ pub fn body_value(body: &Body, span: Span, evaluator: &Evaluator, is_top: bool) 
         };
         map.insert(kind.clone(), blocks.held_at(span));
     }
-    Value::map(map, span)
+    Value::of_map(map, span)
 }
 
 /// Adds the blocks that a `dynamic` block makes, and returns the collection that it goes through.

@@ -53,7 +53,7 @@ impl Call<'_> {
     /// Inputs may depend on the module's own outputs by way of other modules, so read only those that are needed.
     pub fn input(&self, name: &str) -> Option<Value> {
         let attribute = self.block.body.attribute(name)?;
-        Some(self.planner.memoised(format!("{}:{name}", self.address), attribute.name_span, || {
+        Some(self.planner.memoised(format!("{}:{name}", self.address), attribute.name_span, &|| {
             let value = self.planner.attribute_value(attribute, self.scope);
             let mut plan = self.planner.plan.borrow_mut();
             plan.module_inputs.entry(self.address.clone()).or_default().insert(name.into(), value.clone());
@@ -126,11 +126,22 @@ impl Call<'_> {
         ceiling: Option<Version>,
         declare: impl FnOnce() -> Declared,
     ) -> Option<Rc<Resource>> {
+        let mut declare = Some(declare);
+        self.declared_by(path, kind, ceiling, &mut || declare.take().map(|declare| declare()))
+    }
+
+    fn declared_by(
+        &self,
+        path: &str,
+        kind: &str,
+        ceiling: Option<Version>,
+        declare: &mut dyn FnMut() -> Option<Declared>,
+    ) -> Option<Rc<Resource>> {
         let address = format!("{}.{path}", self.address);
-        self.planner.resource(&address, ceiling, || {
-            let Declared { span, config, lifecycle, waits_for } = declare();
+        self.planner.resource(&address, ceiling, &mut || {
+            let Declared { span, config, lifecycle, waits_for } = declare()?;
             let config = with_default_tags(kind, config, || self.planner.default_tags(self.scope.instance, self.block));
-            Declaration { address: address.clone(), kind: kind.into(), span, config, lifecycle, waits_for }
+            Some(Declaration { address: address.clone(), kind: kind.into(), span, config, lifecycle, waits_for })
         })
     }
 

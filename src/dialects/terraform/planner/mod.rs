@@ -4,6 +4,7 @@
 
 mod blocks;
 mod call;
+mod constraints;
 mod history;
 mod modules;
 mod names;
@@ -26,20 +27,33 @@ use super::files::Files;
 use super::limits;
 use super::module::Module;
 use super::plan::{BlindSpot, Plan};
-use super::resource::{Declaration, Resource};
+use super::resource::{Declaration, Past, Resource};
 use super::root::{Doubt, LOCK_FILE, Root};
 use super::value::{Symbol, Value};
-use crate::source::{Span, Unchecked};
+use crate::source::{FileId, Span, Unchecked};
 use crate::syntax::SyntaxError;
+use crate::text;
 use crate::version::Version;
+
+/// What an evaluation assumes.
+#[derive(Clone, Copy, Default)]
+pub struct Premises<'a> {
+    /// It stands for the state.
+    pub base: Option<&'a Plan>,
+    /// There is no such plan because the base is the same, so each resource was what it is now.
+    pub is_unedited: bool,
+    pub doubt: Option<Doubt>,
+    /// The addresses of the only variables that `doubt` reaches; `None` for all.
+    pub doubted: Option<&'a HashSet<CompactString>>,
+    /// Only the groups are wanted, so what they do not refer to is left out. Such a plan cannot be a base.
+    pub wants_only_groups: bool,
+}
 
 pub struct Planner<'a> {
     files: &'a Files<'a>,
     root: &'a Root,
-    doubt: Option<Doubt>,
-    /// The addresses of the only variables that `doubt` reaches; `None` for all.
-    doubted: Option<&'a HashSet<CompactString>>,
-    budget: Budget,
+    premises: Premises<'a>,
+    budget: &'a Budget,
     history: History<'a>,
     plan: RefCell<Plan>,
     /// By address. `None` marks one that is being worked out.
@@ -49,46 +63,47 @@ pub struct Planner<'a> {
     instances: RefCell<HashMap<String, Rc<Instance>>>,
 }
 
-pub fn plan(root: &Root, files: &Files, base: Option<&Plan>) -> Plan {
-    plan_in_doubt(root, files, base, None, None)
+/// With no base.
+pub fn plan(root: &Root, files: &Files) -> Plan {
+    plan_with(root, files, Premises::default())
 }
 
-pub fn plan_in_doubt(
+pub fn plan_with(root: &Root, files: &Files, premises: Premises) -> Plan {
+    evaluate(root, files, premises, &Budget::default(), &|_, _| None).1
+}
+
+/// A Terragrunt unit's outputs, with its plan. The `budget` is that of the unit which depends on it.
+pub fn outputs(
     root: &Root,
     files: &Files,
     base: Option<&Plan>,
-    doubt: Option<Doubt>,
-    doubted: Option<&HashSet<CompactString>>,
-) -> Plan {
-    evaluate(root, files, base, doubt, doubted, |_, _| ()).1
-}
-
-/// A Terragrunt unit's outputs, with its plan.
-pub fn outputs(root: &Root, files: &Files, base: Option<&Plan>, wanted: Option<&str>) -> Option<(Value, Plan)> {
+    wanted: Option<&str>,
+    budget: &Budget,
+) -> Option<(Value, Plan)> {
     let span = Span::new(*root.value_files.first()?, 0..0);
-    Some(evaluate(root, files, base, None, None, |planner, instance| planner.root_outputs(instance, wanted, span)))
+    let read = |planner: &Planner, instance: &Rc<Instance>| Some(planner.root_outputs(instance, wanted, span));
+    let (outputs, plan) = evaluate(root, files, Premises { base, ..Premises::default() }, budget, &read);
+    Some((outputs?, plan))
 }
 
-fn evaluate<T>(
+fn evaluate(
     root: &Root,
     files: &Files,
-    base: Option<&Plan>,
-    doubt: Option<Doubt>,
-    doubted: Option<&HashSet<CompactString>>,
-    read: impl FnOnce(&Planner, &Rc<Instance>) -> T,
-) -> (T, Plan) {
+    premises: Premises,
+    budget: &Budget,
+    read: &dyn Fn(&Planner, &Rc<Instance>) -> Option<Value>,
+) -> (Option<Value>, Plan) {
     let planner = Planner {
         files,
         root,
-        doubt,
-        doubted,
-        budget: Budget::default(),
-        history: History::new(base),
+        premises,
+        budget,
+        history: History::new(premises.base),
         plan: RefCell::new(Plan {
             directory: root.directory.clone(),
             files: root.value_files.clone(),
             reads: vec![root.directory.join(LOCK_FILE)],
-            locked_providers: root.locked_providers.iter().cloned().collect(),
+            locked_providers: root.locked_providers.clone(),
             is_for_upgrade: root.supposed.is_upgrade,
             ..Plan::default()
         }),
@@ -107,9 +122,8 @@ fn evaluate<T>(
 impl Planner<'_> {
     fn finish(self) -> Plan {
         let mut plan = self.plan.take();
-        plan.providers.extend(self.root.locked_providers.iter().cloned());
-        let mut seen = HashSet::new();
-        plan.read_files.retain(|&file| seen.insert(file));
+        plan.providers.extend(self.root.locked_providers.clone());
+        (plan.reads, plan.read_files) = (text::distinct(plan.reads), text::distinct(plan.read_files));
         plan.moves = self.history.moves();
         plan.unchecked.extend(self.undeclared_switches(&plan));
         plan.bodies = plan.files.iter().filter_map(|&file| self.files.parse(file).ok()).collect();
@@ -122,7 +136,9 @@ impl Planner<'_> {
                           sets are unknown; name the combinations under `environments` in .iglint.yaml";
             plan.unchecked.push(Unchecked { path: self.files.sources[file].path.clone(), reason: reason.to_owned() });
         }
-        if let Some((limit, &file)) = self.budget.exceeded().zip(plan.files.get(self.root.value_files.len())) {
+        // A Terragrunt unit with a remote source has no file but those of its values.
+        let first_file = plan.files.get(self.root.value_files.len()).or(plan.files.first());
+        if let Some((limit, &file)) = self.budget.exceeded().zip(first_file) {
             let (span, reason) = (Span::new(file, 0..0), format!("its module is past the limit on {limit}"));
             let value = Symbol::new(limit, plan.files.iter().map(|&id| self.text_of(id)).collect()).at(span);
             let blind_spots = vec![BlindSpot { address: String::new(), span, value, reason, has_groups: true }];
@@ -142,7 +158,7 @@ impl Planner<'_> {
     }
 
     /// A whole file as a value, for what can only be compared as text.
-    fn text_of(&self, file: crate::source::FileId) -> Value {
+    fn text_of(&self, file: FileId) -> Value {
         Value::string(&self.files.sources[file].text, Span::new(file, 0..0)).sensitive_if(true)
     }
 
@@ -158,7 +174,7 @@ impl Planner<'_> {
     }
 
     /// The value at `address`, computed once. A reference to itself is unknown.
-    fn memoised(&self, address: String, span: Span, compute: impl FnOnce() -> Value) -> Value {
+    fn memoised(&self, address: String, span: Span, compute: &dyn Fn() -> Value) -> Value {
         if let Some(known) = self.values.borrow().get(&address) {
             return known.clone().unwrap_or_else(|| Symbol::new(&address, Vec::new()).at(span));
         }
@@ -172,7 +188,7 @@ impl Planner<'_> {
         &self,
         address: &str,
         ceiling: Option<Version>,
-        declare: impl FnOnce() -> Declaration,
+        declare: &mut dyn FnMut() -> Option<Declaration>,
     ) -> Option<Rc<Resource>> {
         if let Some(known) = self.plan.borrow().resources.get(address) {
             return Some(known.clone());
@@ -182,9 +198,16 @@ impl Planner<'_> {
         }
         self.declaring.borrow_mut().push(address.to_owned());
         let declaration = declare();
-        let ceiling = self.ceiling(&declaration.kind).into_iter().chain(ceiling).min();
-        let resource = Rc::new(Resource::planned_by(ceiling, declaration, self.history.past(address)));
         self.declaring.borrow_mut().pop();
+        let declaration = declaration?;
+        let past = match self.premises.is_unedited {
+            true => Past::Present(Rc::new(Resource::new(declaration.clone(), Past::Assumed))),
+            false => self.history.past(address),
+        };
+        let differs =
+            matches!(&past, Past::Present(old) if old.config.fingerprint() != declaration.config.fingerprint());
+        let own_ceiling = differs.then(|| self.ceiling(&declaration.kind)).flatten();
+        let resource = Rc::new(Resource::planned_by(own_ceiling.into_iter().chain(ceiling).min(), declaration, past));
         self.plan.borrow_mut().resources.insert(address.to_owned(), resource.clone());
         Some(resource)
     }

@@ -6,15 +6,15 @@ use std::sync::Arc;
 
 use super::blocks::Repetition;
 use super::names::Caller;
-use super::{Call, Instance, Planner};
+use super::{Call, Instance, Planner, constraints};
 use crate::dialects::terraform::cloudposse::NodeGroup;
 use crate::dialects::terraform::gke_module::GkeModule;
 use crate::dialects::terraform::module::Module;
-use crate::dialects::terraform::plan::{BlindSpot, Constraint, Group};
+use crate::dialects::terraform::plan::{BlindSpot, GROUP_MAKERS, Group};
 use crate::dialects::terraform::value::{Symbol, Value};
 use crate::dialects::terraform::{address, discovery, eks_module, limits, remote};
 use crate::source::Span;
-use crate::syntax::hcl::{Block, Expr, ExprKind, Step};
+use crate::syntax::hcl::{Block, ExprKind, Step};
 
 /// What each block of a module counts for, in each instance of that module.
 const BLOCK_STEPS: u64 = 5;
@@ -26,7 +26,12 @@ impl Planner<'_> {
 
     /// Evaluates everything in the instance, so that the next revision finds it in this one's plan.
     pub(super) fn expand(&self, instance: &Rc<Instance>) {
-        instance.module.named.iter().for_each(|(name, block)| self.expand_block(instance, name, block));
+        for (name, block) in &instance.module.named {
+            let makes_groups = || block.labels.first().is_some_and(|kind| GROUP_MAKERS.contains(&kind.as_str()));
+            if !self.premises.wants_only_groups || block.kind == "module" || makes_groups() {
+                self.expand_block(instance, name, block);
+            }
+        }
     }
 
     pub(super) fn expand_block(&self, instance: &Rc<Instance>, name: &str, block: &Arc<Block>) {
@@ -34,7 +39,7 @@ impl Planner<'_> {
             self.resource_value(instance, name, block.span);
             return;
         }
-        self.memoised(format!("{}{name}:expanded", instance.prefix), block.span, || {
+        self.memoised(format!("{}{name}:expanded", instance.prefix), block.span, &|| {
             let repetitions = self.repetitions(instance, name, block);
             self.define(&format!("{}{name}", instance.prefix), &repetitions);
             let groups_before = self.plan.borrow().groups.len();
@@ -74,10 +79,14 @@ impl Planner<'_> {
         }
         let (caller, address) = (&instance.module.directory, &call.address);
         let local = discovery::local_directory(caller, source);
-        let has_groups = discovery::seems_to_make_groups(source, call.input_names().map(|(input, _)| input))
+        let inputs: Vec<&str> = call.input_names().map(|(input, _)| input).collect();
+        let has_groups = discovery::seems_to_make_groups(source, &inputs)
             || call.declared().is_some()
             || self.history.base().is_some_and(|base| base.copies.contains_key(address))
             || local.as_ref().is_some_and(|directory| discovery::may_hold_groups(directory, caller, self.files));
+        if self.premises.wants_only_groups && !has_groups {
+            return;
+        }
         let reason = match local {
             None if call.declared().is_some() => format!(
                 "the directory that `modules` in the config gives for {address} is empty, or stands for its old version too"
@@ -92,7 +101,7 @@ impl Planner<'_> {
             }
             Some(_) => format!("{address} cannot be read, so any node groups in it are not checked"),
         };
-        let value = opaque(&call, &call.address, |_| true);
+        let value = opaque(&call, &call.address, &|_| true);
         self.add_blind_spot(BlindSpot { address: call.address.clone(), span: block.span, value, reason, has_groups });
     }
 
@@ -173,6 +182,7 @@ impl Planner<'_> {
             let module = Rc::new(module);
             self.note_errors(&module.errors);
             self.plan.borrow_mut().files.extend(&module.files);
+            constraints::record(&module, &mut self.plan.borrow_mut());
             self.modules.borrow_mut().insert(directory.to_owned(), module.clone());
             module
         });
@@ -180,16 +190,6 @@ impl Planner<'_> {
             self.history.record(block, &prefix);
             let mut plan = self.plan.borrow_mut();
             plan.forgotten.extend(forgotten_by(block).map(|from| address::without_keys(&format!("{prefix}{from}"))));
-            let of_terraform = block.body.attribute("required_version");
-            let of_terraform = of_terraform.and_then(|it| constraint("terraform", &it.value));
-            plan.constraints.extend(of_terraform.into_iter().chain(provider_constraints(block)));
-            for Constraint { name: provider, text: constraint, .. } in provider_constraints(block) {
-                // Terraform takes a release that every module allows.
-                let all = plan.providers.entry(provider).or_insert_with(|| constraint.clone());
-                if *all != constraint && !all.ends_with(&format!(", {constraint}")) {
-                    *all = format!("{all}, {constraint}");
-                }
-            }
         }
         Rc::new(Instance { module, prefix, caller })
     }
@@ -210,9 +210,9 @@ impl Planner<'_> {
             _ => None,
         };
         let mut value =
-            self.memoised(format!("{}{name}>{}", instance.prefix, wanted.unwrap_or_default()), span, || {
+            self.memoised(format!("{}{name}>{}", instance.prefix, wanted.unwrap_or_default()), span, &|| {
                 let outputs = |repetition: &Repetition| self.outputs(instance, &name, block, repetition, wanted, span);
-                self.repetitions(instance, &name, block).gather(block, span, outputs)
+                self.repetitions(instance, &name, block).gather(block, span, &outputs)
             });
         value.span = span;
         Some(value)
@@ -244,14 +244,14 @@ impl Planner<'_> {
             (is_label || !input.contains("tags"))
                 && (!is_vpc || ["cidr", "subnets", "azs"].iter().any(|end| input.ends_with(end)))
         };
-        let Some(output) = wanted else { return opaque(&call, &call.address, matters) };
+        let Some(output) = wanted else { return opaque(&call, &call.address, &matters) };
         let value = match eks_module::is_called_by(&call) {
             true => eks_module::output(&call, output)
-                .unwrap_or_else(|| opaque(&call, &format!("{}.{output}", call.address), |_| false)),
+                .unwrap_or_else(|| opaque(&call, &format!("{}.{output}", call.address), &|_| false)),
             false => NodeGroup::of(&call)
                 .and_then(|module| module.output(output))
                 .or_else(|| GkeModule::of(&call)?.output(output))
-                .unwrap_or_else(|| opaque(&call, &format!("{}.{output}", call.address), matters)),
+                .unwrap_or_else(|| opaque(&call, &format!("{}.{output}", call.address), &matters)),
         };
         Value::map([(output, value)], span)
     }
@@ -277,7 +277,7 @@ impl Planner<'_> {
 }
 
 /// A value of a module that cannot be read: it stays the same as long as the inputs that matter do.
-fn opaque(call: &Call, name: &str, matters: impl Fn(&str) -> bool) -> Value {
+fn opaque(call: &Call, name: &str, matters: &dyn Fn(&str) -> bool) -> Value {
     let inputs = call.input_names().map(|(input, _)| input).chain(["source", "version"]).filter(|input| matters(input));
     let inputs = Value::map(inputs.filter_map(|input| Some((input, call.input(input)?))), call.span());
     Symbol::new(name, vec![inputs]).named(name).pending(false).at(call.span())
@@ -288,18 +288,4 @@ fn forgotten_by(block: &Block) -> Option<String> {
     let destroy = &block.body.blocks_of("lifecycle").next()?.body.attribute("destroy")?.value;
     let is_forgetting = block.kind == "removed" && matches!(destroy.kind, ExprKind::Bool(false));
     block.body.attribute("from")?.value.as_address().filter(|_| is_forgetting)
-}
-
-fn provider_constraints(block: &Block) -> impl Iterator<Item = Constraint> {
-    block.body.blocks_of("required_providers").flat_map(|required| &required.body.attributes).filter_map(|provider| {
-        let written = match &provider.value.kind {
-            ExprKind::Object(entries) => &entries.iter().find(|(key, _)| key.as_literal() == Some("version"))?.1,
-            _ => &provider.value,
-        };
-        constraint(&provider.name, written)
-    })
-}
-
-fn constraint(name: &str, written: &Expr) -> Option<Constraint> {
-    Some(Constraint { name: name.to_owned(), text: written.as_literal()?.to_owned(), span: written.span })
 }

@@ -47,12 +47,12 @@ impl<'a> Planner<'a> {
 
 impl Scope<'_> {
     pub fn evaluator(&self) -> Evaluator<'_> {
-        Evaluator::new(self, &self.planner.budget, self.planner.files.sources)
+        Evaluator::new(self, self.planner.budget, self.planner.files.sources)
     }
 
     fn local(&self, name: &str) -> Option<Value> {
-        let local = self.instance.module.locals.get(name)?;
-        Some(self.planner.memoised(format!("{}local.{name}", self.instance.prefix), local.name_span, || {
+        let local = self.instance.module.local(name)?;
+        Some(self.planner.memoised(format!("{}local.{name}", self.instance.prefix), local.name_span, &|| {
             self.planner.attribute_value(local, &self.planner.scope(self.instance, &Repetition::SINGLE))
         }))
     }
@@ -60,7 +60,7 @@ impl Scope<'_> {
     fn variable(&self, name: &str) -> Option<Value> {
         let reference = format!("var.{name}");
         let block = self.instance.module.named.get(&reference)?;
-        Some(self.planner.memoised(format!("{}{reference}", self.instance.prefix), block.span, || {
+        Some(self.planner.memoised(format!("{}{reference}", self.instance.prefix), block.span, &|| {
             let setting =
                 |name| block.body.attribute(name).map(|attribute| self.planner.attribute_value(attribute, self));
             let is = |name, wanted| setting(name).and_then(|value| value.as_bool()) == Some(wanted);
@@ -90,7 +90,9 @@ impl Scope<'_> {
         let Some(needed) = Doubt::of(&default).filter(|_| is_open()) else { return default };
         planner.plan.borrow_mut().defaults.insert(needed);
         let name = format!("{}{reference}", instance.prefix);
-        if planner.doubt < Some(needed) || planner.doubted.is_some_and(|only| !only.contains(name.as_str())) {
+        if planner.premises.doubt < Some(needed)
+            || planner.premises.doubted.is_some_and(|only| !only.contains(name.as_str()))
+        {
             return default;
         }
         default.converted(Symbol::new(&name, vec![default.clone()]).at(default.span))
@@ -146,13 +148,6 @@ impl Scope<'_> {
         (!written.starts_with('~') && self.planner.files.is_inside(&path, self.planner.boundary_of(&path)))
             .then_some(path)
     }
-
-    fn files_below(&self, directory: &Path, depth: usize, found: &mut Vec<PathBuf>) {
-        found.extend(self.planner.files.list(directory));
-        for below in self.planner.files.subdirectories(directory).iter().filter(|_| depth > 0) {
-            self.files_below(below, depth - 1, found);
-        }
-    }
 }
 
 impl Environment for Scope<'_> {
@@ -205,9 +200,8 @@ impl Environment for Scope<'_> {
     }
 
     fn list_files(&self, path: &str, depth: usize) -> Option<Vec<PathBuf>> {
-        let (directory, mut found) = (self.path_of(path)?, Vec::new());
-        self.files_below(&directory, depth, &mut found);
+        let directory = self.path_of(path)?;
         self.planner.plan.borrow_mut().reads.push(directory.clone());
-        Some(found.iter().map(|file| paths::relative(file, &directory)).collect())
+        Some(self.planner.files.below(&directory, depth))
     }
 }

@@ -29,7 +29,7 @@ impl Planner<'_> {
             let caller = instance.caller.as_ref()?;
             return self.tags_of_provider(&caller.instance, &passed_as(name, &caller.block)?);
         };
-        let tags = self.memoised(format!("{}provider:{name}", instance.prefix), block.span, || {
+        let tags = self.memoised(format!("{}provider:{name}", instance.prefix), block.span, &|| {
             let mut body = block.body.clone();
             body.attributes.retain(|attribute| attribute.name == "default_tags");
             body.blocks.retain(|inner| inner.labels.first().unwrap_or(&inner.kind) == "default_tags");

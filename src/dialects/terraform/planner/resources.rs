@@ -19,7 +19,7 @@ impl Planner<'_> {
         let address = format!("{}{name}", instance.prefix);
         let kind = name.rsplit_once('.')?.0;
         let is_group = GROUP_MAKERS.contains(&kind);
-        let mut value = self.memoised(address.clone(), block.span, || {
+        let mut value = self.memoised(address.clone(), block.span, &|| {
             let repetitions = self.repetitions(instance, name, block);
             if is_group {
                 self.define(&address, &repetitions);
@@ -29,14 +29,16 @@ impl Planner<'_> {
             if let Some(unresolved) = &repetitions.unresolved {
                 self.add_blind_spot(BlindSpot::of_instances(address.clone(), block.span, unresolved, is_group));
             }
-            repetitions.gather(block, block.span, |repetition| {
+            repetitions.gather(block, block.span, &|repetition| {
                 let address = format!("{address}{}", repetition.suffix);
-                let declare = || self.declaration(address.clone(), kind, block, &self.scope(instance, repetition));
-                let Some(resource) = self.resource(&address, None, declare) else {
+                let mut declare =
+                    || Some(self.declaration(address.clone(), kind, block, &self.scope(instance, repetition)));
+                let Some(resource) = self.resource(&address, None, &mut declare) else {
                     return Symbol::new(&address, Vec::new()).at(block.span);
                 };
                 if is_group {
-                    let groups = Group::all_in(&resource, self.ceiling(kind));
+                    let ceiling = resource.is_pool_cluster().then(|| self.ceiling(kind)).flatten();
+                    let groups = Group::all_in(&resource, ceiling);
                     self.plan.borrow_mut().groups.extend(groups);
                 }
                 if let Some((address, blocks)) = inline_pools::unlisted(&resource) {

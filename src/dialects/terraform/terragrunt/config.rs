@@ -1,16 +1,17 @@
 //! Terragrunt's files, and what names mean in them. Everything is evaluated on first use.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Outputs, inputs};
+use super::{Outputs, UNIT_FILE, inputs};
 use crate::config::Config;
 use crate::dialects::terraform::eval::{Budget, Environment, Evaluator, FileContent};
 use crate::dialects::terraform::files::Files;
 use crate::dialects::terraform::functions::{Evaluated, Failure};
-use crate::dialects::terraform::value::{Symbol, Value};
+use crate::dialects::terraform::limits;
+use crate::dialects::terraform::value::{Map, Symbol, Value};
 use crate::source::{FileId, Span, paths};
 use crate::syntax::SyntaxError;
 use crate::syntax::hcl::{Attribute, Body, Step};
@@ -22,11 +23,12 @@ pub struct Reader<'a> {
     pub files: &'a Files<'a>,
     pub config: &'a Config,
     pub outputs: &'a Outputs,
-    pub budget: Budget,
+    pub budget: &'a Budget,
     pub errors: RefCell<Vec<SyntaxError>>,
     /// The HCL files that give the unit its values.
     pub configs: RefCell<Vec<FileId>>,
-    pub reads: RefCell<Vec<PathBuf>>,
+    pub reads: RefCell<BTreeSet<PathBuf>>,
+    /// With repeats.
     pub read_files: RefCell<Vec<FileId>>,
     /// By a scope's entry and the name that is defined. `None` marks one that is being worked out.
     values: RefCell<HashMap<(FileId, Span), Option<Value>>>,
@@ -63,7 +65,7 @@ impl<'a> Reader<'a> {
             files,
             config,
             outputs,
-            budget: Budget::default(),
+            budget: &outputs.budget,
             errors: RefCell::default(),
             configs: RefCell::default(),
             reads: RefCell::default(),
@@ -72,25 +74,44 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// `None` for a file that is missing, or outside the repository.
+    /// Counts work that is done outside expressions. The next expression fails if that was too much.
+    pub fn charge(&self, steps: usize) {
+        self.budget.spend(steps as u64).ok();
+    }
+
+    /// `None` for a file that is missing or [hidden](Self::is_hidden).
     pub fn read(&self, path: &Path) -> Option<FileId> {
+        self.charge(limits::PATH_STEPS as usize);
         self.files.is_inside(path, &self.boundary).then_some(())?;
-        self.note_read(path.to_owned());
-        self.files.read(path).inspect(|&file| self.note_read_file(file))
+        self.reads.borrow_mut().insert(path.to_owned());
+        self.files.read(path).inspect(|&file| self.read_files.borrow_mut().push(file))
     }
 
-    pub fn note_read(&self, path: PathBuf) {
-        add_once(&self.reads, path);
+    /// Whether Terragrunt may find a file at `path` that iglint does not read, so that it cannot count as missing.
+    pub fn is_hidden(&self, path: &Path) -> bool {
+        !self.files.is_inside(path, &self.boundary) || self.files.is_unreadable(path)
     }
 
-    pub fn note_read_file(&self, file: FileId) {
-        add_once(&self.read_files, file);
+    /// The unit's own file. One that may not be read is empty, and the refusal is recorded.
+    pub fn open_unit(&'a self) -> Option<Scope<'a>> {
+        let path = self.directory.join(UNIT_FILE);
+        let Err(refusal) = self.files.read_within(&path, Some(&self.boundary))? else { return self.open(&path) };
+        let file = refusal.span.file;
+        self.configs.borrow_mut().push(file);
+        self.fail(refusal);
+        Some(self.scope(file))
     }
 
     /// A file that does not parse is empty, and its fault is recorded.
     pub fn open(&'a self, path: &Path) -> Option<Scope<'a>> {
         let file = self.read(path)?;
-        add_once(&self.configs, file);
+        if !self.configs.borrow().contains(&file) {
+            if self.configs.borrow().len() >= limits::terragrunt::FILES {
+                self.budget.exceed("files of configuration");
+                return None;
+            }
+            self.configs.borrow_mut().push(file);
+        }
         Some(self.scope(file))
     }
 
@@ -101,15 +122,10 @@ impl<'a> Reader<'a> {
 
     fn fail(&self, error: SyntaxError) {
         let mut errors = self.errors.borrow_mut();
-        if errors.iter().all(|known| known.span != error.span) {
+        // Past a limit nothing is evaluated, so what seems to be missing may not be.
+        if self.budget.exceeded().is_none() && errors.iter().all(|known| known.span != error.span) {
             errors.push(error);
         }
-    }
-}
-
-fn add_once<T: PartialEq>(list: &RefCell<Vec<T>>, item: T) {
-    if !list.borrow().contains(&item) {
-        list.borrow_mut().push(item);
     }
 }
 
@@ -137,11 +153,12 @@ impl<'a> Scope<'a> {
     /// Computed once. A reference to itself is unknown.
     pub fn value(&self, attribute: &Attribute) -> Value {
         let (reader, key) = (self.reader, (self.entry, attribute.name_span));
+        reader.charge(1);
         if let Some(known) = reader.values.borrow().get(&key) {
             return known.clone().unwrap_or_else(|| Symbol::new(&attribute.name, Vec::new()).at(key.1));
         }
         reader.values.borrow_mut().insert(key, None);
-        let value = Evaluator::new(self, &reader.budget, reader.files.sources).value(&attribute.value).held_at(key.1);
+        let value = Evaluator::new(self, reader.budget, reader.files.sources).value(&attribute.value).held_at(key.1);
         reader.values.borrow_mut().insert(key, Some(value.clone()));
         value
     }
@@ -153,7 +170,11 @@ impl<'a> Scope<'a> {
     /// Terragrunt allows one level of them.
     pub fn includes(&self) -> Vec<Include<'a>> {
         let blocks = self.body.blocks_of("include").filter(|_| self.file == self.entry);
-        let includes = blocks.filter_map(|block| {
+        self.reader.charge(self.body.blocks.len());
+        let includes = blocks.enumerate().take(limits::terragrunt::INCLUDES + 1).filter_map(|(position, block)| {
+            if position == limits::terragrunt::INCLUDES {
+                self.reader.budget.exceed("`include` blocks");
+            }
             let path = block.body.attribute("path")?;
             // While the path is being worked out, nothing is included from it.
             if matches!(self.reader.values.borrow().get(&(self.entry, path.name_span)), Some(None)) {
@@ -164,6 +185,10 @@ impl<'a> Scope<'a> {
                 self.reader.fail(SyntaxError::limit(message, path.name_span));
                 return None;
             };
+            if let Some(inner) = scope.body.blocks_of("include").next() {
+                let message = "it is included and has an `include` itself, but Terragrunt allows only one level";
+                self.reader.fail(SyntaxError::limit(message.to_owned(), inner.span));
+            }
             let strategy = match self.setting(&block.body, "merge_strategy").as_ref().and_then(Value::as_str) {
                 Some("no_merge") => Strategy::NoMerge,
                 Some("deep") => Strategy::Deep,
@@ -186,7 +211,17 @@ impl<'a> Scope<'a> {
         for Include { scope, strategy, .. } in self.includes().iter().rev().filter(|i| i.strategy != Strategy::NoMerge)
         {
             inputs = match (scope.setting(&scope.body, "inputs"), inputs) {
-                (Some(under), Some(over)) => Some(inputs::merge(under, over, *strategy == Strategy::Deep)),
+                (Some(under), Some(over)) => {
+                    let is_deep = *strategy == Strategy::Deep;
+                    let size = |value: &Value| {
+                        if is_deep { value.weight() as usize } else { value.entries().map_or(0, Map::len) }
+                    };
+                    self.reader
+                        .budget
+                        .spend((size(&under) + size(&over)) as u64)
+                        .ok()
+                        .map(|()| inputs::merge(under, over, is_deep))
+                }
                 (under, over) => over.or(under),
             };
         }
@@ -204,7 +239,9 @@ impl<'a> Scope<'a> {
     }
 
     fn local(&self, name: &str) -> Option<Value> {
-        self.locals().find(|local| local.name == name).map(|local| self.value(local))
+        let (passed, local) = self.locals().enumerate().find(|(_, local)| local.name == name)?;
+        self.reader.charge(passed / 16);
+        Some(self.value(local))
     }
 
     /// One part of the configuration, as `read_terragrunt_config` and an exposed include show it.
@@ -264,7 +301,7 @@ impl Environment for Scope<'_> {
             _ => None,
         };
         match found {
-            None if matches!(name, "local" | "include") => Err(Failure(format!("{name} has no such attribute"))),
+            None if matches!(name, "local" | "include") => Err(Failure),
             found => Ok(found.unwrap_or_else(|| (Symbol::new(name, Vec::new()).at(span), 0))),
         }
     }
@@ -273,20 +310,16 @@ impl Environment for Scope<'_> {
         let (reader, path) = (self.reader, paths::normalise(&self.own_directory().join(path)));
         match reader.read(&path) {
             Some(file) => FileContent::Text(&reader.files.sources[file].text),
-            None if reader.files.is_inside(&path, &reader.boundary) => FileContent::Missing,
-            None => FileContent::Forbidden,
+            None if reader.is_hidden(&path) => FileContent::Forbidden,
+            None => FileContent::Missing,
         }
     }
 
     fn list_files(&self, path: &str, depth: usize) -> Option<Vec<PathBuf>> {
         let (files, directory) = (self.reader.files, paths::normalise(&self.own_directory().join(path)));
         files.is_inside(&directory, &self.reader.boundary).then_some(())?;
-        let (mut level, mut found) = (vec![directory.clone()], Vec::new());
-        for _ in 0..=depth {
-            found.extend(level.iter().flat_map(|one| files.list(one)).map(|file| paths::relative(&file, &directory)));
-            level = level.iter().flat_map(|one| files.subdirectories(one)).collect();
-        }
-        add_once(&self.reader.reads, directory);
+        let found = files.below(&directory, depth);
+        self.reader.reads.borrow_mut().insert(directory);
         Some(found)
     }
 

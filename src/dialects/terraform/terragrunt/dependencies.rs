@@ -8,6 +8,8 @@ use std::rc::Rc;
 use super::config::Scope;
 use super::{UNIT_FILE, Unit};
 use crate::dialects::terraform::deployments::Setup;
+use crate::dialects::terraform::eval::Budget;
+use crate::dialects::terraform::limits::terragrunt::{DEPENDENCIES, DEPENDENCY_DEPTH};
 use crate::dialects::terraform::plan::Plan;
 use crate::dialects::terraform::planner;
 use crate::dialects::terraform::root::Root;
@@ -25,12 +27,16 @@ type Applied = Rc<RefCell<HashMap<Key, Option<Rc<(Value, Plan)>>>>>;
 pub struct Outputs {
     now: Applied,
     past: Applied,
+    /// All of them share it with the unit that is checked.
+    pub(super) budget: Rc<Budget>,
+    /// How many dependencies lead from that unit to the one that is being read.
+    depth: usize,
 }
 
 impl Outputs {
     pub fn after(past: Option<&Root>) -> Self {
         let past = past.and_then(|root| root.unit.as_ref()).map(|unit| unit.outputs.now.clone());
-        Self { now: Applied::default(), past: past.unwrap_or_default() }
+        Self { past: past.unwrap_or_default(), ..Self::default() }
     }
 }
 
@@ -58,17 +64,15 @@ impl Scope<'_> {
             return Some(Symbol::new(&origin, Vec::new()).named(&name).at(span));
         };
         let ((outputs, plan), reader) = (&*applied, self.reader);
-        for path in plan.inputs(reader.files.sources) {
-            reader.note_read(path);
-        }
-        plan.files.iter().chain(&plan.read_files).for_each(|&file| reader.note_read_file(file));
+        reader.charge(plan.files.len() + plan.reads.len());
+        reader.reads.borrow_mut().extend(plan.inputs(reader.files.sources));
+        reader.read_files.borrow_mut().extend(plan.files.iter().chain(&plan.read_files));
+        let foreign = |value: &Value, name: &str| foreign(value, &origin, name, reader.budget);
         // An output that the source does not declare may be generated.
         let undeclared = || Symbol::new("undeclared output", vec![outputs.clone()]).at(span);
         Some(match wanted.map(|wanted| (wanted, outputs.attribute(wanted).unwrap_or_else(undeclared))) {
-            Some((wanted, output)) => {
-                Value::map([(wanted, foreign(&output, &origin, &format!("{name}.{wanted}")))], span)
-            }
-            None => foreign(outputs, &origin, &name),
+            Some((wanted, output)) => Value::map([(wanted, foreign(&output, &format!("{name}.{wanted}")))], span),
+            None => foreign(outputs, &name),
         })
     }
 
@@ -79,23 +83,31 @@ impl Scope<'_> {
         if let Some(known) = [&whole, &single].into_iter().find_map(|key| outputs.now.borrow().get(key).cloned()) {
             return known;
         }
+        if outputs.depth >= DEPENDENCY_DEPTH {
+            outputs.budget.exceed("the length of a chain of dependencies");
+        } else if outputs.now.borrow().len() >= DEPENDENCIES {
+            outputs.budget.exceed("dependencies");
+        }
+        outputs.budget.spend(0).ok()?;
         outputs.now.borrow_mut().insert(whole.clone(), None);
-        let root = Root::load_with(&Setup::of_unit(directory, files), files, config, outputs.clone());
+        let inner = Outputs { depth: outputs.depth + 1, ..outputs.clone() };
+        let root = Root::load_with(&Setup::of_unit(directory, files), files, config, inner);
         let is_remote = root.unit.as_ref().and_then(Unit::call_name).is_some();
         outputs.now.borrow_mut().remove(&whole);
         let key = if is_remote { single } else { whole };
         let past = outputs.past.borrow().get(&key).cloned().flatten();
-        let applied = Rc::new(planner::outputs(&root, files, past.as_ref().map(|past| &past.1), wanted)?);
+        let applied =
+            Rc::new(planner::outputs(&root, files, past.as_ref().map(|past| &past.1), wanted, &outputs.budget)?);
         outputs.now.borrow_mut().insert(key, Some(applied.clone()));
         Some(applied)
     }
 }
 
 /// Marks the unknown parts of an output with their unit, since two units may have resources of the same address.
-fn foreign(value: &Value, origin: &str, name: &str) -> Value {
-    let inner = |part: &Value| foreign(part, origin, name);
+fn foreign(value: &Value, origin: &str, name: &str, budget: &Budget) -> Value {
+    let inner = |part: &Value| foreign(part, origin, name, budget);
     match (value.items(), value.entries()) {
-        _ if value.is_known() => value.clone(),
+        _ if value.is_known() || budget.spend(1).is_err() => value.clone(),
         (Some(items), _) => value.converted(Value::list(items.iter().map(inner), value.span)),
         (_, Some(map)) => value.converted(Value::map(map.iter().map(|(k, part)| (k.clone(), inner(part))), value.span)),
         _ => value.converted(Symbol::new(origin, vec![value.clone()]).injective().named(name).at(value.span)),

@@ -21,9 +21,7 @@ impl Scope<'_> {
         let path = |path: &Path| Value::string(&paths::with_slashes(path), span);
         let between =
             |to: &Path, from: &Path| if to == from { path(Path::new(".")) } else { path(&paths::relative(to, from)) };
-        let or_default = |found: Option<Value>| {
-            Some(found.or_else(|| arguments.get(1).cloned()).ok_or_else(|| Failure(format!("{name} finds no file"))))
-        };
+        let or_default = |found: Option<Value>| Some(found.or_else(|| arguments.get(1).cloned()).ok_or(Failure));
         let (unit, repository) = (self.entry_directory(), &*reader.boundary);
         Some(Ok(match name {
             "get_terragrunt_dir" => path(unit),
@@ -49,12 +47,19 @@ impl Scope<'_> {
                             .parent()
                             .is_some_and(|above| reader.files.subdirectories(above).iter().any(|d| d == path))
                 };
-                let found = candidates.find(|path| is_directory(path) || reader.read(path).is_some());
+                let found = candidates.find(|path| {
+                    path.starts_with(repository)
+                        && (reader.is_hidden(path) || is_directory(path) || reader.read(path).is_some())
+                });
                 return or_default(found.map(|found| path(&found)));
             }
             "read_terragrunt_config" => {
                 let target = self.locate(first?);
-                let scope = reader.open(&target).or_else(|| reader.open(&target.join(UNIT_FILE)));
+                let candidates = [target.clone(), target.join(UNIT_FILE)];
+                let scope = candidates.iter().find_map(|path| reader.open(path));
+                if scope.is_none() && candidates.iter().any(|path| reader.is_hidden(path)) {
+                    return None;
+                }
                 return or_default(scope.map(|scope| scope.exposed(span)));
             }
             "read_tfvars_file" => {
@@ -64,7 +69,9 @@ impl Scope<'_> {
             // What is never run still changes with the file that it is given.
             "sops_decrypt_file" | "run_cmd" => {
                 let named = arguments.iter().filter_map(|argument| reader.read(&self.locate(argument.as_str()?)));
-                let texts = named.map(|file| Value::string(&reader.files.sources[file].text, span));
+                let texts = named.map(|file| &reader.files.sources[file].text);
+                let texts = texts.filter(|text| reader.budget.spend(text.len() as u64 / 16).is_ok());
+                let texts = texts.map(|text| Value::string(text, span));
                 Symbol::new(name, arguments.iter().cloned().chain(texts).collect()).at(span).sensitive_if(true)
             }
             "mark_as_read" => arguments.first()?.clone(),

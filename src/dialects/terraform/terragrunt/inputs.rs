@@ -6,9 +6,16 @@ use compact_str::CompactString;
 
 use super::Unit;
 use super::config::Scope;
+use crate::dialects::terraform::eval::Budget;
+use crate::dialects::terraform::limits::terragrunt::ARGUMENTS;
 use crate::dialects::terraform::root::{Given, Root};
 use crate::dialects::terraform::value::{Map, Symbol, Value};
 use crate::source::FileId;
+
+const DEEP_MERGE: &str = "deep merge";
+
+/// What it counts for among the steps to mark one input as overridable.
+const OVERRIDE_STEPS: u64 = 10;
 
 pub enum Argument {
     File(FileId),
@@ -21,7 +28,7 @@ pub fn merge(under: Value, over: Value, is_deep: bool) -> Value {
         let span = over.span;
         return Symbol::new(if is_deep { DEEP_MERGE } else { "merge" }, vec![under, over]).at(span);
     };
-    let mut merged: Map = old.iter().map(|(key, value)| (key.clone(), under.part(value))).collect();
+    let mut merged = parts(&under, old);
     for (key, value) in new {
         let value = match merged.remove(key).filter(|_| is_deep) {
             Some(earlier) => merge_deeply(earlier, over.part(value)),
@@ -29,10 +36,14 @@ pub fn merge(under: Value, over: Value, is_deep: bool) -> Value {
         };
         merged.insert(key.clone(), value);
     }
-    over.converted(Value::map(merged, over.span))
+    over.converted(Value::of_map(merged, over.span))
 }
 
-const DEEP_MERGE: &str = "deep merge";
+fn parts(whole: &Value, entries: &Map) -> Map {
+    let mut parts = entries.clone();
+    parts.values_mut().for_each(|value| *value = whole.part(value));
+    parts
+}
 
 fn merge_deeply(under: Value, over: Value) -> Value {
     let may_merge = |value: &Value| value.text().is_none() && !value.is_null();
@@ -47,17 +58,17 @@ fn merge_deeply(under: Value, over: Value) -> Value {
 }
 
 /// The inputs whose names are known, and the rest.
-pub fn split(inputs: &Value) -> (Map, Option<Value>) {
+pub fn split(inputs: &Value, budget: &Budget) -> (Map, Option<Value>) {
     if let Some(entries) = inputs.entries() {
-        return (entries.iter().map(|(name, value)| (name.clone(), inputs.part(value))).collect(), None);
+        return (parts(inputs, entries), None);
     }
     let Some(merged) = inputs.symbol().filter(|symbol| ["merge", DEEP_MERGE].contains(&symbol.operation())) else {
         return (Map::new(), inputs.symbol().map(|_| inputs.clone()));
     };
     let (mut known, mut unlisted) = (Map::new(), Vec::new());
-    for (later, rest) in merged.inputs().iter().map(|part| split(&inputs.part(part))) {
+    for (later, rest) in merged.inputs().iter().map(|part| split(&inputs.part(part), budget)) {
         if let Some(rest) = rest {
-            known.values_mut().for_each(|value| *value = overridable(value, &rest));
+            mark_overridable(&mut known.values_mut(), &rest, budget);
             unlisted.push(rest);
         }
         for (name, value) in later {
@@ -68,8 +79,10 @@ pub fn split(inputs: &Value) -> (Map, Option<Value>) {
     (known, (!unlisted.is_empty()).then(|| inputs.converted(Symbol::new("merge", unlisted).at(inputs.span))))
 }
 
-fn overridable(value: &Value, by: &Value) -> Value {
-    value.converted(Symbol::new("overridden", vec![by.clone(), value.clone()]).at(value.span))
+fn mark_overridable(values: &mut dyn Iterator<Item = &mut Value>, by: &Value, budget: &Budget) {
+    for value in values.take_while(|_| budget.spend(OVERRIDE_STEPS).is_ok()) {
+        *value = value.converted(Symbol::new("overridden", vec![by.clone(), value.clone()]).at(value.span));
+    }
 }
 
 impl Unit {
@@ -86,6 +99,7 @@ impl Unit {
                 }
             }
         }
+        let mut count = 0;
         for (layer, block) in blocks {
             let list = |name| match layer.setting(&block.body, name) {
                 Some(list) => list.items().map_or_else(|| vec![list.clone()], <[_]>::to_vec),
@@ -94,7 +108,16 @@ impl Unit {
             if !list("commands").iter().any(|command| matches!(command.as_str(), None | Some("apply" | "plan"))) {
                 continue;
             }
-            let environment = layer.setting(&block.body, "env_vars").map(|map| split(&map).0).unwrap_or_default();
+            count += ["arguments", "required_var_files", "optional_var_files"]
+                .map(|name| list(name).len())
+                .iter()
+                .sum::<usize>();
+            if count > ARGUMENTS {
+                unit.reader.budget.exceed("`extra_arguments`");
+                return;
+            }
+            let environment =
+                layer.setting(&block.body, "env_vars").map(|map| split(&map, unit.reader.budget).0).unwrap_or_default();
             for (name, value) in environment {
                 root.variables.extend(name.strip_prefix("TF_VAR_").map(|name| (name.into(), Given::Input(value))));
             }
@@ -115,7 +138,7 @@ impl Unit {
                             let value = pair.converted(Value::string(text, pair.span));
                             self.arguments.push(Argument::Variable(name.into(), value));
                         }
-                        None => self.add_unknown(pair, root),
+                        None => self.add_unknown(pair, unit, root),
                     },
                     _ => {}
                 }
@@ -127,22 +150,23 @@ impl Unit {
     }
 
     fn add_file(&mut self, path: &Value, is_required: bool, unit: &Scope, root: &mut Root) {
-        match path.as_str().and_then(|path| unit.reader.read(&unit.locate(path))) {
+        let located = path.as_str().map(|path| unit.locate(path));
+        match located.as_ref().and_then(|path| unit.reader.read(path)) {
             Some(file) => self.arguments.push(Argument::File(file)),
-            None if is_required || !path.is_known() => {
-                self.add_unknown(Symbol::new("a file of variables", vec![path.clone()]).at(path.span), root);
+            None if is_required || !path.is_known() || located.is_some_and(|path| unit.reader.is_hidden(&path)) => {
+                self.add_unknown(Symbol::new("a file of variables", vec![path.clone()]).at(path.span), unit, root);
             }
             None => {}
         }
     }
 
     /// An argument that may set any variable.
-    fn add_unknown(&mut self, argument: Value, root: &mut Root) {
-        for given in root.variables.values_mut() {
-            if let Given::Input(value) = given {
-                *value = overridable(value, &argument);
-            }
-        }
+    fn add_unknown(&mut self, argument: Value, unit: &Scope, root: &mut Root) {
+        let mut inputs = root.variables.values_mut().filter_map(|given| match given {
+            Given::Input(value) => Some(value),
+            _ => None,
+        });
+        mark_overridable(&mut inputs, &argument, unit.reader.budget);
         let span = argument.span;
         self.unlisted =
             Some(Symbol::new("merge", self.unlisted.take().into_iter().chain([argument]).collect()).at(span));

@@ -27,14 +27,12 @@ use crate::config::Config;
 use crate::source::{FileId, Span};
 use crate::syntax::SyntaxError;
 use crate::syntax::hcl::Block;
+use crate::text;
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 
 /// The blind spot of a source that is in doubt.
 const SOURCE: &str = "source";
-
-/// Without one of these in its files, no input of a unit holds groups.
-const GROUP_WORDS: &[&str] = &["node_group", "worker_group", "nodegroup", "node_pool"];
 
 /// Whether a unit may read the file as configuration.
 pub fn is_config(path: &Path) -> bool {
@@ -46,7 +44,7 @@ pub fn is_config(path: &Path) -> bool {
 pub struct Outline {
     /// The directory of its module, if that is in the repository.
     pub module: Option<PathBuf>,
-    /// Whether groups may come from elsewhere: a remote module, generated code, or a file that does not parse.
+    /// Whether groups may come from elsewhere: a remote module, generated code, or a file that is not read.
     pub has_other_groups: bool,
     pub includes: Vec<PathBuf>,
 }
@@ -56,16 +54,21 @@ impl Outline {
     pub fn of(directory: &Path, files: &Files, config: &Config) -> Option<Self> {
         let outputs = Outputs::default();
         let reader = Reader::new(directory, files, config, &outputs);
-        let unit = reader.open(&directory.join(UNIT_FILE))?;
+        let unit = reader.open_unit()?;
         let (source, layers) = (Source::of(&unit), unit.layers());
         let texts = || layers.iter().map(|layer| &*files.sources[layer.file].text);
-        let mentions_groups = || texts().any(|text| GROUP_WORDS.iter().any(|word| text.contains(word)));
+        let mentions_groups = || texts().any(|text| discovery::WRAPPER_INPUTS.iter().any(|word| text.contains(word)));
         let is_remote_maker = source.directory.is_none() && {
-            let inputs = if mentions_groups() { inputs::split(&unit.inputs()).0 } else { Default::default() };
+            let inputs =
+                if mentions_groups() { inputs::split(&unit.inputs(), reader.budget).0 } else { Default::default() };
             eks_module::is_source(&source.address)
-                || discovery::seems_to_make_groups(&source.address, inputs.keys().map(|name| name.as_str()))
+                || discovery::seems_to_make_groups(
+                    &source.address,
+                    &Vec::from_iter(inputs.keys().map(|name| name.as_str())),
+                )
         };
-        let is_broken = !reader.errors.borrow().is_empty() && mentions_groups();
+        let is_refused = reader.budget.exceeded().is_some() || reader.is_hidden(unit.path());
+        let is_broken = is_refused || !reader.errors.borrow().is_empty() && mentions_groups();
         let generates =
             |layer: &Scope| layer.body.blocks_of("generate").any(|block| generated::has_groups(block, files));
         Some(Self {
@@ -99,9 +102,9 @@ impl Unit {
         let directory = root.directory.clone();
         let reader = Reader::new(&directory, files, config, &outputs);
         let mut unit = Self { directory: directory.clone(), outputs: outputs.clone(), ..Self::default() };
-        if let Some(scope) = reader.open(&directory.join(UNIT_FILE)) {
+        if let Some(scope) = reader.open_unit() {
             let source = Source::of(&scope);
-            let (inputs, unlisted) = inputs::split(&scope.inputs());
+            let (inputs, unlisted) = inputs::split(&scope.inputs(), reader.budget);
             // Terragrunt leaves out an input that is null, so the variable keeps its default.
             let given = inputs.into_iter().filter(|(_, value)| !value.is_null());
             root.variables.extend(given.map(|(name, value)| (name, Given::Input(value))));
@@ -122,7 +125,7 @@ impl Unit {
         }
         root.errors.extend(reader.errors.take());
         root.value_files.extend(reader.configs.take());
-        (unit.reads, unit.read_files) = (reader.reads.take(), reader.read_files.take());
+        (unit.reads, unit.read_files) = (Vec::from_iter(reader.reads.take()), text::distinct(reader.read_files.take()));
         unit
     }
 

@@ -6,7 +6,7 @@ use super::config::Scope;
 use crate::dialects::terraform::files::{self, Files};
 use crate::dialects::terraform::root::{Given, Root};
 use crate::dialects::terraform::value::{Value, WORKSPACE};
-use crate::source::Span;
+use crate::source::{Span, paths};
 use crate::syntax::hcl::{Attribute, Block, Body, Expr, ExprKind, Step};
 
 const PINNED: &str = "its source may be another revision of this repository; iglint read the module as it is here";
@@ -106,12 +106,12 @@ fn holds_module(directory: &Path, boundary: &Path, files: &Files) -> bool {
 fn in_this_repository(url: &str, repository: &Path, files: &Files) -> Option<PathBuf> {
     let location = url.split('?').next()?;
     let (package, inner) = location.split_once("://").map_or(location, |(_, rest)| rest).split_once("//")?;
-    let directory = Some(crate::source::paths::normalise(&repository.join(inner)))
+    let directory = Some(paths::normalise(&repository.join(inner)))
         .filter(|directory| holds_module(directory, repository, files))?;
     let owner_and_name = |url: &str| {
         url.trim().trim_end_matches(".git").rsplit(['/', ':']).take(2).map(str::to_lowercase).collect::<Vec<_>>()
     };
-    let settings = std::fs::read_to_string(repository.join(".git/config")).ok()?;
+    let settings = files.git_settings(repository)?;
     let mut remotes = settings.lines().filter_map(|line| line.trim().strip_prefix("url = "));
     remotes.any(|remote| owner_and_name(remote) == owner_and_name(package)).then_some(directory)
 }

@@ -80,8 +80,7 @@ impl Value {
     /// The resource that this value was read from, also when the attribute is one that its configuration sets.
     pub fn source(&self) -> Option<&Rc<Resource>> {
         self.reference().map(|(resource, _)| resource).or_else(|| {
-            let inputs = &self.trace.as_ref()?.inputs;
-            inputs
+            self.computed_from()
                 .iter()
                 .find_map(|input| if let Kind::Resource(resource) = &input.kind { Some(resource) } else { None })
         })
@@ -94,14 +93,14 @@ impl Value {
 
     /// The items of the list whose length this number is.
     pub fn counted_items(&self) -> Option<&[Value]> {
-        let lists = self.trace.as_ref()?.inputs.iter().filter_map(Value::items);
-        lists.into_iter().find(|items| self.as_int() == i64::try_from(items.len()).ok())
+        let mut lists = self.computed_from().iter().filter_map(Value::items);
+        lists.find(|items| self.as_int() == i64::try_from(items.len()).ok())
     }
 
     /// Whether `word` is in this string, or in one that it was directly computed from.
     pub fn mentions(&self, word: &str) -> bool {
         fn search(value: &Value, word: &str, depth: u8) -> bool {
-            let mut inputs = value.trace.iter().flat_map(|trace| &trace.inputs);
+            let mut inputs = value.computed_from().iter();
             value.as_str().is_some_and(|text| text.contains(word))
                 || (depth > 0 && inputs.any(|input| search(input, word, depth - 1)))
         }
@@ -116,7 +115,7 @@ impl Value {
     pub fn text(&self) -> Option<CompactString> {
         match &self.kind {
             Kind::Str(text) => Some(CompactString::new(text)),
-            Kind::Number(number) => Some(number.to_string().into()),
+            Kind::Number(number) => Some(super::number_text(*number)),
             Kind::Bool(value) => Some(value.to_compact_string()),
             _ => None,
         }
@@ -180,9 +179,12 @@ impl Value {
 
     /// Follows a dotted path in a configuration, entering the first of a list of blocks. `None` when unset or null.
     pub fn get(&self, path: &str) -> Option<Value> {
-        path.split('.').try_fold(self.clone(), |value, key| {
-            let block = value.items().map_or(Some(&value), <[_]>::first)?;
+        let step = |value: &Value, key| {
+            let block = value.items().map_or(Some(value), <[_]>::first)?;
             block.attribute(key).filter(|found| !found.is_null())
-        })
+        };
+        let mut keys = path.split('.');
+        let first = step(self, keys.next()?)?;
+        keys.try_fold(first, |value, key| step(&value, key))
     }
 }

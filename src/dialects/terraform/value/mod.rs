@@ -86,7 +86,7 @@ impl Value {
         match &kind {
             Kind::Null => {}
             Kind::Bool(value) => value.to_compact_string().as_str().hash(&mut hasher),
-            Kind::Number(value) => value.to_string().as_str().hash(&mut hasher),
+            Kind::Number(value) => number_text(*value).as_str().hash(&mut hasher),
             Kind::Str(text) => text.hash(&mut hasher),
             Kind::List(items) | Kind::Set(items) => {
                 b'['.hash(&mut hasher);
@@ -142,21 +142,37 @@ impl Value {
         Self::new(Kind::Str(text.into()), span)
     }
 
+    // These three have many callers, so each hands over at once to code that is not generic.
     pub fn list(items: impl IntoIterator<Item = Value>, span: Span) -> Self {
-        Self::new(Kind::List(items.into_iter().collect()), span)
+        Self::of_list(Vec::from_iter(items), span)
+    }
+
+    pub fn set(items: impl IntoIterator<Item = Value>, span: Span) -> Self {
+        Self::of_set(Vec::from_iter(items), span)
+    }
+
+    pub fn map<K: Into<CompactString>>(entries: impl IntoIterator<Item = (K, Value)>, span: Span) -> Self {
+        let mut map = Map::new();
+        for (key, value) in entries {
+            map.insert(key.into(), value);
+        }
+        Self::of_map(map, span)
+    }
+
+    fn of_list(items: Vec<Value>, span: Span) -> Self {
+        Self::new(Kind::List(items.into()), span)
     }
 
     /// Ordered as Terraform iterates a set: numbers by size, strings by their bytes.
-    pub fn set(items: impl IntoIterator<Item = Value>, span: Span) -> Self {
-        let mut items: Vec<Value> = items.into_iter().collect();
+    fn of_set(mut items: Vec<Value>, span: Span) -> Self {
         items.sort_by(Value::order);
         let mut seen = HashSet::new();
         items.retain(|item| seen.insert(item.fingerprint));
         Self::new(Kind::Set(items.into()), span)
     }
 
-    pub fn map<K: Into<CompactString>>(entries: impl IntoIterator<Item = (K, Value)>, span: Span) -> Self {
-        Self::new(Kind::Map(Rc::new(entries.into_iter().map(|(key, value)| (key.into(), value)).collect())), span)
+    pub fn of_map(map: Map, span: Span) -> Self {
+        Self::new(Kind::Map(Rc::new(map)), span)
     }
 
     /// Joins pieces into a string. With an unknown piece, the result still differs when only its text does.
@@ -223,4 +239,10 @@ impl Value {
     pub fn converted(&self, other: Value) -> Self {
         Self { span: self.span, site: self.site, trace: self.trace.clone(), ..other }.sensitive_if(self.is_marked)
     }
+}
+
+fn number_text(number: f64) -> CompactString {
+    // Whole numbers are by far the most common, and much faster to print as integers.
+    let whole = number as i32;
+    if f64::from(whole) == number { whole.to_compact_string() } else { number.to_string().into() }
 }
