@@ -19,36 +19,35 @@ pub struct Acceptance<'a> {
     stale: Mentions<'a>,
 }
 
-/// By the name as it is written.
+/// By the name as it is written, and by the cluster. A comment in the file of an edited group of that name means that
+/// group's cluster, and any other means every cluster.
 #[derive(Default)]
-struct Mentions<'a>(HashMap<&'a str, Vec<Mention<'a>>>);
+struct Mentions<'a>(HashMap<(String, Option<String>), Vec<Mention<'a>>>);
 
 impl Mentions<'_> {
     fn find(&self, group: &GroupId, place: Span, sources: &Sources) -> Option<Span> {
-        let names = group.names();
-        let mut named = names.iter().filter_map(|name| self.0.get(&**name)).flatten();
-        named.find(|mention| mention.means(group, place, sources)).map(|mention| mention.span)
+        let keys =
+            group.names().into_iter().flat_map(|name| [(name.clone(), Some(group.cluster.clone())), (name, None)]);
+        let mut named = keys.filter_map(|key| self.0.get(&key)).flatten();
+        named.find(|mention| mention.reaches(group, place, sources)).map(|mention| mention.span)
     }
 }
 
 /// A group's name in an accept comment.
 struct Mention<'a> {
     span: Span,
-    /// The clusters of the edited groups of that name in the comment's own file. If there are any, it means those.
-    clusters: Vec<String>,
     /// The environments that read the comment's file for its values. If there are any, it means those.
     environments: Vec<&'a str>,
 }
 
 impl Mention<'_> {
     /// A comment reaches the groups in, above and below its directory, so not another cluster's of the same name.
-    fn means(&self, group: &GroupId, place: Span, sources: &Sources) -> bool {
+    fn reaches(&self, group: &GroupId, place: Span, sources: &Sources) -> bool {
         let (here, there) = (sources[self.span.file].directory(), sources[place.file].directory());
-        let reaches = match &group.environment {
+        match &group.environment {
             Some(name) if !self.environments.is_empty() => self.environments.contains(&&**name),
             _ => here.starts_with(there) || there.starts_with(here),
-        };
-        reaches && (self.clusters.is_empty() || self.clusters.contains(&group.cluster))
+        }
     }
 }
 
@@ -79,10 +78,10 @@ impl<'a> Acceptance<'a> {
         if stayed.is_empty() && others.is_empty() {
             return acceptance;
         }
-        let mut edited: HashMap<(&Path, String), Vec<String>> = HashMap::new();
+        let mut edited: HashMap<(&Path, String), Vec<Option<String>>> = HashMap::new();
         for impact in impacts {
             for name in impact.id.names() {
-                edited.entry((path(impact.span), name)).or_default().push(impact.id.cluster.clone());
+                edited.entry((path(impact.span), name)).or_default().push(Some(impact.id.cluster.clone()));
             }
         }
         let mut readers: HashMap<&Path, Vec<&str>> = HashMap::new();
@@ -94,9 +93,14 @@ impl<'a> Acceptance<'a> {
             let is_stale = unclaimed.map(|count| *count -= 1).is_some();
             let mentions = if is_stale { &mut acceptance.stale } else { &mut acceptance.added };
             for (name, span) in directive.names {
-                let clusters = edited.get(&(path(span), name.to_owned())).cloned().unwrap_or_default();
-                let environments = readers.get(path(span)).cloned().unwrap_or_default();
-                mentions.0.entry(name).or_default().push(Mention { span, clusters, environments });
+                for cluster in edited.get(&(path(span), name.to_owned())).map_or(&[None][..], Vec::as_slice) {
+                    let environments = readers.get(path(span)).cloned().unwrap_or_default();
+                    mentions
+                        .0
+                        .entry((name.to_owned(), cluster.clone()))
+                        .or_default()
+                        .push(Mention { span, environments });
+                }
             }
         }
         acceptance

@@ -112,6 +112,13 @@ impl Disk {
         }
     }
 
+    /// Whether a walk from `root` enters `directory`.
+    pub fn is_walked(&self, root: &Path, directory: &Path) -> bool {
+        let is_ignored = |step: &Path| step.parent().is_some_and(|above| self.gitignores.of(above).ignore(step, true));
+        let mut steps = directory.ancestors().take_while(|&step| step != root);
+        !steps.any(|step| self.exclusions.skips(step, true) || is_ignored(step))
+    }
+
     /// What a walk would visit directly in `directory`, less the programs.
     pub(super) fn entries(&self, directory: &Path) -> Vec<Entry> {
         if directory == "/dev" || holds_descriptors(directory) {

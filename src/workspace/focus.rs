@@ -47,5 +47,8 @@ pub fn roots(root: &Path, touched: &Touched, reader: &Reader, catalogue: &Catalo
     };
     let related = reader.disk.find(&[root.to_owned()], &is_related);
     directories.extend(related.iter().filter_map(home));
-    Some(Subtrees::new(&directories).into_tops())
+    // A directory that is asked for is read whatever excludes it, and as a part of its own repository.
+    let is_walked =
+        |directory: &PathBuf| reader.disk.is_walked(root, directory) && git::work_tree(directory) == Some(tree.top);
+    directories.iter().all(is_walked).then(|| Subtrees::new(&directories).into_tops())
 }

@@ -184,3 +184,29 @@ fn a_cluster_is_touched_wherever_its_files_lie() {
     project.git(&["add", "--all"]);
     assert!(errors(&project, &[]).contains(&far_fault[0].to_owned()));
 }
+
+#[test]
+fn what_is_left_out_of_a_run_is_left_out_of_a_hook() {
+    let project = two_clusters();
+    stage_comment(&project, "old/spot.yaml");
+    assert_eq!(errors(&project, &["--exclude", "old"]), [""; 0]);
+
+    // Another work tree of the repository names the cluster too, and git ignores a draft beside the tracked files.
+    project.git(&["worktree", "add", ".linked"]);
+    assert_eq!(errors(&project, &[]), [OLD_FAULT]);
+    project.git(&["worktree", "remove", ".linked"]);
+    project.write(".git/info/exclude", "old/\n");
+    project.write("old/draft.yaml", BASE.replace("demo.", "old.").replace("minSize: 2", "minSize: two"));
+    assert_eq!(errors(&project, &[]), [OLD_FAULT]);
+}
+
+#[test]
+fn a_class_in_a_clusters_file_touches_its_pools() {
+    let class = include_str!("../../examples/karpenter-tag-rolls-pools/before/class.yaml");
+    let pools = include_str!("../../examples/karpenter-tag-rolls-pools/before/pools.yaml");
+    let project =
+        Project::committed(&[("cluster/all.yaml", &format!("{BASE}---\n{class}")), ("pools/all.yaml", pools)]);
+    project.edit("cluster/all.yaml", "environment: production", "environment: staging");
+    project.git(&["add", "--all"]);
+    assert_eq!(project.effects(&["--staged"]), ["roll batch", "roll web"]);
+}

@@ -85,6 +85,10 @@ impl Dialect for Kops {
 
     fn cluster_names(&self, file: FileId, sources: &Sources) -> Option<Vec<String>> {
         let manifest = Content::read(file, sources).filter(|it| !it.is_template && it.syntax_errors.is_empty())?;
+        // The file may hold another tool's objects too.
+        if sources[file].text.matches("apiVersion").count() != manifest.objects.len() {
+            return None;
+        }
         let name = |object: &manifest::Object| {
             let name = if object.kind? == Kind::Cluster { object.name() } else { object.cluster_label() };
             name.text().map(str::to_owned)

@@ -69,8 +69,9 @@ pub struct Expansion(usize);
 
 /// The same for one of several parts of a file, which share the limit on aliases.
 pub fn parse_part(file: FileId, text: &str, range: Range<usize>, expansion: &mut Expansion) -> Stream {
-    let has_directives = || text[range.clone()].contains("iglint:");
-    if let Some(documents) = simple::documents(file, text, range.clone()).filter(|_| !has_directives()) {
+    if !text[range.clone()].contains("iglint:")
+        && let Some(documents) = simple::documents(file, text, range.clone())
+    {
         return Stream { documents, ..Stream::default() };
     }
     let before = *expansion;

@@ -152,7 +152,7 @@ impl<'a> Reader<'a> {
         Some(Node::new(Value::List(self.items.drain(first..).collect()), span))
     }
 
-    /// One that goes on in the next line leaves that line indented too far for the map around it.
+    /// If it continues on the next line, the map around it refuses that line as indented too far.
     fn scalar(&mut self) -> Option<Node> {
         let (line, text) = (self.rest_of_line(), &self.text[self.at..]);
         let (length, value, style) = match *line {
