@@ -1,4 +1,4 @@
-//! Holds one check against one object.
+//! Runs one check on one object.
 
 use super::expression::{Bindings, Outcome};
 use super::failure::Failure;

@@ -28,7 +28,7 @@ impl Message {
         self.parts.iter().map(|(_, expression)| expression)
     }
 
-    /// A value that cannot be worked out shows as `?`, since the finding holds all the same.
+    /// A value that cannot be worked out shows as `?`, since the finding is still true.
     pub fn fill(&self, bindings: &Bindings) -> String {
         let filled = self.parts.iter().map(|(before, expression)| match expression.evaluate(bindings) {
             Outcome::Known(value) => format!("{before}{}", text::one_line(&show(&value))),

@@ -1,7 +1,7 @@
 //! What an edit does to one cluster in one environment, as the object that a policy reads.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{CHANGE, FIGURES, group, map, number, subject, text, whereabouts};
 use crate::dialect::Subject;
@@ -17,6 +17,35 @@ pub struct Edit<'a> {
     pub accepted: &'a HashSet<GroupId>,
     pub members: &'a [Member],
     pub base_members: &'a [Member],
+}
+
+/// A cluster's name and environment, and the tool if it has no name.
+type ClusterKey<'a> = (&'a str, Option<&'a str>, Option<&'a str>);
+
+/// The members of one revision.
+#[derive(Default)]
+struct Roster<'a> {
+    by_id: HashMap<&'a GroupId, Vec<&'a Member>>,
+    by_cluster: HashMap<ClusterKey<'a>, Vec<&'a Member>>,
+}
+
+impl<'a> Roster<'a> {
+    fn new(members: &'a [Member]) -> Self {
+        let mut roster = Self::default();
+        for member in members {
+            roster.by_id.entry(&member.id).or_default().push(member);
+            roster.by_cluster.entry(cluster_of(member.dialect, &member.id)).or_default().push(member);
+        }
+        roster
+    }
+
+    fn member_of(&self, impact: &Impact, sources: &Sources) -> Option<&'a Member> {
+        group::nearest(self.by_id.get(&impact.id)?.iter().copied(), impact.span, sources)
+    }
+
+    fn in_cluster_of(&self, impact: &'a Impact) -> Vec<&'a Member> {
+        self.by_cluster.get(&cluster_of(impact.dialect, &impact.id)).cloned().unwrap_or_default()
+    }
 }
 
 /// Each of the [`FIGURES`] at maximum size, if it is known.
@@ -36,11 +65,12 @@ pub fn changes(edit: &Edit, sources: &Sources) -> Vec<Subject> {
     for impact in edit.impacts {
         clusters.entry(cluster_of(impact.dialect, &impact.id)).or_default().push(impact);
     }
-    clusters.values().filter_map(|impacts| change(impacts, edit, sources)).collect()
+    let rosters = [Roster::new(edit.base_members), Roster::new(edit.members)];
+    clusters.values().filter_map(|impacts| change(impacts, &rosters, edit, sources)).collect()
 }
 
 /// Tools share a cluster only by naming it.
-fn cluster_of<'a>(dialect: &'a str, id: &'a GroupId) -> (&'a str, Option<&'a str>, Option<&'a str>) {
+fn cluster_of<'a>(dialect: &'a str, id: &'a GroupId) -> ClusterKey<'a> {
     (&id.cluster, id.environment.as_deref(), id.cluster.is_empty().then_some(dialect))
 }
 
@@ -52,10 +82,11 @@ fn edited_place(impact: &Impact) -> Span {
     impact.causes.first().map_or(impact.span, |cause| cause.span)
 }
 
-fn change(impacts: &[&Impact], edit: &Edit, sources: &Sources) -> Option<Subject> {
+/// `rosters` are the base's and the current one.
+fn change<'a>(impacts: &[&'a Impact], rosters: &[Roster<'a>; 2], edit: &Edit, sources: &Sources) -> Option<Subject> {
     let first = impacts.first()?;
     let groups = impacts.iter().filter(|impact| impact.id.name != GroupId::WHOLE_CLUSTER);
-    let mut groups: Vec<_> = groups.map(|impact| Affected::new(impact, edit, sources)).collect();
+    let mut groups: Vec<_> = groups.map(|impact| Affected::new(impact, rosters, sources)).collect();
     groups.sort_by_key(|group| Reverse((group.impact.effect, group.before[0].map(|nodes| nodes as i64))));
     let anchor = edited_place(groups.first().map_or(first, |group| group.impact));
 
@@ -63,7 +94,7 @@ fn change(impacts: &[&Impact], edit: &Edit, sources: &Sources) -> Option<Subject
         let figure = |at| total(groups.iter().map(|group| (edited_place(group.impact), share(group, at))), anchor);
         map(anchor, FIGURES.into_iter().enumerate().map(|(at, name)| (name, figure(at))))
     };
-    let before = sizes_before(first, &groups, edit, sources);
+    let before = sizes_before(first, &groups, rosters, sources);
     let whole = |(at, name): (usize, _)| (name, number(anchor, before.iter().map(|size| size[at]).sum()));
     let objects = groups.iter().map(|group| group.object(edit, sources)).collect();
     let fields = [
@@ -80,15 +111,14 @@ fn change(impacts: &[&Impact], edit: &Edit, sources: &Sources) -> Option<Subject
 }
 
 /// Of every group that the cluster had.
-fn sizes_before(any: &Impact, affected: &[Affected], edit: &Edit, sources: &Sources) -> Vec<Size> {
-    let cluster = cluster_of(any.dialect, &any.id);
-    let is_here = |member: &&Member| cluster_of(member.dialect, &member.id) == cluster;
-    let olds = || edit.base_members.iter().filter(is_here);
+fn sizes_before<'a>(any: &'a Impact, affected: &[Affected], rosters: &[Roster<'a>; 2], sources: &Sources) -> Vec<Size> {
+    let (old_members, new_members) = (rosters[0].in_cluster_of(any), rosters[1].in_cluster_of(any));
+    let olds = || old_members.iter().copied();
     let mut listed: HashSet<_> = olds().map(|old| &old.id).collect();
     // The base may be listed only where it differs.
     let unlisted = affected.iter().filter(|group| listed.insert(&group.impact.id));
     let mut sizes: Vec<Size> = unlisted.map(|group| group.before).collect();
-    let unchanged = edit.members.iter().filter(is_here).filter(|member| !listed.contains(&member.id));
+    let unchanged = new_members.iter().copied().filter(|member| !listed.contains(&member.id));
     let mut seen = HashSet::new();
     sizes.extend(olds().chain(unchanged).filter(|one| seen.insert((&one.id, sources.origin(one.span)))).map(size));
     sizes
@@ -97,9 +127,11 @@ fn sizes_before(any: &Impact, affected: &[Affected], edit: &Edit, sources: &Sour
 /// The sum, placed on the edit that gives the most of it. One edit may reach several groups.
 fn total(shares: impl Iterator<Item = (Span, Option<f64>)>, otherwise: Span) -> Node {
     let mut edits: Vec<(Span, f64)> = Vec::new();
+    let mut positions: HashMap<Span, usize> = HashMap::new();
     for (place, share) in shares {
         let Some(share) = share else { return number(otherwise, None) };
-        match edits.iter_mut().find(|(known, _)| *known == place) {
+        let position = *positions.entry(place).or_insert(edits.len());
+        match edits.get_mut(position) {
             Some((_, sum)) => *sum += share,
             None => edits.push((place, share)),
         }
@@ -109,16 +141,15 @@ fn total(shares: impl Iterator<Item = (Span, Option<f64>)>, otherwise: Span) -> 
 }
 
 impl<'a> Affected<'a> {
-    fn new(impact: &'a Impact, edit: &Edit<'a>, sources: &Sources) -> Self {
-        let side = |members: &'a [Member], missing: Effect| {
+    fn new(impact: &'a Impact, rosters: &[Roster<'a>; 2], sources: &Sources) -> Self {
+        let side = |roster: &Roster<'a>, missing: Effect| {
             if impact.effect == missing {
                 return (None, [Some(0.0); 4]);
             }
-            let member = group::nearest(members.iter().filter(|member| member.id == impact.id), impact.span, sources);
+            let member = roster.member_of(impact, sources);
             (member, member.map_or([None; 4], size))
         };
-        let ((old, before), (new, after)) =
-            (side(edit.base_members, Effect::Create), side(edit.members, Effect::Destroy));
+        let ((old, before), (new, after)) = (side(&rosters[0], Effect::Create), side(&rosters[1], Effect::Destroy));
         Self { impact, member: if impact.effect == Effect::Destroy { old } else { new }, before, after }
     }
 

@@ -23,6 +23,9 @@ pub const CHANGE: &str = "Change";
 /// The measures of capacity.
 const FIGURES: [&str; 4] = ["nodes", "vcpus", "memory_gib", "monthly_usd"];
 
+/// These say which objects a policy means, or what it compares with. They are not what is wrong.
+const CONTEXT_FIELDS: [&str; 6] = ["dialect", "cluster", "environment", "name", "role", "total"];
+
 /// Besides the [`FIGURES`], as `path:type`.
 const GROUP_FIELDS: &str = "dialect:string cluster:string environment:string name:string role:string file:string \
     line:int64 kubernetes:string image:string machine_types:list machine_types[]:string spot:bool \
@@ -69,8 +72,7 @@ pub fn place(finding: &mut Finding, check: &Check, subject: &Subject) {
 }
 
 fn asserted_place(check: &Check, subject: &Subject) -> Option<Span> {
-    // These say which objects are meant, or what to compare with. They are not what is wrong.
-    let is_context = |step: &Step| matches!(step, Step::Key(key) if ["dialect", "cluster", "environment", "name", "role", "total"].contains(&&**key));
+    let is_context = |step: &Step| matches!(step, Step::Key(key) if CONTEXT_FIELDS.contains(&&**key));
     let reads = check.assert.iter().flat_map(|assert| &assert.reads);
     let paths = reads.filter(|read| matches!(read.variable, Variable::Value | Variable::Object)).map(|read| &read.path);
     let mut paths = paths.filter(|path| path.0.first().is_some_and(|step| !is_context(step)));
