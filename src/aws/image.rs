@@ -70,9 +70,14 @@ pub fn ami_type(name: &str) -> Option<AmiType> {
 
 /// The architecture that an image's name or SSM path mentions, if it mentions just one.
 pub fn architecture_of_image(name: &str) -> Option<Architecture> {
-    let name = name.to_ascii_lowercase();
-    let mentions = |words: [&str; 3]| words.iter().any(|word| name.contains(word));
-    match (mentions(["amd64", "x86_64", "x86-64"]), mentions(["arm64", "aarch64", "arm_64"])) {
+    let (name, mut is_x86, mut is_arm) = (name.as_bytes(), false, false);
+    // Each such word ends in 64.
+    for end in memchr::memchr_iter(b'6', name).filter(|&at| name.get(at + 1) == Some(&b'4')) {
+        let follows = |word: &str| name[end.saturating_sub(word.len())..end].eq_ignore_ascii_case(word.as_bytes());
+        is_x86 |= ["amd", "x86_", "x86-"].into_iter().any(follows);
+        is_arm |= ["arm", "aarch", "arm_"].into_iter().any(follows);
+    }
+    match (is_x86, is_arm) {
         (true, false) => Some(Architecture::X86_64),
         (false, true) => Some(Architecture::Arm64),
         _ => None,

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use super::Architecture;
 use crate::{table, text};
@@ -38,19 +39,6 @@ pub struct InstanceType {
     /// The most pods under the VPC CNI without prefix delegation.
     pub eni_pod_limit: u32,
     pub supports_efa: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lookup {
-    Known(InstanceType),
-    /// A legal name without facts: mostly retired, or very new.
-    NameOnly,
-    UnknownSize {
-        nearest: Option<&'static str>,
-    },
-    UnknownFamily {
-        nearest: Option<&'static str>,
-    },
 }
 
 impl InstanceType {
@@ -96,15 +84,35 @@ impl InstanceType {
     }
 }
 
-pub fn instance_type(name: &str) -> Lookup {
-    if let Some(row) = row_named(name) {
-        return InstanceType::parse(row).map_or(Lookup::NameOnly, Lookup::Known);
-    }
+/// `None` also for a legal name that has no facts.
+pub fn instance_type(name: &str) -> Option<InstanceType> {
+    look_up(name)?
+}
+
+/// Whether the name is legal. A few have no facts: mostly retired types, or very new ones.
+pub fn is_instance_type(name: &str) -> bool {
+    look_up(name).is_some()
+}
+
+/// The type that `name` is most likely a misspelling of: one of its own family, if that exists.
+pub fn nearest_instance_type(name: &str) -> Option<&'static str> {
+    /// Each name with the set of its characters.
+    static NAMES: LazyLock<Vec<(&str, u64)>> =
+        LazyLock::new(|| table::rows(TABLE).map(|[name]| (name, characters(name))).collect());
+    const MOST_SLIPS: u32 = 2;
     if siblings(name).next().is_some() {
-        Lookup::UnknownSize { nearest: text::nearest(name, siblings(name)) }
-    } else {
-        Lookup::UnknownFamily { nearest: text::nearest(name, table::rows(TABLE).map(|[name]| name)) }
+        return text::nearest(name, siblings(name));
     }
+    // A slip brings in at most one character and loses at most one. That rules out most names, and costs far less
+    // than their edit distance.
+    let own = characters(name);
+    let is_close = |other: u64| (own & !other).count_ones().max((other & !own).count_ones()) <= MOST_SLIPS;
+    text::nearest(name, NAMES.iter().filter(|&&(_, other)| is_close(other)).map(|&(name, _)| name))
+}
+
+/// A bit for each letter and digit, whatever its case.
+fn characters(name: &str) -> u64 {
+    name.chars().filter_map(|c| c.to_digit(36)).fold(0, |set, index| set | 1 << index)
 }
 
 /// Every legal name in order, with its facts if the table has them.
@@ -114,8 +122,7 @@ pub fn instance_types() -> impl Iterator<Item = (&'static str, Option<InstanceTy
 
 /// The architecture of a type that exists. Without facts, its family may still tell.
 pub fn architecture_of_type(name: &str) -> Option<Architecture> {
-    let own = InstanceType::parse(row_named(name)?);
-    match own.or_else(|| family_rows(name).find_map(InstanceType::parse)) {
+    match look_up(name)?.or_else(|| family_rows(name).find_map(InstanceType::parse)) {
         Some(facts) => facts.architecture,
         None => is_graviton(family_of(name)).then_some(Architecture::Arm64),
     }
@@ -146,16 +153,16 @@ fn family_of(name: &str) -> &str {
     name.split_once('.').map_or(name, |(family, _)| family)
 }
 
-fn row_named(name: &str) -> Option<Row> {
+/// The outer `None` is for a name that is not legal.
+fn look_up(name: &str) -> Option<Option<InstanceType>> {
     thread_local! {
         /// Several rules ask about each type, and a fleet uses few.
-        static FOUND: RefCell<HashMap<&'static str, Row>> = RefCell::default();
+        static FOUND: RefCell<HashMap<&'static str, Option<InstanceType>>> = RefCell::default();
     }
     FOUND.with_borrow_mut(|found| {
         found.get(name).copied().or_else(|| {
             let row: Row = table::find(TABLE, name)?;
-            found.insert(row[0], row);
-            Some(row)
+            Some(*found.entry(row[0]).or_insert(InstanceType::parse(row)))
         })
     })
 }
@@ -170,18 +177,14 @@ mod tests {
     use super::*;
 
     fn facts(name: &str) -> InstanceType {
-        let Lookup::Known(facts) = instance_type(name) else { panic!("{name} has no facts") };
-        facts
+        instance_type(name).unwrap()
     }
 
     #[test]
     fn the_search_finds_every_row() {
         for [name, architecture] in table::rows(TABLE) {
-            if architecture.is_empty() {
-                assert_eq!(instance_type(name), Lookup::NameOnly);
-            } else {
-                assert_eq!(facts(name).name, name);
-            }
+            assert!(is_instance_type(name));
+            assert_eq!(instance_type(name).map(|facts| facts.name), (!architecture.is_empty()).then_some(name));
         }
     }
 
@@ -198,10 +201,11 @@ mod tests {
 
     #[test]
     fn unknown_names_get_the_nearest() {
-        assert_eq!(instance_type("m5.lage"), Lookup::UnknownSize { nearest: Some("m5.large") });
-        assert_eq!(instance_type("M5.large"), Lookup::UnknownFamily { nearest: Some("m5.large") });
+        for name in ["m5.lage", "M5.large", "m5large", "n5.lagre"] {
+            assert!(nearest_instance_type(name).is_some_and(|near| near.ends_with("5.large")), "{name}");
+        }
         for name in ["", ".", "#", "zzzz", "é\n\t"] {
-            assert_eq!(instance_type(name), Lookup::UnknownFamily { nearest: None });
+            assert_eq!((is_instance_type(name), nearest_instance_type(name)), (false, None));
         }
     }
 

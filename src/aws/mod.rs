@@ -19,10 +19,8 @@ pub use eks::{amazon_linux_release, eks_support, newest_eks_version, oldest_stan
 pub use image::{AL2_BOOTSTRAP_SCRIPT, AMAZON_LINUX_GIB, BOTTLEROCKET_DATA_GIB, LAST_AL2_MINOR, OsFamily, UBUNTU_GIB};
 pub use image::{ami_type, architecture_of_image, is_ami, is_stock_ubuntu, os_of_parameter, relies_on_al2_bootstrap};
 pub use image::{lacks_nvidia_driver, os_of_image};
-pub use instance_types::{
-    Hypervisor, InstanceType, Lookup, architecture_of_type, instance_type, instance_types, siblings,
-};
-pub use instance_types::{is_kepler, is_nvidia};
+pub use instance_types::{Hypervisor, InstanceType, architecture_of_type, instance_type, instance_types, siblings};
+pub use instance_types::{is_instance_type, is_kepler, is_nvidia, nearest_instance_type};
 pub use prices::{PRICE_BASIS, on_demand_price};
 pub use tags::{CLUSTER_TAG, MOST_TAGS, fits_metadata, tag_key_fault, tag_value_fault};
 pub use volume::{ROOT_DEVICES, VolumeLimits, volume_limits, volume_types};

@@ -24,7 +24,7 @@ pub fn fits_metadata(key: &str) -> bool {
 }
 
 fn length_fault(text: &str, longest: usize) -> Option<String> {
-    let length = text.chars().count();
+    let length = if text.len() > longest { text.chars().count() } else { return None };
     (length > longest).then(|| format!("has {length} characters, and AWS allows {longest}"))
 }
 

@@ -1,6 +1,7 @@
 //! The sizes and speeds that EBS allows.
 
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use crate::table;
 
@@ -9,6 +10,7 @@ const LIMITS: &str = include_str!("../../rules/data/ebs-limits.tsv");
 /// The names that images give their root volume.
 pub const ROOT_DEVICES: [&str; 2] = ["/dev/xvda", "/dev/sda1"];
 
+#[derive(Clone)]
 pub struct VolumeLimits {
     pub size: RangeInclusive<i64>,
     /// `None` if the type does not take the setting.
@@ -26,7 +28,12 @@ pub fn volume_types() -> Vec<&'static str> {
 }
 
 pub fn volume_limits(kind: &str) -> Option<VolumeLimits> {
-    let [_, size, iops, per_gib, throughput, per_mib, boots] = table::rows(LIMITS).find(|row| row[0] == kind)?;
+    static ALL: LazyLock<Vec<(&str, Option<VolumeLimits>)>> =
+        LazyLock::new(|| table::rows(LIMITS).map(|row| (row[0], parse(row))).collect());
+    ALL.iter().find(|(own, _)| *own == kind)?.1.clone()
+}
+
+fn parse([kind, size, iops, per_gib, throughput, per_mib, boots]: [&str; 7]) -> Option<VolumeLimits> {
     let range = |text: &str| {
         let (least, most) = text.split_once("..")?;
         Some(least.parse().ok()?..=most.parse().ok()?)

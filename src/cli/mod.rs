@@ -63,7 +63,9 @@ fn dispatch(command: Command, sources: &Sources, output: &Output) -> Result<Verd
         Command::Explain { rule, catalogue } => catalogue::explain(&rule, &catalogue, sources, output)?,
         Command::Server { .. } => {
             output.progress.end();
-            let was_shut_down = crate::server::serve(sources.working_directory(), environment::inherited())?;
+            let (input, out) = (Box::new(std::io::stdin()), &mut std::io::stdout().lock());
+            let was_shut_down =
+                crate::server::serve(input, out, sources.working_directory(), environment::inherited())?;
             return Ok(if was_shut_down { Verdict::Pass } else { Verdict::Fail });
         }
         Command::Rules { prefix, format, catalogue } => {

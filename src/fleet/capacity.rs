@@ -4,9 +4,6 @@ use super::Member;
 use super::machine::Machine;
 use crate::group::Known;
 
-/// The region and date of the prices behind `monthly_usd`, for a sentence such as "estimated from ...".
-pub const PRICE_BASIS: &str = crate::aws::PRICE_BASIS;
-
 /// An end is `None` when it is not known, or when there is no limit.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Bounds {
@@ -31,7 +28,7 @@ impl Member {
             machines.push(Machine::default());
         }
         let bounds = |each: fn(&Machine) -> Option<f64>| {
-            let total = |nodes: Option<f64>, machine: &Machine| Some(to_hundredths(nodes? * each(machine)?));
+            let total = |nodes: Option<f64>, machine: &Machine| Some(hundredths(nodes? * each(machine)?));
             Bounds {
                 min: extreme(machines.iter().map(|machine| total(count(&self.min), machine)), f64::min),
                 max: extreme(machines.iter().map(|machine| total(self.most_nodes(machine), machine)), f64::max),
@@ -72,7 +69,7 @@ fn extreme(figures: impl Iterator<Item = Option<f64>>, pick: fn(f64, f64) -> f64
     figures.reduce(|one, other| Some(pick(one?, other?)))?
 }
 
-fn to_hundredths(figure: f64) -> f64 {
+pub fn hundredths(figure: f64) -> f64 {
     (figure * 100.0).round() / 100.0
 }
 

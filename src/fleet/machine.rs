@@ -1,8 +1,7 @@
 //! The size and price of one machine.
 
 use super::Cloud;
-use crate::aws::{self, Lookup};
-use crate::table;
+use crate::{aws, table};
 
 const GCE_TYPES: &str = include_str!("../../rules/data/gce-machine-types.tsv");
 const HOURS_A_MONTH: f64 = 730.0;
@@ -28,7 +27,7 @@ impl Machine {
 }
 
 fn ec2_size(name: &str) -> Option<(f64, f64)> {
-    let Lookup::Known(facts) = aws::instance_type(name) else { return None };
+    let facts = aws::instance_type(name)?;
     Some((facts.vcpus.into(), f64::from(facts.memory_mib) / MIB_A_GIB))
 }
 

@@ -4,7 +4,7 @@ mod capacity;
 mod fields;
 mod machine;
 
-pub use capacity::{Bounds, Capacity, PRICE_BASIS};
+pub use capacity::{Bounds, Capacity, hundredths};
 use compact_str::CompactString;
 pub use machine::Machine;
 

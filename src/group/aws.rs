@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use super::user_data::BootFaults;
 use super::{Boot, Known, Pair, Setting, Text};
 use crate::aws::{Architecture, OsFamily};
 use crate::source::Span;
@@ -18,6 +19,8 @@ pub struct AwsGroup {
     pub user_data: Option<UserData>,
     /// What the user data says.
     pub boot: Boot,
+    /// Left at its default: the checks fill it in.
+    pub boot_faults: BootFaults,
     /// Of the instance metadata service.
     pub hop_limit: Known<i64>,
     /// The user chose the hop limit, and pods need a token, whose reply it limits.

@@ -5,8 +5,7 @@ mod checks;
 mod setting;
 mod user_data;
 
-pub use aws::{AwsGroup, Image, Tags, UserData, Volume};
-pub use aws::{Cni, GpuDriver, MetadataTags, SpotCap};
+pub use aws::{AwsGroup, Cni, GpuDriver, Image, MetadataTags, SpotCap, Tags, UserData, Volume};
 pub use checks::{pages, rules, volume_faults};
 pub use setting::{Known, Pair, Setting, Text};
 pub use user_data::{Boot, Form, Part};

@@ -8,7 +8,7 @@ mod taint;
 
 pub use autoscaler::{AUTOSCALER_TAGS, DISCOVERY_TAG, LABEL_TAG, TAINT_TAG, TEMPLATE_TAG};
 pub use label::{is_dns_name, label_key_fault, label_value_fault};
-pub use removed::{Removal, removed_gate, removed_kubelet_flag};
+pub use removed::{Removal, UNKNOWN_FLAGS, removed_gate, removed_kubelet_flag};
 pub use reserved::{eks_label_fault, kubelet_label_fault};
 pub use taint::{TAINT_EFFECTS, Taint, taint_effect_fault};
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use cel::{Context, Env, ExecutionError, Value, extensions};
 
 use super::meter;
-use crate::aws::{self, Lookup};
+use crate::aws;
 use crate::syntax::units::{self, Quantity};
 use crate::text::code;
 use crate::version::Version;
@@ -95,7 +95,7 @@ fn version(text: Arc<String>) -> Outcome {
 
 fn instance_type(name: Arc<String>) -> Outcome {
     // It may be newer than the table, or belong to another cloud.
-    let Lookup::Known(known) = aws::instance_type(&name) else {
+    let Some(known) = aws::instance_type(&name) else {
         return Err(ExecutionError::function_error("instanceType", UNKNOWN));
     };
     let facts: [Value; 8] = [

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::fleet::{Bounds, Capacity, Member, PRICE_BASIS};
+use crate::aws::PRICE_BASIS;
+use crate::finding::GroupId;
+use crate::fleet::{Bounds, Capacity, Member, hundredths};
 
 /// One of the four measures of a group.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,10 +76,6 @@ pub fn number(value: Option<f64>) -> Value {
     }
 }
 
-pub fn hundredths(value: f64) -> f64 {
-    (value * 100.0).round() / 100.0
-}
-
 fn with_commas(value: f64) -> String {
     let mut text = hundredths(value).to_string();
     let sign = usize::from(text.starts_with('-'));
@@ -87,6 +85,13 @@ fn with_commas(value: f64) -> String {
         text.insert(end, ',');
     }
     text
+}
+
+/// The dialect, the cluster's name and the environment, which together tell one cluster from another.
+pub type ClusterKey<'a> = (&'a str, &'a str, Option<&'a str>);
+
+pub fn cluster_key<'a>(dialect: &'a str, id: &'a GroupId) -> ClusterKey<'a> {
+    (dialect, &id.cluster, id.environment.as_deref())
 }
 
 pub fn is_spot(member: &Member) -> bool {

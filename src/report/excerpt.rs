@@ -1,10 +1,12 @@
-//! The source lines of one finding, made safe for miette and for a terminal.
+//! Draws the source lines of one finding, made safe for miette and for a terminal.
 //!
 //! Only labelled lines are shown, with their secrets masked. Long lines are clipped, because miette
 //! panics on a label far into one.
 
+use miette::{GraphicalReportHandler, GraphicalTheme};
 use miette::{LabeledSpan, MietteError, MietteSpanContents, SourceCode, SourceSpan, SpanContents};
 
+use super::Terminal;
 use crate::lint::{MASK, Secrets};
 use crate::source::{Sources, Span};
 use crate::text;
@@ -16,14 +18,14 @@ const AFTER: usize = 160;
 const MOST_LABELS: usize = 50;
 
 /// The labelled lines of one file, the first label's first.
-pub type Excerpt = Vec<Line>;
+type Excerpt = Vec<Line>;
 
 #[derive(Debug, thiserror::Error)]
 #[error("")]
-pub struct Line {
+struct Line {
     name: String,
     /// Counted from 0, as miette does.
-    pub number: usize,
+    number: usize,
     /// The column, from 0, of the first label.
     column: usize,
     /// The part of the file that is shown.
@@ -33,14 +35,14 @@ pub struct Line {
     labels: Vec<LabeledSpan>,
 }
 
-/// One for each file. The first label is the primary one.
-pub fn excerpts<'a>(
-    labels: impl IntoIterator<Item = (Span, Option<&'a str>)>,
-    secrets: &Secrets,
-    sources: &Sources,
-) -> Vec<Excerpt> {
+/// A box for each file. The first label is the primary one.
+pub fn draw(labels: &[(Span, Option<&str>)], secrets: &Secrets, sources: &Sources, terminal: Terminal) -> String {
+    excerpts(labels, secrets, sources).iter().flat_map(|it| joined(it, terminal)).map(|row| row + "\n").collect()
+}
+
+fn excerpts(labels: &[(Span, Option<&str>)], secrets: &Secrets, sources: &Sources) -> Vec<Excerpt> {
     let mut lines: Vec<Line> = Vec::new();
-    for (span, label) in text::distinct(labels.into_iter().take(MOST_LABELS)) {
+    for (span, label) in text::distinct(labels.iter().copied().take(MOST_LABELS)) {
         let start = Span { end: span.start, ..span };
         let index = lines.iter().position(|line| line.window.contains(start)).unwrap_or_else(|| {
             lines.push(Line::around(span, secrets, sources));
@@ -75,6 +77,41 @@ fn shown(part: Span, is_clipped: bool, secrets: &Secrets, sources: &Sources) -> 
     let visible =
         masked.chars().chain(sources.text(rest).chars()).map(|c| if c == '\t' { c } else { text::visible(c) });
     is_clipped.then_some('…').into_iter().chain(visible).collect()
+}
+
+/// The boxes of one file's lines as one box, under the first label's heading. `⋮` stands for the lines between.
+fn joined(excerpt: &Excerpt, terminal: Terminal) -> Vec<String> {
+    let digits = |line: &Line| (line.number + 1).to_string().len();
+    let gutter = excerpt.iter().map(digits).max().unwrap_or(0);
+    let (mut bodies, mut frame) = (Vec::new(), None);
+    for line in excerpt {
+        let rows: Vec<String> =
+            boxed(line, terminal).iter().map(|row| " ".repeat(gutter - digits(line)) + row).collect();
+        if let [top, body @ .., bottom] = &rows[..] {
+            frame.get_or_insert_with(|| (top.clone(), bottom.clone()));
+            bodies.push((line.number, body.to_vec()));
+        }
+    }
+    let Some((top, bottom)) = frame else { return Vec::new() };
+    bodies.sort_by_key(|&(number, _)| number);
+    let (mut rows, mut previous) = (vec![top], None);
+    for (number, body) in bodies {
+        if previous.replace(number).is_some_and(|previous| number > previous + 1) {
+            rows.push(format!(" {:gutter$} ⋮", ""));
+        }
+        rows.extend(body);
+    }
+    rows.push(bottom);
+    rows
+}
+
+/// miette's box, without the heading that it puts above it.
+fn boxed(line: &Line, terminal: Terminal) -> Vec<String> {
+    let theme = if terminal.colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let mut text = String::new();
+    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_links(false);
+    let _ = handler.render_report(&mut text, line);
+    text.lines().skip_while(|row| !row.contains('╭')).map(|row| row.trim_end().to_owned()).collect()
 }
 
 impl Line {

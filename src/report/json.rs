@@ -49,7 +49,11 @@ pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::R
             ignored: outcome.ignored,
         },
     };
-    serde_json::to_writer_pretty(&mut *out, &document)?;
+    print(&document, out)
+}
+
+pub fn print(document: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, document)?;
     writeln!(out)
 }
 

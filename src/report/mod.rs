@@ -58,26 +58,28 @@ pub fn findings(
 ) -> io::Result<()> {
     let repository = &Repository::new(sources, checkout);
     match format {
-        Format::Pretty => without_commands(out, |out| pretty::write(outcome, sources, terminal, out)),
-        Format::Concise => without_commands(out, |out| concise::write(outcome, sources, terminal, out)),
+        Format::Pretty => without_commands(out, &|out| pretty::write(outcome, sources, terminal, out)),
+        Format::Concise => without_commands(out, &|out| concise::write(outcome, sources, terminal, out)),
         Format::Json => json::write(outcome, sources, out),
         Format::Sarif => sarif::write(outcome, repository, out),
         Format::Github => github::annotations(outcome, repository, out),
         Format::GithubOutput => github::outputs(outcome, out),
-        Format::Markdown => without_commands(out, |out| markdown::write(outcome, repository, out)),
+        Format::Markdown => without_commands(out, &|out| markdown::write(outcome, repository, out)),
     }
 }
 
 /// A GitHub Actions runner obeys any line of a job's output that starts with `::` or holds `##[`.
-fn without_commands(out: &mut dyn Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+fn without_commands(out: &mut dyn Write, write: &dyn Fn(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut buffer = Vec::new();
     write(&mut buffer)?;
     out.write_all(disarmed(&String::from_utf8_lossy(&buffer)).as_bytes())
 }
 
 fn disarmed(text: &str) -> String {
-    let disarm = |line: &'_ str| {
-        if line.trim_start().starts_with("::") { line.replacen("::", r"\::", 1) } else { line.to_owned() }
-    };
-    text.split_inclusive('\n').map(disarm).collect::<String>().replace("##[", r"##\[")
+    let mut safe = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let rest = line.trim_start();
+        safe.extend([&line[..line.len() - rest.len()], if rest.starts_with("::") { "\\" } else { "" }, rest]);
+    }
+    safe.replace("##[", r"##\[")
 }

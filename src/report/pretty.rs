@@ -5,11 +5,9 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use miette::{GraphicalReportHandler, GraphicalTheme};
 
 use super::diagnostic::Location;
-use super::excerpt::{Excerpt, Line, excerpts};
-use super::{Terminal, summary, wrap};
+use super::{Terminal, excerpt, summary, wrap};
 use crate::finding::{Finding, Severity};
 use crate::lint::{Outcome, Secrets};
 use crate::source::{Fatal, Sources};
@@ -69,7 +67,7 @@ fn named(noun: &str, names: &[impl AsRef<str>]) -> Option<String> {
 pub fn fatal(fatal: &Fatal, sources: &Sources, terminal: Terminal) -> String {
     let mut text = heading(Severity::Error, "", &fatal.message, terminal);
     if let Some(span) = fatal.span {
-        text += &draw(&excerpts([(span, None)], &Secrets::in_file(span.file, sources), sources), terminal);
+        text += &excerpt::draw(&[(span, None)], &Secrets::in_file(span.file, sources), sources, terminal);
     }
     fatal.help.iter().for_each(|help| footer(&mut text, "help", help, terminal));
     super::disarmed(&text)
@@ -77,8 +75,9 @@ pub fn fatal(fatal: &Fatal, sources: &Sources, terminal: Terminal) -> String {
 
 pub fn render(finding: &Finding, secrets: &Secrets, sources: &Sources, terminal: Terminal) -> String {
     let related = finding.related.iter().map(|label| (label.span, Some(label.text.as_str())));
-    let excerpts = excerpts([(finding.span, finding.label.as_deref())].into_iter().chain(related), secrets, sources);
-    let mut text = heading(finding.severity, &finding.rule, &finding.message, terminal) + &draw(&excerpts, terminal);
+    let labels = Vec::from_iter([(finding.span, finding.label.as_deref())].into_iter().chain(related));
+    let mut text = heading(finding.severity, &finding.rule, &finding.message, terminal);
+    text += &excerpt::draw(&labels, secrets, sources, terminal);
     subject(finding).iter().for_each(|subject| footer(&mut text, "in", subject, terminal));
     finding.notes.iter().for_each(|note| footer(&mut text, "note", note, terminal));
     finding.help.iter().for_each(|help| footer(&mut text, "help", help, terminal));
@@ -104,49 +103,4 @@ fn footer(text: &mut String, title: &str, body: &str, terminal: Terminal) {
     });
     *text += &lines.collect::<Vec<_>>().join(&format!("\n{INDENT}"));
     text.push('\n');
-}
-
-/// Flags and addresses must survive being copied.
-pub fn wrapping(width: usize) -> textwrap::Options<'static> {
-    let options = textwrap::Options::new(width).break_words(false);
-    options.word_separator(textwrap::WordSeparator::AsciiSpace).word_splitter(textwrap::WordSplitter::NoHyphenation)
-}
-
-fn draw(excerpts: &[Excerpt], terminal: Terminal) -> String {
-    excerpts.iter().flat_map(|excerpt| joined(excerpt, terminal)).map(|row| row + "\n").collect()
-}
-
-/// The boxes of one file's lines as one box, under the first label's heading. `⋮` stands for the lines between.
-fn joined(excerpt: &Excerpt, terminal: Terminal) -> Vec<String> {
-    let digits = |line: &Line| (line.number + 1).to_string().len();
-    let gutter = excerpt.iter().map(digits).max().unwrap_or(0);
-    let (mut bodies, mut frame) = (Vec::new(), None);
-    for line in excerpt {
-        let rows: Vec<String> =
-            boxed(line, terminal).iter().map(|row| " ".repeat(gutter - digits(line)) + row).collect();
-        if let [top, body @ .., bottom] = &rows[..] {
-            frame.get_or_insert_with(|| (top.clone(), bottom.clone()));
-            bodies.push((line.number, body.to_vec()));
-        }
-    }
-    let Some((top, bottom)) = frame else { return Vec::new() };
-    bodies.sort_by_key(|&(number, _)| number);
-    let (mut rows, mut previous) = (vec![top], None);
-    for (number, body) in bodies {
-        if previous.replace(number).is_some_and(|previous| number > previous + 1) {
-            rows.push(format!(" {:gutter$} ⋮", ""));
-        }
-        rows.extend(body);
-    }
-    rows.push(bottom);
-    rows
-}
-
-/// miette's box, without the heading that it puts above it.
-fn boxed(line: &Line, terminal: Terminal) -> Vec<String> {
-    let theme = if terminal.colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let mut text = String::new();
-    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_links(false);
-    let _ = handler.render_report(&mut text, line);
-    text.lines().skip_while(|row| !row.contains('╭')).map(|row| row.trim_end().to_owned()).collect()
 }

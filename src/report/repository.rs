@@ -1,19 +1,23 @@
 //! Places as a code host sees them: from the top of its checkout, and in today's files only.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::diagnostic::Location;
-use crate::source::{Origin, Sources, Span, paths};
+use crate::source::{FileId, Origin, Sources, Span, paths};
 
 pub struct Repository<'a> {
     pub sources: &'a Sources,
     top: PathBuf,
+    /// Finding a name asks the file system, and a file may have many findings.
+    names: RefCell<HashMap<FileId, String>>,
 }
 
 impl<'a> Repository<'a> {
     /// Without a `checkout`, the top is the working directory.
     pub fn new(sources: &'a Sources, checkout: Option<&Path>) -> Self {
-        Self { sources, top: checkout.unwrap_or(sources.working_directory()).to_owned() }
+        Self { sources, top: checkout.unwrap_or(sources.working_directory()).to_owned(), names: RefCell::default() }
     }
 
     /// GitHub shows nothing on a symbolic link, so one that stays in the checkout is followed.
@@ -23,7 +27,7 @@ impl<'a> Repository<'a> {
     }
 
     pub fn file(&self, span: Span) -> String {
-        self.name(&self.sources[span.file].path)
+        self.names.borrow_mut().entry(span.file).or_insert_with(|| self.name(&self.sources[span.file].path)).clone()
     }
 
     /// `None` for text in the base, whose line numbers mean nothing today.

@@ -85,8 +85,8 @@ pub fn statistics(outcome: &Outcome, sources: &Sources, terminal: Terminal, out:
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|&(_, count)| Reverse(count));
     let width = counts.first().map_or(0, |(_, count)| count.to_string().len());
-    without_commands(out, |out| {
-        for ((Reverse(severity), rule), count) in counts {
+    without_commands(out, &|out| {
+        for ((Reverse(severity), rule), count) in &counts {
             writeln!(out, "{count:width$}  {severity:7}  {}", inert(rule))?;
         }
         summary::write(outcome, sources, terminal, out)

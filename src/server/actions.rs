@@ -1,6 +1,5 @@
 //! Code actions: a finding's fix, and the comments that accept or ignore it.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::diagnostics;
@@ -11,9 +10,9 @@ use crate::text;
 
 pub const KIND: &str = "quickfix";
 
-pub fn at(view: &View, params: &Value) -> Option<Value> {
-    let asked = Range::deserialize(&params["range"]).ok()?;
-    let is_wanted = params["context"]["only"].as_array().is_none_or(|kinds| kinds.iter().any(|kind| kind == KIND));
+/// `only` lists the kinds of action that the editor wants, if it does not want all.
+pub fn at(view: &View, asked: Range, only: &Value) -> Value {
+    let is_wanted = only.as_array().is_none_or(|kinds| kinds.iter().any(|kind| kind == KIND));
     let (editor, sources) = (view.editor, &view.checked.sources);
     let mut actions = Vec::new();
     for finding in view.checked.outcome.findings.iter().filter(|_| is_wanted) {
@@ -40,7 +39,7 @@ pub fn at(view: &View, params: &Value) -> Option<Value> {
             offer(title, editor.uri(&view.file.path), vec![edit], false);
         }
     }
-    Some(actions.into())
+    actions.into()
 }
 
 /// The action's title and the comment's words. A loss of nodes is accepted, since an ignore would hide the next one too.

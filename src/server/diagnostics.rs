@@ -29,6 +29,9 @@ pub fn of_all<'a>(projects: impl Iterator<Item = &'a Project>, editor: &Editor) 
             by_uri.entry(uri).or_default().push(diagnostic);
         }
     }
+    for (uri, reason) in &editor.refusals {
+        by_uri.entry(uri.clone()).or_default().push(notice(Range::default(), Severity::Advice, reason));
+    }
     by_uri
 }
 
@@ -45,14 +48,9 @@ pub fn of(finding: &Finding, sources: &Sources, editor: &Editor) -> Value {
     }
     lines.extend(finding.notes.iter().map(|note| format!("note: {note}")));
     lines.extend(finding.help.iter().map(|help| format!("help: {help}")));
-    let severity = match finding.severity {
-        Severity::Error => 1,
-        Severity::Warning => 2,
-        Severity::Advice => 3,
-    };
     json!({
         "range": editor.range(finding.span, sources),
-        "severity": severity,
+        "severity": level(finding.severity),
         "code": finding.rule,
         "source": "iglint",
         "message": lines.join("\n"),
@@ -66,6 +64,18 @@ fn of_failure(failure: &Failure, project: &Project, editor: &Editor) -> Vec<(Str
     let cause = failure.fatal.span.zip(failure.sources.as_deref());
     let mut places: BTreeMap<_, _> = project.open.keys().map(|path| (editor.uri(path), Range::default())).collect();
     places.extend(cause.map(|(span, sources)| (editor.uri(&sources[span.file].path), editor.range(span, sources))));
-    let diagnostic = |range: Range| json!({"range": range, "severity": 1, "source": "iglint", "message": message});
-    places.into_iter().map(|(uri, range)| (uri, diagnostic(range))).collect()
+    places.into_iter().map(|(uri, range)| (uri, notice(range, Severity::Error, &message))).collect()
+}
+
+/// A diagnostic that no rule gives.
+fn notice(range: Range, severity: Severity, message: &str) -> Value {
+    json!({"range": range, "severity": level(severity), "source": "iglint", "message": message})
+}
+
+fn level(severity: Severity) -> u8 {
+    match severity {
+        Severity::Error => 1,
+        Severity::Warning => 2,
+        Severity::Advice => 3,
+    }
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::positions::{Encoding, Range};
 use crate::config;
-use crate::source::{Origin, SourceFile, Sources, Span, paths};
+use crate::source::{MAX_FILE_BYTES, Origin, SourceFile, Sources, Span, paths};
 use crate::workspace::{Checked, paths::absolute};
 
 const ESCAPED: &AsciiSet =
@@ -18,6 +18,7 @@ const ESCAPED: &AsciiSet =
 /// The text of open files, by path.
 pub type Buffers = BTreeMap<PathBuf, Arc<SourceFile>>;
 
+#[derive(Default)]
 pub struct Editor {
     pub encoding: Encoding,
     pub can_watch: bool,
@@ -25,6 +26,9 @@ pub struct Editor {
     /// From each folder's real path to the editor's, which may lead through a link.
     folders: BTreeMap<PathBuf, PathBuf>,
     pub documents: BTreeMap<PathBuf, Document>,
+    /// Why each of the other open files is not checked, by URI.
+    pub refusals: BTreeMap<String, String>,
+    pub has_new_refusals: bool,
 }
 
 pub struct Document {
@@ -41,8 +45,7 @@ impl Editor {
             encoding: Encoding::choose(&capabilities["general"]["positionEncodings"]),
             can_watch: workspace["didChangeWatchedFiles"]["dynamicRegistration"] == true,
             can_refresh_hints: workspace["inlayHint"]["refreshSupport"] == true,
-            folders: BTreeMap::new(),
-            documents: BTreeMap::new(),
+            ..Self::default()
         };
         editor.change_folders(&params["workspaceFolders"], &Value::Null);
         if editor.folders.is_empty() {
@@ -65,29 +68,41 @@ impl Editor {
 
     /// `None` for a buffer that stands for no file.
     pub fn write(&mut self, document: &Value, text: &Value) -> Option<()> {
-        let uri = document["uri"].as_str()?;
+        let (uri, text) = (document["uri"].as_str()?, text.as_str()?);
         let path = self.document(uri).map(|(path, _)| path.clone()).or_else(|| Some(real(&path_of(uri)?)))?;
-        let file = Arc::new(SourceFile::new(path.clone(), text.as_str()?.into()));
-        self.documents.insert(path, Document { uri: uri.to_owned(), version: document["version"].as_i64(), file });
+        self.close(document);
+        if let Some(reason) = refusal(&path, text) {
+            self.refusals.insert(uri.to_owned(), format!("iglint does not check `{}`: {reason}", path.display()));
+            self.has_new_refusals = true;
+        } else {
+            let (file, version) = (Arc::new(SourceFile::new(path.clone(), text.into())), document["version"].as_i64());
+            self.documents.insert(path, Document { uri: uri.to_owned(), version, file });
+        }
         Some(())
     }
 
     pub fn close(&mut self, document: &Value) -> Option<()> {
-        let path = self.document(document["uri"].as_str()?)?.0.clone();
-        self.documents.remove(&path).map(drop)
+        let uri = document["uri"].as_str()?;
+        self.has_new_refusals |= self.refusals.remove(uri).is_some();
+        self.documents.retain(|_, document| document.uri != uri);
+        Some(())
     }
 
     pub fn document(&self, uri: &str) -> Option<(&PathBuf, &Document)> {
         self.documents.iter().find(|(_, document)| document.uri == uri)
     }
 
-    /// The open files by what is checked for them: the nearest directory with a config inside their folder, or else
-    /// that folder. A file outside every folder is its own root.
+    /// The open files by what is checked for them: the nearest directory inside their folder that has a config or is
+    /// the top of a repository, or else that folder. A file outside every folder is its own root.
     pub fn roots(&self) -> BTreeMap<PathBuf, Buffers> {
         let mut roots = BTreeMap::<PathBuf, Buffers>::new();
         for (path, document) in &self.documents {
             let is_inside = self.folders.keys().any(|folder| path.starts_with(folder));
-            let is_root = |above: &&Path| self.folders.contains_key(*above) || above.join(config::FILE_NAME).is_file();
+            let is_root = |above: &&Path| {
+                self.folders.contains_key(*above)
+                    || above.join(config::FILE_NAME).is_file()
+                    || above.join(".git").exists()
+            };
             let root = path.ancestors().find(is_root).filter(|_| is_inside).unwrap_or(path);
             roots.entry(root.to_owned()).or_default().insert(path.clone(), document.file.clone());
         }
@@ -117,11 +132,7 @@ pub struct View<'a> {
     pub file: &'a SourceFile,
 }
 
-impl<'a> View<'a> {
-    pub fn new(editor: &'a Editor, checked: &'a Checked, path: &Path) -> Option<Self> {
-        Some(Self { editor, checked, file: &editor.documents.get(path)?.file })
-    }
-
+impl View<'_> {
     /// `None` for a place in another file.
     pub fn range(&self, span: Span) -> Option<Range> {
         let sources = &self.checked.sources;
@@ -130,6 +141,14 @@ impl<'a> View<'a> {
 
     pub fn is_current(&self, span: Span) -> bool {
         self.checked.sources[span.file].origin == Origin::Current
+    }
+}
+
+/// Checking a directory as a file of its own would walk all that is below it.
+fn refusal(path: &Path, text: &str) -> Option<String> {
+    match text.len() as u64 > MAX_FILE_BYTES {
+        true => Some(format!("it is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)),
+        false => path.is_dir().then(|| "it is a directory".to_owned()),
     }
 }
 
@@ -144,4 +163,15 @@ fn path_of(uri: &str) -> Option<PathBuf> {
 /// The path as a check spells it.
 fn real(path: &Path) -> PathBuf {
     absolute(path, &Sources::new(path))
+}
+
+#[test]
+#[cfg(unix)]
+fn only_a_local_file_has_a_path() {
+    for uri in ["file:///a%20b", "file://localhost/a%20b", "file:/a b"] {
+        assert_eq!(path_of(uri), Some("/a b".into()), "{uri}");
+    }
+    for uri in ["", "untitled:1", "git:/a", "file://host/a", "file:a", "file:///%ff"] {
+        assert_eq!(path_of(uri), None, "{uri}");
+    }
 }

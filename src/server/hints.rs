@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::editor::View;
@@ -14,8 +13,7 @@ use crate::text;
 
 type Groups<'a> = BTreeMap<&'a GroupId, &'a Impact>;
 
-pub fn within(view: &View, params: &Value) -> Option<Value> {
-    let asked = Range::deserialize(&params["range"]).ok()?;
+pub fn within(view: &View, asked: Range) -> Value {
     let mut lines = BTreeMap::<u32, BTreeMap<Reverse<Effect>, Groups>>::new();
     for impact in &view.checked.outcome.impacts {
         for cause in impact.causes.iter().filter(|cause| view.is_current(cause.span)) {
@@ -35,7 +33,7 @@ pub fn within(view: &View, params: &Value) -> Option<Value> {
         let position = view.editor.encoding.position(view.file, view.file.line_range(line as usize + 1).end);
         json!({"position": position, "label": label.join("; "), "paddingLeft": true})
     });
-    Some(hints.collect())
+    hints.collect()
 }
 
 /// "replaces between 3 and 9 nodes in prod".

@@ -1,16 +1,15 @@
 //! What is under the pointer: an instance type's size and price, and the page of each rule that reports or is named there.
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::editor::View;
 use super::positions::Position;
+use crate::aws::PRICE_BASIS;
 use crate::finding::current_id;
-use crate::fleet::{Cloud, Machine, PRICE_BASIS};
+use crate::fleet::{Cloud, Machine, hundredths};
 use crate::text;
 
-pub fn at(view: &View, params: &Value) -> Option<Value> {
-    let position = Position::deserialize(&params["position"]).ok()?;
+pub fn at(view: &View, position: Position) -> Option<Value> {
     let word = word_at(&view.file.text, view.editor.encoding.offset(view.file, position));
     let outcome = &view.checked.outcome;
     let here = outcome
@@ -32,7 +31,7 @@ fn word_at(text: &str, offset: usize) -> &str {
 fn machine(name: &str) -> Option<String> {
     let machine = [Cloud::Aws, Cloud::Google].map(|cloud| Machine::of(cloud, name));
     let Machine { vcpus, memory_gib, monthly_usd } = machine.into_iter().find(|it| it.vcpus.is_some())?;
-    let (vcpus, memory) = (vcpus?, (memory_gib? * 100.0).round() / 100.0);
+    let (vcpus, memory) = (vcpus?, hundredths(memory_gib?));
     let price =
         monthly_usd.map(|usd| format!("\n\nAbout ${usd:.2} a month for one node, estimated from {PRICE_BASIS}."));
     let plural = if vcpus == 1.0 { "" } else { "s" };

@@ -25,9 +25,10 @@ impl Range {
 }
 
 /// The unit of a column.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Encoding {
     Utf8,
+    #[default]
     Utf16,
     Utf32,
 }
@@ -36,7 +37,7 @@ impl Encoding {
     /// The editor's favourite. One that offers none counts in UTF-16.
     pub fn choose(offered: &Value) -> Self {
         let named = |name: &Value| [Self::Utf8, Self::Utf16, Self::Utf32].into_iter().find(|it| *name == it.name());
-        offered.as_array().into_iter().flatten().find_map(named).unwrap_or(Self::Utf16)
+        offered.as_array().into_iter().flatten().find_map(named).unwrap_or_default()
     }
 
     pub fn name(self) -> &'static str {
@@ -56,9 +57,12 @@ impl Encoding {
     }
 
     pub fn position(self, file: &SourceFile, offset: usize) -> Position {
-        let line = file.line_of(offset as u32);
+        let crate::source::Position { line, column } = file.position(offset as u32);
         let before = file.text.get(file.line_range(line).start..offset).unwrap_or_default();
-        Position { line: line as u32 - 1, character: before.chars().map(|c| self.width(c)).sum() }
+        // A file on one long line may have many findings, so ASCII is not counted again for each.
+        let is_ascii = before.len() == column - 1;
+        let character = if is_ascii { before.len() as u32 } else { before.chars().map(|c| self.width(c)).sum() };
+        Position { line: line as u32 - 1, character }
     }
 
     pub fn range(self, file: &SourceFile, bytes: std::ops::Range<usize>) -> Range {

@@ -2,6 +2,19 @@
 
 use crate::source::{Sources, Span, Unchecked};
 
+/// A part of a parser's message, and what to do about it. The first that matches counts.
+const REMEDIES: [(&str, &str); 9] = [
+    ("UTF-8", "save the file as UTF-8"),
+    ("merge conflict", "keep one side of the conflict, and remove the lines that mark it"),
+    ("only in JSON", "write the character itself"),
+    ("needs quotes", "put the value in quotes"),
+    ("anchor's name", "rename the anchor, and each alias of it"),
+    ("only spaces", "replace the tab with spaces, or remove it"),
+    ("JSON", "quote every key and string and drop comments and trailing commas, or write block YAML"),
+    ("anchor", "define the anchor above, in the same document: anchors do not cross a `---`"),
+    ("quoted twice", "remove the outer quotes, since the template prints its own"),
+];
+
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
     pub message: String,
@@ -27,24 +40,8 @@ impl SyntaxError {
 
     pub fn remedy(&self, sources: &Sources) -> &'static str {
         let line = sources.text(sources.line(self.span));
-        if self.message.contains("UTF-8") {
-            "save the file as UTF-8"
-        } else if self.message.contains("merge conflict") {
-            "keep one side of the conflict, and remove the lines that mark it"
-        } else if self.message.contains("only in JSON") {
-            "write the character itself"
-        } else if self.message.contains("needs quotes") {
-            "put the value in quotes"
-        } else if self.message.contains("anchor's name") {
-            "rename the anchor, and each alias of it"
-        } else if self.message.contains("only spaces") {
-            "replace the tab with spaces, or remove it"
-        } else if self.message.contains("JSON") {
-            "quote every key and string and drop comments and trailing commas, or write block YAML"
-        } else if self.message.contains("anchor") {
-            "define the anchor above, in the same document: anchors do not cross a `---`"
-        } else if self.message.contains("quoted twice") {
-            "remove the outer quotes, since the template prints its own"
+        if let Some((_, remedy)) = REMEDIES.iter().find(|(part, _)| self.message.contains(part)) {
+            remedy
         } else if line.trim_start_matches(' ').starts_with('\t') {
             "indent with spaces, not tabs"
         } else if line.contains("\"\"") {

@@ -3,6 +3,7 @@
 //! It reads the text, not a tree, since a file that does not parse still holds its secrets. One reading serves YAML,
 //! JSON and HCL, which all write a value after its key and a `:` or `=`.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::Path;
 
@@ -74,8 +75,10 @@ impl<'a> Scanner<'a> {
     /// The secret values, in order. `sensitive` names more keys that hold one.
     pub fn secrets(&self, sensitive: &[String]) -> Vec<Range<usize>> {
         let (mut found, mut collection_end, mut done) = (Vec::new(), 0, 0);
+        // A large file repeats a few keys, and judging one takes an edit distance.
+        let mut harmless = HashSet::new();
         for (key, after) in self.keys() {
-            if key.start < done {
+            if key.start < done || key.start >= collection_end && harmless.contains(&self.text[key.clone()]) {
                 continue;
             }
             let name = text::fold(&self.text[key.clone()]);
@@ -84,6 +87,7 @@ impl<'a> Scanner<'a> {
                 || sensitive.iter().any(|known| *known == self.text[key.clone()])
                 || key.start < collection_end && !PLAIN.contains(&&*name);
             if !is_collection && !is_secret {
+                harmless.insert(&self.text[key]);
                 continue;
             }
             let mut value = self.value(key.start, after);

@@ -1,7 +1,7 @@
 //! `iglint server`, driven over the protocol.
 
 use std::collections::HashMap;
-use std::io::BufReader;
+use std::io::{BufReader, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
@@ -243,4 +243,50 @@ fn odd_input_is_survived_and_the_server_leaves_when_told() {
     editor.request("shutdown", Value::Null);
     editor.notify("exit", Value::Null);
     assert!(editor.server.wait().unwrap().success());
+}
+
+#[test]
+fn malformed_messages_are_refused_and_the_server_goes_on() {
+    let project = Project::new();
+    let mut editor = Editor::start(&project, json!({}));
+    editor.open("a.yaml", &faulty().0);
+    editor.server.stdin.as_mut().unwrap().write_all(b"Content-Length: 3\r\n\r\n{\"a").unwrap();
+    let shown = std::iter::repeat_with(|| editor.next()).find(|it| it["method"] == "window/showMessage").unwrap();
+    assert!(shown["params"]["message"].as_str().unwrap().contains("not valid JSON"), "{shown}");
+    let document = json!({"uri": editor.uri("a.yaml")});
+    for position in [json!(null), json!({"line": -1, "character": 0}), json!({"line": 1_u64 << 32, "character": 0})] {
+        let reply = editor.request("textDocument/hover", json!({"textDocument": document, "position": position}));
+        assert_eq!(reply["error"]["code"], -32602);
+    }
+    assert_eq!(editor.ask("codeAction", "a.yaml", u32::MAX as usize, u32::MAX as usize), json!([]));
+    let part = json!({"range": {}, "text": "a"});
+    editor.notify("textDocument/didChange", json!({"textDocument": document, "contentChanges": [part]}));
+    assert_eq!(editor.codes("a.yaml"), [PRICE]);
+}
+
+#[test]
+fn a_directory_or_a_huge_text_is_named_and_not_checked() {
+    let project = Project::with(&[("b/a.yaml", &faulty().0)]);
+    let mut editor = Editor::start(&project, json!({}));
+    for (name, text, reason) in [("b", "", "b`: it is a directory"), ("a.yaml", &" ".repeat((16 << 20) + 1), "16 MiB")]
+    {
+        editor.open(name, text);
+        assert!(editor.diagnostics(name)[0]["message"].as_str().unwrap().contains(reason));
+    }
+    assert_eq!(editor.shown.len(), 2);
+    editor.change("a.yaml", &faulty().0);
+    assert_eq!(editor.codes("a.yaml"), [PRICE]);
+}
+
+#[test]
+fn a_repository_inside_the_folder_is_checked_on_its_own() {
+    let project = Project::with(&[("shop/main.tf", GROUP)]);
+    for command in
+        [&["init"][..], &["add", "."], &["-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-ma"]]
+    {
+        project.git(&[&["-C", "shop"], command].concat());
+    }
+    let mut editor = Editor::start(&project, json!({}));
+    editor.open("shop/main.tf", &GROUP.replace("m6i.large", "m6i.xlarge"));
+    assert_eq!(editor.ask("inlayHint", "shop/main.tf", 5, 0).as_array().unwrap().len(), 1);
 }

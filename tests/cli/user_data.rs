@@ -131,3 +131,39 @@ resource "aws_launch_template" "a" { user_data = data.cloudinit_config.a.rendere
 "#;
     assert_finds("main.tf", text, "cluster's name");
 }
+
+#[test]
+fn text_past_a_limit_is_named_and_is_no_error() {
+    let aliases: String = (1..9).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9))).collect();
+    for (alias, data, reason) in [
+        ("al2023", format!("{HEAD}# {}", "hunter2 ".repeat(9000)), "64 KiB"),
+        ("al2023", format!("{HEAD}spec: {}{}", "[".repeat(500), "]".repeat(500)), "200"),
+        ("al2023", format!("{HEAD}a0: &a0 hunter2\n{aliases}"), "aliases"),
+        ("bottlerocket", format!("[settings]\na = {}{}", "[".repeat(5000), "]".repeat(5000)), "80 levels"),
+        ("bottlerocket", format!("[settings{}]", ".a".repeat(5000)), "80 levels"),
+    ] {
+        let project = Project::with(&[("a.yaml", &class(alias, &data))]);
+        let findings = project.findings(&["--no-base", "--select", "karpenter/user-data-malformed"]);
+        let [finding] = &findings[..] else { panic!("{reason}: {findings:?}") };
+        assert!(finding["file"] == "a.yaml" && finding["severity"] == "advice", "{finding}");
+        assert!(finding["message"].as_str().unwrap().contains(reason), "{finding}");
+    }
+}
+
+#[test]
+fn a_fault_that_repeats_is_reported_a_hundred_times() {
+    let keys: String = (0..300).map(|n| format!("key{n}: 1\n")).collect();
+    let project = Project::with(&[("a.yaml", &class("al2023", &format!("{HEAD}{keys}")))]);
+    assert_eq!(project.findings(&["--no-base", "--select", "karpenter/user-data-setting"]).len(), 100);
+}
+
+#[test]
+fn crlf_changes_nothing_and_encoded_or_nested_parts_are_passed_over() {
+    let part = format!("Content-Type: application/node.eks.aws\n\n{HEAD}spec: {{kublet: 1}}\n");
+    let nested = format!("Content-Type: multipart/mixed; boundary=C\n\n--C\n{part}--C--\n");
+    for (part, expected) in
+        [(&part, "`kublet`"), (&format!("Content-Transfer-Encoding: base64\n{part}"), ""), (&nested, "")]
+    {
+        assert_finds("a.yaml", &class("al2023", &format!("{MIME}\n--B\n{part}--B--")).replace('\n', "\r\n"), expected);
+    }
+}

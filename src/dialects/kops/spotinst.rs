@@ -17,7 +17,7 @@ pub enum Product {
 /// Only the feature flags decide. Without them, a sign of Spotinst makes Auto Scaling rules hold back.
 pub fn product(group: &Group, cx: &Context) -> Option<Product> {
     if !cx.tool.knows_feature_flags() {
-        return has_sign(group, cx).then_some(Product::Presumed);
+        return (group.has_spotinst_label || cx.cluster.has_spotinst_sign).then_some(Product::Presumed);
     }
     let is_on = |flag| cx.tool.feature_flag(flag) == Some(true);
     if !is_on("Spotinst") || (is_on("SpotinstHybrid") && !selector(group).is_some_and(is_true)) {
@@ -53,11 +53,4 @@ pub fn default_mark<'a>(group: &Group<'a>) -> Option<Field<'a>> {
 
 fn is_true(label: Field) -> bool {
     label.str().and_then(parse_bool) == Some(true)
-}
-
-fn has_sign(group: &Group, cx: &Context) -> bool {
-    let cloud_config = cx.cluster.spec.child("cloudConfig");
-    labels(group.labels()).next().is_some()
-        || ["spotinstProduct", "spotinstOrientation"].iter().any(|key| cloud_config.child(key).is_set())
-        || labels(cx.cluster.labels()).next().is_some()
 }

@@ -7,12 +7,14 @@ use crate::text::code;
 
 pub fn driver_missing(group: &NodeGroup, out: &mut Vec<Finding>) {
     let Some(aws) = group.aws.as_ref().filter(|aws| !aws.is_assumed && !aws.image.varies) else { return };
-    let Some(driver) = &aws.gpu_driver else { return };
+    let types = &group.machine_types;
+    let Some(driver) = aws.gpu_driver.as_ref().filter(|_| types.iter().any(|name| is_nvidia(&name.value))) else {
+        return;
+    };
     let mut scripts = aws.user_data.iter().flat_map(|data| &data.scripts);
     if scripts.any(|script| script.value.to_ascii_lowercase().contains("nvidia")) {
         return;
     }
-    let types = &group.machine_types;
     let (severity, remedy) = match driver.value {
         GpuDriver::Recent => return out.extend(types.iter().filter(|name| is_kepler(&name.value)).map(too_old)),
         GpuDriver::Absent { remedy } => (Severity::Warning, remedy),

@@ -1,7 +1,7 @@
 //! Instance types that do not exist, or that one image cannot boot.
 
 use super::report_late;
-use crate::aws::{Architecture, Lookup, architecture_of_type, instance_type, siblings};
+use crate::aws::{Architecture, architecture_of_type, is_instance_type, nearest_instance_type, siblings};
 use crate::finding::Finding;
 use crate::group::{Image, NodeGroup, Text};
 use crate::text::{code, list};
@@ -15,30 +15,27 @@ pub fn unknown(group: &NodeGroup, out: &mut Vec<Finding>) {
 /// An unknown family may just be new, so it is a warning.
 fn check_name(written: &Text, out: &mut Vec<Finding>) {
     let name = &*written.value;
-    let missing = || {
+    if is_instance_type(name) {
+        return;
+    }
+    let (is_list, has_family) = (name.contains(','), siblings(name).next().is_some());
+    let may_be_new = !has_family && is_well_formed(name);
+    let help = match (!is_list).then(|| nearest_instance_type(name)).flatten() {
+        Some(near) => format!("did you mean {}?", code(near)),
+        None if is_list => "write one type here; several need a list".to_owned(),
+        None if has_family => format!("use {}", list(siblings(name).map(code), "or")),
+        None if may_be_new => "compare it with `aws ec2 describe-instance-types`".to_owned(),
+        None => "write one type as `family.size` in lower case, such as `m7i.large`".to_owned(),
+    };
+    let finding = if may_be_new {
+        let message = format!("{} is not in any family of instance types that iglint knows", code(name));
+        Finding::warning(written.span, message)
+            .note("unless the family is newer than this release of iglint, AWS cannot launch it")
+    } else {
         Finding::error(written.span, format!("EC2 has no instance type {}", code(name)))
             .note("AWS cannot launch a node of this type")
     };
-    let (finding, nearest, otherwise) = match instance_type(name) {
-        Lookup::Known(_) | Lookup::NameOnly => return,
-        _ if name.contains(',') => (missing(), None, "write one type here; several need a list".to_owned()),
-        Lookup::UnknownSize { nearest } => {
-            (missing(), nearest, format!("use {}", list(siblings(name).map(code), "or")))
-        }
-        Lookup::UnknownFamily { nearest } if !is_well_formed(name) => {
-            (missing(), nearest, "write one type as `family.size` in lower case, such as `m7i.large`".to_owned())
-        }
-        Lookup::UnknownFamily { nearest } => (
-            Finding::warning(
-                written.span,
-                format!("{} is not in any family of instance types that iglint knows", code(name)),
-            )
-            .note("unless the family is newer than this release of iglint, AWS cannot launch it"),
-            nearest,
-            "compare it with `aws ec2 describe-instance-types`".to_owned(),
-        ),
-    };
-    out.push(finding.help(nearest.map_or(otherwise, |near| format!("did you mean {}?", code(near)))));
+    out.push(finding.help(help));
 }
 
 fn is_well_formed(name: &str) -> bool {
@@ -54,12 +51,13 @@ pub fn architecture(group: &NodeGroup, out: &mut Vec<Finding>) {
 /// One finding if the types disagree with the image's architecture, or else with each other.
 fn mismatch(types: &[Text], image: &Image) -> Option<Finding> {
     let mut types = types.iter().filter_map(|name| Some((name, architecture_of_type(&name.value)?)));
-    let (other_span, other, expected) = match &image.architecture {
-        Some(image) => (image.span, "the image".to_owned(), image.value),
-        None => types.next().map(|(name, architecture)| (name.span, code(&name.value), architecture))?,
+    let (first, other_span, expected) = match &image.architecture {
+        Some(image) => (None, image.span, image.value),
+        None => types.next().map(|(name, architecture)| (Some(name), name.span, architecture))?,
     };
     let mut strays = types.filter(|(_, architecture)| *architecture != expected);
     let (name, found) = strays.next()?;
+    let other = first.map_or("the image".to_owned(), |first| code(&first.value));
     let finding = Finding::error(name.span, format!("{} is {found}, but {other} is {expected}", code(&name.value)))
         .related(other_span, format!("{other} is {expected}"))
         .note("all the nodes of a group boot the same image, and an image runs on only one CPU architecture");

@@ -15,6 +15,8 @@ mod volumes;
 
 pub use volumes::faults as volume_faults;
 
+use std::sync::LazyLock;
+
 use super::{NodeGroup, user_data};
 use crate::finding::{Finding, Page, group_page};
 
@@ -57,9 +59,14 @@ static RULES: &[(&[Page], Check)] = shared! {
 };
 
 /// What a dialect runs on each group that it describes.
-pub fn rules(dialect: &'static str) -> impl Iterator<Item = (&'static Page, Check)> {
-    let is_own = move |page: &&Page| page.id.starts_with(dialect);
-    RULES.iter().filter_map(move |&(pages, check)| Some((pages.iter().find(is_own)?, check)))
+pub fn rules(dialect: &str) -> impl Iterator<Item = (&'static Page, Check)> + use<> {
+    const DIALECTS: [&str; 4] = ["eksctl", "karpenter", "kops", "terraform"];
+    static LISTS: LazyLock<[Vec<(&Page, Check)>; 4]> = LazyLock::new(|| {
+        let all = || RULES.iter().flat_map(|&(pages, check)| pages.iter().map(move |page| (page, check)));
+        DIALECTS.map(|dialect| all().filter(|(page, _)| page.id.starts_with(dialect)).collect())
+    });
+    let own = DIALECTS.iter().position(|name| *name == dialect).map_or(&[][..], |index| &LISTS[index]);
+    own.iter().copied()
 }
 
 /// Those of every dialect.

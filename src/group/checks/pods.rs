@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::aws::{BOTTLEROCKET_DATA_GIB, Lookup, OsFamily, instance_type};
+use crate::aws::{BOTTLEROCKET_DATA_GIB, OsFamily, instance_type};
 use crate::finding::{Finding, Severity};
 use crate::group::{AwsGroup, Cni, NodeGroup, Setting};
 
@@ -16,10 +16,7 @@ pub fn above_addresses(group: &NodeGroup, out: &mut Vec<Finding>) {
         Cni::Other => return,
     };
     let Some(most) = aws.max_pods.get().cloned().or_else(|| limit_in_user_data(aws)) else { return };
-    let limits = group.machine_types.iter().filter_map(|name| match instance_type(&name.value) {
-        Lookup::Known(facts) => Some((name, facts.eni_pod_limit)),
-        _ => None,
-    });
+    let limits = group.machine_types.iter().filter_map(|name| Some((name, instance_type(&name.value)?.eni_pod_limit)));
     let smallest = limits.min_by_key(|(_, limit)| *limit);
     out.extend(smallest.filter(|(_, limit)| most.value > i64::from(*limit)).map(|(name, limit)| {
         Finding::new(severity, most.span, format!("`{}` has IP addresses for only {limit} pods", name.value))

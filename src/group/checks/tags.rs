@@ -8,10 +8,13 @@ const REFUSED: &str = "AWS refuses to create or tag the resource";
 
 pub fn invalid(group: &NodeGroup, out: &mut Vec<Finding>) {
     let Some(aws) = &group.aws else { return };
-    let of_items = aws.tags.iter().flat_map(|tags| &tags.items).flat_map(|tag| [of_key(tag), of_value(tag)]);
+    let mut report = |found: Option<Finding>| out.extend(found.map(|finding| finding.note(REFUSED)));
+    for tag in aws.tags.iter().flat_map(|tags| &tags.items) {
+        report(of_key(tag));
+        report(of_value(tag));
+    }
     // The resources of one group mostly share their tags.
-    let of_count = aws.tags.iter().max_by_key(|tags| tags.written + tags.added).and_then(too_many);
-    out.extend(of_items.flatten().chain(of_count).map(|finding| finding.note(REFUSED)));
+    report(aws.tags.iter().max_by_key(|tags| tags.written + tags.added).and_then(too_many));
 }
 
 fn of_key(tag: &Pair) -> Option<Finding> {

@@ -56,6 +56,9 @@ impl Reader<'_> {
             Err(error) => error,
         };
         let place = passage.at(error.span().map_or(0, |at| at.start.saturating_sub(prefix.len())));
+        if error.message().contains("recursion") {
+            return self.refuse(place, "its TOML is nested more than 80 levels deep");
+        }
         let (message, help) = if follows_template && Document::parse(&own).is_ok() {
             (
                 "this repeats a table or a key that the module has already written",

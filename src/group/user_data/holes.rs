@@ -8,7 +8,8 @@ use crate::source::HOLE;
 use crate::syntax::placeholder;
 
 static SUBSTITUTION: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"\{\{.*?\}\}|\{%.*?%\}|[$%]\{.*?\}|\$\(.*\)|`.*`|\$[\w@*]+|<[\w-]+>").expect("the pattern is valid")
+    Regex::new(r"\{\{.*?\}\}|\{%.*?%\}|[$%]\{.*?\}|\$\(.*\)|`.*`|(?-u:\$[\w@*]+|<[\w-]+>)")
+        .expect("the pattern is valid")
 });
 
 /// The text with a [`HOLE`] for each such run, and with its lines where they were.

@@ -1,5 +1,7 @@
 //! What user data hands to the kubelet: flags, feature gates, labels and taints.
 
+use std::fmt;
+
 use super::fields::name;
 use super::{Passage, Place, Reader, Topic};
 use crate::finding::Severity;
@@ -35,7 +37,7 @@ impl Reader<'_> {
             let (flag, value) = flag
                 .split_once('=')
                 .unwrap_or_else(|| (flag, words.next_if(|next| !next.starts_with('-')).unwrap_or_default()));
-            self.removed(kubernetes::removed_kubelet_flag(flag), &format!("the flag `--{flag}`"), place, worst);
+            self.removed(kubernetes::removed_kubelet_flag(flag), format_args!("the flag `--{flag}`"), place, worst);
             for item in unquoted(value).split(',').filter(|item| !item.is_empty()) {
                 match (flag, item.split_once('=')) {
                     ("feature-gates", Some((gate, _))) => self.gate(gate, place, worst),
@@ -66,10 +68,10 @@ impl Reader<'_> {
     }
 
     fn gate(&mut self, gate: &str, place: Place, worst: Severity) {
-        self.removed(kubernetes::removed_gate(gate), &format!("the feature gate `{gate}`"), place, worst);
+        self.removed(kubernetes::removed_gate(gate), format_args!("the feature gate `{gate}`"), place, worst);
     }
 
-    fn removed(&mut self, removal: Option<Removal>, what: &str, place: Place, worst: Severity) {
+    fn removed(&mut self, removal: Option<Removal>, what: fmt::Arguments, place: Place, worst: Severity) {
         let group = self.group;
         let written = group.kubernetes.as_ref().or(group.control_plane.as_ref());
         let version =

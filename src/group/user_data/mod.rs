@@ -9,7 +9,9 @@ mod mime;
 mod node_config;
 mod script;
 
-use super::{GroupKind, NodeGroup};
+use std::sync::OnceLock;
+
+use super::{AwsGroup, GroupKind, NodeGroup};
 use crate::aws::OsFamily;
 use crate::finding::{Finding, Severity};
 use crate::source::Span;
@@ -17,6 +19,8 @@ use crate::syntax::{Field, Node};
 
 /// Four times what EC2 takes, which leaves room for compression.
 const LONGEST_PART: usize = 65_536;
+/// For one group and rule. Aliases can repeat a fault very many times.
+const MOST_FINDINGS: usize = 100;
 
 /// What the user wrote of a group's user data.
 #[derive(Default)]
@@ -61,7 +65,7 @@ impl Part {
 }
 
 /// The rule that a fault belongs to.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Topic {
     Format,
     Setting,
@@ -69,36 +73,49 @@ enum Topic {
     Bootstrap,
 }
 
+/// What is wrong in a group's user data, by [`Topic`]. The first rule that asks reads it for all.
+#[derive(Default)]
+pub struct BootFaults(OnceLock<[Vec<Finding>; 4]>);
+
 pub fn malformed(group: &NodeGroup, out: &mut Vec<Finding>) {
-    read(group, Topic::Format, out);
+    report(group, Topic::Format, out);
 }
 
 pub fn setting(group: &NodeGroup, out: &mut Vec<Finding>) {
-    read(group, Topic::Setting, out);
+    report(group, Topic::Setting, out);
 }
 
 pub fn kubelet_argument(group: &NodeGroup, out: &mut Vec<Finding>) {
-    read(group, Topic::Kubelet, out);
+    report(group, Topic::Kubelet, out);
 }
 
 pub fn bootstrap_misused(group: &NodeGroup, out: &mut Vec<Finding>) {
-    read(group, Topic::Bootstrap, out);
+    report(group, Topic::Bootstrap, out);
 }
 
-fn read(group: &NodeGroup, topic: Topic, out: &mut Vec<Finding>) {
-    let Some(aws) = &group.aws else { return };
+fn report(group: &NodeGroup, topic: Topic, out: &mut Vec<Finding>) {
+    if let Some(aws) = group.aws.as_ref().filter(|aws| !aws.boot.parts.is_empty()) {
+        out.extend_from_slice(&aws.boot_faults.0.get_or_init(|| read(group, aws))[topic as usize]);
+    }
+}
+
+fn read(group: &NodeGroup, aws: &AwsGroup) -> [Vec<Finding>; 4] {
     let os = aws.image.os.as_ref().map(|os| os.value);
-    let mut reader = Reader { group, os, is_joined_by_tool: aws.boot.is_joined_by_tool, topic, out };
+    let mut reader = Reader { group, os, is_joined_by_tool: aws.boot.is_joined_by_tool, found: Default::default() };
     for part in &aws.boot.parts {
         match part {
             Part::KubeletConfig(node) => reader.kubelet_config(Field::new(node), None),
             Part::Settings(node) => reader.settings(Field::new(node), None),
-            Part::Text { text, .. } if text.len() > LONGEST_PART => {}
+            Part::Text { span, text, .. } if text.len() > LONGEST_PART => {
+                let reason = format!("it is larger than the limit of {} KiB", LONGEST_PART >> 10);
+                reader.refuse(Place { span: *span, line: None }, &reason);
+            }
             Part::Text { span, text, form } => {
                 reader.text(Passage { span: *span, text: &holes::marked(text), first_line: 1 }, form);
             }
         }
     }
+    reader.found
 }
 
 /// Lines of a part.
@@ -116,7 +133,7 @@ impl Passage<'_> {
     }
 
     fn at(self, offset: usize) -> Place {
-        self.line(self.text.bytes().take(offset).filter(|byte| *byte == b'\n').count())
+        self.line(memchr::memchr_iter(b'\n', &self.text.as_bytes()[..offset.min(self.text.len())]).count())
     }
 }
 
@@ -144,15 +161,24 @@ struct Reader<'a> {
     group: &'a NodeGroup,
     os: Option<OsFamily>,
     is_joined_by_tool: bool,
-    topic: Topic,
-    out: &'a mut Vec<Finding>,
+    found: [Vec<Finding>; 4],
 }
 
 impl Reader<'_> {
     fn report(&mut self, topic: Topic, finding: Finding) {
-        if topic == self.topic {
-            self.out.push(finding);
+        let found = &mut self.found[topic as usize];
+        if found.len() < MOST_FINDINGS {
+            found.push(finding);
         }
+    }
+
+    /// Says that text is past one of iglint's limits, since silence would pass for a clean check.
+    fn refuse(&mut self, place: Place, reason: &str) {
+        let finding = place
+            .finding(Severity::Advice, format!("this user data is not checked: {reason}"))
+            .note("it may well be valid")
+            .help("to have it checked, move what does not join the node into a file that the node fetches at boot");
+        self.report(Topic::Format, finding);
     }
 
     /// Whether Karpenter parses the user data, to merge it with its own.

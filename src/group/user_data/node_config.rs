@@ -25,9 +25,11 @@ impl Reader<'_> {
         let stream = yaml::parse(passage.span.file, text, 0..text.len());
         if let Some(error) = stream.error {
             // nodeadm reads only the first document.
-            if !error.is_limit && stream.documents.is_empty() && !passage.text.contains(HOLE) {
-                let finding = passage.at(error.span.range().start);
-                let finding = finding.finding(Severity::Error, "this `NodeConfig` is not valid YAML").note(UNDECODED);
+            let place = passage.at(error.span.range().start);
+            if error.is_limit {
+                self.refuse(place, &error.message);
+            } else if stream.documents.is_empty() && !passage.text.contains(HOLE) {
+                let finding = place.finding(Severity::Error, "this `NodeConfig` is not valid YAML").note(UNDECODED);
                 self.report(Topic::Format, finding.help("check the indentation and the quotes on that line"));
             }
             return;
@@ -47,11 +49,11 @@ impl Reader<'_> {
         }
         self.fields(root, KIND, Some(passage));
         self.kubelet_config(root.get("spec.kubelet.config"), Some(passage));
+        let keeps_taint = text.contains(UNREGISTERED);
         for item in root.get("spec.kubelet.flags").items() {
             let (Some(flags), place) = (item.str(), Place::of(item, Some(passage))) else { continue };
             self.flags(flags, place, Severity::Error);
-            let drops_taint =
-                flags.contains("--register-with-taints=") && !flags.contains(HOLE) && !text.contains(UNREGISTERED);
+            let drops_taint = flags.contains("--register-with-taints=") && !flags.contains(HOLE) && !keeps_taint;
             if drops_taint && self.is_merged_by_karpenter() {
                 let finding = place
                     .finding(Severity::Warning, "`--register-with-taints` replaces the taints that Karpenter sets")

@@ -36,9 +36,8 @@ impl Reader<'_> {
     pub(super) fn script(&mut self, passage: Passage) {
         let is_al2023 = self.os == Some(OsFamily::AmazonLinux2023);
         // A script that tests for a file may serve several systems.
-        let is_portable = ["-f ", "-e ", "nodeadm"].iter().any(|sign| {
-            passage.text.lines().any(|line| line.contains(sign) && (line.contains('[') || *sign == "nodeadm"))
-        });
+        let tests_file = |line: &str| line.contains('[') && (line.contains("-f ") || line.contains("-e "));
+        let is_portable = passage.text.contains("nodeadm") || passage.text.lines().any(tests_file);
         let mut commands = commands(passage.text);
         if is_al2023 {
             // `al2023-shell-bootstrap` covers the old script itself.

@@ -3,25 +3,20 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::finding::GroupId;
-use crate::fleet::{Bounds, Capacity, Member};
+use crate::fleet::{Bounds, Capacity, Member, hundredths};
 use crate::impact::{Effect, Impact};
 use crate::lint::Outcome;
-use crate::report::capacity::{Figure, estimate_note, hundredths, is_spot, machine_types};
+use crate::report::capacity::{ClusterKey, Figure, cluster_key, estimate_note, is_spot, machine_types};
 use crate::source::{Sources, Span};
 use crate::text::{self, code};
 
-type ClusterKey<'a> = (&'a str, &'a str, Option<&'a str>);
-type ByCluster<'a> = HashMap<ClusterKey<'a>, Vec<&'a Member>>;
+/// One revision's groups, by cluster and name. Under no name are also those that the other revision lacks and that no
+/// impact names: the other halves of renames.
+type Index<'a> = HashMap<(ClusterKey<'a>, Option<&'a str>), Vec<&'a Member>>;
 
-fn cluster_key<'a>(dialect: &'a str, id: &'a GroupId) -> ClusterKey<'a> {
-    (dialect, &id.cluster, id.environment.as_deref())
-}
-
-/// The groups of both revisions.
+/// The groups of both revisions, the base first.
 pub struct Fleets<'a> {
-    before: ByCluster<'a>,
-    after: ByCluster<'a>,
-    edited: HashSet<&'a GroupId>,
+    sides: [Index<'a>; 2],
     sources: &'a Sources,
 }
 
@@ -50,36 +45,40 @@ impl<'a> Side<'a> {
 
 impl<'a> Fleets<'a> {
     pub fn new(outcome: &'a Outcome, sources: &'a Sources) -> Self {
-        let by_cluster = |members: &'a [Member]| {
-            let mut clusters = ByCluster::new();
-            for member in members {
-                clusters.entry(cluster_key(member.dialect, &member.id)).or_default().push(member);
+        let revisions = [&outcome.base_members, &outcome.members];
+        let key = |dialect: &'a str, id: &'a GroupId| (cluster_key(dialect, id), Some(&*id.name));
+        let mut sides = revisions.map(|members| {
+            let mut side = Index::new();
+            members.iter().for_each(|member| side.entry(key(member.dialect, &member.id)).or_default().push(member));
+            side
+        });
+        let edited: HashSet<&GroupId> = outcome.impacts.iter().map(|impact| &impact.id).collect();
+        for (own, other) in [(0, 1), (1, 0)] {
+            for member in revisions[own].iter().filter(|member| !edited.contains(&member.id)) {
+                let (cluster, name) = key(member.dialect, &member.id);
+                if !sides[other].contains_key(&(cluster, name)) {
+                    sides[own].entry((cluster, None)).or_default().push(member);
+                }
             }
-            clusters
-        };
-        let edited = outcome.impacts.iter().map(|impact| &impact.id).collect();
-        Self { before: by_cluster(&outcome.base_members), after: by_cluster(&outcome.members), edited, sources }
+        }
+        Self { sides, sources }
     }
 
     /// The group before and after the edit.
     pub fn sides(&self, impact: &'a Impact) -> [Side<'a>; 2] {
-        let key = cluster_key(impact.dialect, &impact.id);
-        let [before, after] = [&self.before, &self.after].map(|side| side.get(&key).map_or(&[][..], Vec::as_slice));
-        [(before, after, Effect::Create), (after, before, Effect::Destroy)].map(|(own, other, absent)| {
+        [(0, Effect::Create), (1, Effect::Destroy)].map(|(side, absent)| {
             match impact.effect == absent || impact.id.name == GroupId::WHOLE_CLUSTER {
                 true => Side::Absent,
-                false => self.find(impact, own, other).map_or(Side::Unknown, Side::Is),
+                false => self.find(impact, &self.sides[side]).map_or(Side::Unknown, Side::Is),
             }
         })
     }
 
-    fn find(&self, impact: &Impact, own: &[&'a Member], other: &[&Member]) -> Option<&'a Member> {
-        let mut found: Vec<&Member> = own.iter().copied().filter(|member| member.id == impact.id).collect();
-        if found.is_empty() && impact.effect == Effect::Replace {
-            // A group that the edit renames has another name on this side.
-            let is_unpaired = |id: &GroupId| !self.edited.contains(id) && other.iter().all(|twin| twin.id != *id);
-            found.extend(own.iter().filter(|member| is_unpaired(&member.id)));
-        }
+    fn find(&self, impact: &'a Impact, side: &Index<'a>) -> Option<&'a Member> {
+        let cluster = cluster_key(impact.dialect, &impact.id);
+        // A group that the edit renames has another name on one side.
+        let renamed = || side.get(&(cluster, None)).filter(|_| impact.effect == Effect::Replace);
+        let mut found = side.get(&(cluster, Some(&*impact.id.name))).or_else(renamed)?.clone();
         // Two directories may use the same names. The nearest definition is meant, and a tie is not guessed.
         let path = |span: Span| &self.sources[self.sources.origin(span).file].path;
         if found.len() > 1 {
@@ -135,10 +134,8 @@ impl<'a> Shift<'a> {
     }
 
     fn line(&self) -> String {
-        let (deltas, size) = match !moves(&self.at_max) && moves(&self.at_min) {
-            true => (&self.at_min, "minimum"),
-            false => (&self.at_max, "maximum"),
-        };
+        let (deltas, size) =
+            if is_at_min(&self.at_min, &self.at_max) { (&self.at_min, "minimum") } else { (&self.at_max, "maximum") };
         let mut clauses = Vec::from_iter(describe(deltas, size, self.is_spot));
         let unknown = Figure::ALL.into_iter().filter(|&figure| deltas[figure as usize].is_none()).map(Figure::noun);
         if deltas.contains(&None) {
@@ -157,7 +154,7 @@ fn total(shifts: &[Shift]) -> String {
         Figure::ALL.map(|figure| known(figure).reduce(|a, b| a + b).map(hundredths))
     };
     let (at_min, at_max) = (sum(|shift| shift.at_min), sum(|shift| shift.at_max));
-    let is_min = !moves(&at_max) && moves(&at_min);
+    let is_min = is_at_min(&at_min, &at_max);
     let (deltas, size) = if is_min { (at_min, "minimum") } else { (at_max, "maximum") };
     let Some(known) = describe(&deltas, size, shifts.iter().any(|shift| shift.is_spot)) else {
         return "the cluster in total: the change is not known".to_owned();
@@ -172,8 +169,10 @@ fn total(shifts: &[Shift]) -> String {
     }
 }
 
-fn moves(deltas: &Deltas) -> bool {
-    deltas.iter().flatten().any(|delta| *delta != 0.0)
+/// A change is told at maximum size, unless only the minimum moves.
+fn is_at_min(at_min: &Deltas, at_max: &Deltas) -> bool {
+    let moves = |deltas: &Deltas| deltas.iter().flatten().any(|delta| *delta != 0.0);
+    moves(at_min) && !moves(at_max)
 }
 
 /// "+64 vCPU, +256 GiB, about +$2,200 a month at maximum size". `None` if no figure is known.

@@ -8,7 +8,7 @@ use super::capacity::Fleets;
 use crate::impact::{Cause, Effect, Impact, Nodes, Shown};
 use crate::lint::Outcome;
 use crate::report::capacity::Figures;
-use crate::report::json::{FORMAT_VERSION, UncheckedFile, unchecked_files};
+use crate::report::json::{FORMAT_VERSION, UncheckedFile, print, unchecked_files};
 use crate::source::{Origin, Sources};
 
 #[derive(Serialize)]
@@ -69,7 +69,7 @@ struct GroupCause<'a> {
 pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let document = Document {
         version: FORMAT_VERSION,
-        groups: groups(&outcome.impacts, outcome, sources),
+        groups: groups(&outcome.impacts, &Fleets::new(outcome, sources), outcome, sources),
         unchecked: unchecked_files(&outcome.unchecked, sources),
         summary: Summary {
             groups: outcome.groups,
@@ -77,13 +77,11 @@ pub fn write(outcome: &Outcome, sources: &Sources, out: &mut dyn Write) -> io::R
             text: super::sentence(outcome),
         },
     };
-    serde_json::to_writer_pretty(&mut *out, &document)?;
-    writeln!(out)
+    print(&document, out)
 }
 
-pub fn groups<'a>(impacts: &'a [Impact], outcome: &'a Outcome, sources: &'a Sources) -> Vec<Group<'a>> {
-    let fleets = Fleets::new(outcome, sources);
-    impacts.iter().map(|impact| group(impact, &fleets, outcome, sources)).collect()
+pub fn groups<'a>(impacts: &'a [Impact], fleets: &Fleets<'a>, outcome: &Outcome, sources: &Sources) -> Vec<Group<'a>> {
+    impacts.iter().map(|impact| group(impact, fleets, outcome, sources)).collect()
 }
 
 fn group<'a>(impact: &'a Impact, fleets: &Fleets<'a>, outcome: &Outcome, sources: &Sources) -> Group<'a> {

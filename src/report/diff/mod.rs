@@ -1,14 +1,16 @@
 //! The output of `iglint diff`, and the wording that its formats share.
 
-mod capacity;
+pub mod capacity;
 pub mod json;
 pub mod markdown;
 pub mod pretty;
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 pub(super) use markdown::tables;
 
+use super::capacity::cluster_key;
 use super::{Terminal, without_commands};
 use crate::finding::GroupId;
 use crate::impact::{Cause, Effect, Impact, Nodes};
@@ -31,20 +33,18 @@ pub fn impacts(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {
-        DiffFormat::Pretty => without_commands(out, |out| pretty::write(outcome, sources, terminal, out)),
+        DiffFormat::Pretty => without_commands(out, &|out| pretty::write(outcome, sources, terminal, out)),
         DiffFormat::Json => json::write(outcome, sources, out),
-        DiffFormat::Markdown => without_commands(out, |out| markdown::write(outcome, sources, out)),
+        DiffFormat::Markdown => without_commands(out, &|out| markdown::write(outcome, sources, out)),
     }
 }
 
 /// The groups of each cluster, with a title.
 fn clusters(impacts: &[Impact]) -> impl Iterator<Item = (String, &[Impact])> {
-    impacts
-        .chunk_by(|a, b| (a.dialect, &a.id.cluster, &a.id.environment) == (b.dialect, &b.id.cluster, &b.id.environment))
-        .map(|groups| {
-            let Impact { dialect, id, .. } = &groups[0];
-            (if id.cluster.is_empty() { format!("({dialect})") } else { format!("{} ({dialect})", id.cluster) }, groups)
-        })
+    impacts.chunk_by(|a, b| cluster_key(a.dialect, &a.id) == cluster_key(b.dialect, &b.id)).map(|groups| {
+        let Impact { dialect, id, .. } = &groups[0];
+        (if id.cluster.is_empty() { format!("({dialect})") } else { format!("{} ({dialect})", id.cluster) }, groups)
+    })
 }
 
 /// "spec.machineType: m5.large → m6i.large", with the cause's own effect if that is milder than its group's.
@@ -98,14 +98,16 @@ fn helps(groups: &[Impact]) -> Vec<String> {
 
 /// Each group's commands keep their order, and those that groups share are given once.
 pub fn commands(groups: &[Impact]) -> Vec<&str> {
-    let mut merged: Vec<&str> = Vec::new();
+    let (mut merged, mut known) = (Vec::<&str>::new(), HashSet::new());
     for impact in groups {
-        let mut next = merged.len();
+        let mut next: Option<&str> = None;
         for command in impact.commands.iter().rev() {
-            match merged.iter().position(|known| known == command) {
-                Some(position) => next = position,
-                None => merged.insert(next, command),
+            if known.insert(command.as_str()) {
+                // From the end, where the shared commands are when each of many groups has one of its own.
+                let position = next.and_then(|next| merged.iter().rposition(|other| *other == next));
+                merged.insert(position.unwrap_or(merged.len()), command);
             }
+            next = Some(command);
         }
     }
     merged

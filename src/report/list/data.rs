@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Group, Inventory};
 use crate::report::capacity::{Figure, Figures, machine_types, number};
-use crate::report::json::{FORMAT_VERSION, UncheckedFile, unchecked_files};
+use crate::report::json::{FORMAT_VERSION, UncheckedFile, print, unchecked_files};
 use crate::text::inert;
 
 const CSV_HEADER: &str = "dialect,cluster,environment,name,role,file,line,kubernetes,image,machine_types,spot,\
@@ -60,8 +60,7 @@ fn record<'a>(group: &'a Group) -> Record<'a> {
 pub fn json(inventory: &Inventory, out: &mut dyn Write) -> io::Result<()> {
     let groups = inventory.groups.iter().map(record).collect();
     let unchecked = unchecked_files(&inventory.unchecked, inventory.sources);
-    serde_json::to_writer_pretty(&mut *out, &Document { version: FORMAT_VERSION, groups, unchecked })?;
-    writeln!(out)
+    print(&Document { version: FORMAT_VERSION, groups, unchecked }, out)
 }
 
 pub fn csv(inventory: &Inventory, out: &mut dyn Write) -> io::Result<()> {

@@ -5,9 +5,11 @@ mod markdown;
 mod pretty;
 mod table;
 
+use std::collections::HashSet;
 use std::io::{self, Write};
+use std::path::Path;
 
-use super::capacity::{estimate_note, is_spot};
+use super::capacity::{ClusterKey, cluster_key, estimate_note, is_spot};
 use super::{Terminal, summary, without_commands};
 use crate::finding::Severity;
 use crate::fleet::{Capacity, Member};
@@ -40,9 +42,8 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
-    fn cluster(&self) -> (&str, &str, Option<&str>) {
-        let Member { dialect, id, .. } = self.member;
-        (dialect, &id.cluster, id.environment.as_deref())
+    fn cluster(&self) -> ClusterKey<'_> {
+        cluster_key(self.member.dialect, &self.member.id)
     }
 }
 
@@ -62,10 +63,10 @@ impl<'a> Inventory<'a> {
 
     pub fn write(&self, format: InventoryFormat, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {
         match format {
-            InventoryFormat::Pretty => without_commands(out, |out| pretty::write(self, terminal, out)),
-            InventoryFormat::Markdown => without_commands(out, |out| markdown::write(self, out)),
+            InventoryFormat::Pretty => without_commands(out, &|out| pretty::write(self, terminal, out)),
+            InventoryFormat::Markdown => without_commands(out, &|out| markdown::write(self, out)),
             InventoryFormat::Json => data::json(self, out),
-            InventoryFormat::Csv => without_commands(out, |out| data::csv(self, out)),
+            InventoryFormat::Csv => without_commands(out, &|out| data::csv(self, out)),
         }
     }
 
@@ -107,11 +108,12 @@ impl<'a> Inventory<'a> {
 /// `check` gives a finding for a file that it cannot parse or render. A list shows no findings, so it names the file.
 fn unchecked(outcome: &Outcome, sources: &Sources) -> Vec<Unchecked> {
     let mut items = outcome.unchecked.clone();
+    let mut listed: HashSet<&Path> = outcome.unchecked.iter().map(|item| &*item.path).collect();
     for finding in
         outcome.findings.iter().filter(|finding| hides_groups(&finding.rule) && finding.severity == Severity::Error)
     {
         let path = &sources[finding.span.file].path;
-        if items.iter().all(|item| item.path != *path) {
+        if listed.insert(path) {
             let reason = "an error keeps it from being read, so groups may be missing; `iglint check` shows the error";
             items.push(Unchecked { path: path.clone(), reason: reason.into() });
         }

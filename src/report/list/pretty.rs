@@ -10,7 +10,6 @@ use super::table::Column;
 use super::{Group, Inventory};
 use crate::report::Terminal;
 use crate::report::capacity::Figure;
-use crate::report::pretty::wrapping;
 use crate::text::inert;
 
 /// Before each column.
@@ -33,6 +32,12 @@ pub fn write(inventory: &Inventory, terminal: Terminal, out: &mut dyn Write) -> 
         paragraph(if index == 0 { Style::new().bold() } else { Style::new() }, line, out)?;
     }
     inventory.unchecked_lines().iter().try_for_each(|line| paragraph(AnsiColor::Yellow.on_default(), line, out))
+}
+
+/// Flags and addresses must survive being copied.
+fn wrapping(width: usize) -> textwrap::Options<'static> {
+    let options = textwrap::Options::new(width).break_words(false);
+    options.word_separator(textwrap::WordSeparator::AsciiSpace).word_splitter(textwrap::WordSplitter::NoHyphenation)
 }
 
 struct Fitted {

@@ -13,6 +13,7 @@ use model::{
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use sha1::{Digest, Sha1};
 
+use super::json::print;
 use super::repository::Repository;
 use super::{details, diagnostic};
 use crate::finding::{Edit, Finding};
@@ -46,8 +47,7 @@ pub fn write(outcome: &Outcome, repository: &Repository, out: &mut dyn Write) ->
         column_kind: "unicodeCodePoints",
         results,
     };
-    serde_json::to_writer_pretty(&mut *out, &Log { schema: SCHEMA, version: "2.1.0", runs: [run] })?;
-    writeln!(out)
+    print(&Log { schema: SCHEMA, version: "2.1.0", runs: [run] }, out)
 }
 
 /// A hash of the finding's identity, and its number among the findings of its file that share that identity.

@@ -10,9 +10,8 @@ use crate::source::Sources;
 
 pub fn write(upgrade: &Upgrade, sources: &Sources, out: &mut dyn Write) -> io::Result<()> {
     let repository = Repository::new(sources, None);
-    for cluster in &upgrade.clusters {
-        let title = escape(&super::title(cluster, upgrade, sources));
-        writeln!(out, "## {title}\n\n**Result: {}.**\n", super::verdict(cluster))?;
+    for (title, cluster) in super::titled(upgrade, sources) {
+        writeln!(out, "## {}\n\n**Result: {}.**\n", escape(&title), super::verdict(cluster))?;
         for (index, step) in cluster.steps.iter().enumerate() {
             writeln!(out, "### {}\n", super::heading(index, cluster))?;
             write_step(step, &repository, out)?;

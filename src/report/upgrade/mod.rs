@@ -4,6 +4,7 @@ mod json;
 mod markdown;
 mod pretty;
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use super::{DiffFormat, Terminal, diff, without_commands};
@@ -23,20 +24,28 @@ pub fn upgrade(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {
-        DiffFormat::Pretty => without_commands(out, |out| pretty::write(upgrade, sources, terminal, out)),
+        DiffFormat::Pretty => without_commands(out, &|out| pretty::write(upgrade, sources, terminal, out)),
         DiffFormat::Json => json::write(upgrade, sources, out),
-        DiffFormat::Markdown => without_commands(out, |out| markdown::write(upgrade, sources, out)),
+        DiffFormat::Markdown => without_commands(out, &|out| markdown::write(upgrade, sources, out)),
     }
 }
 
-/// "demo (terraform, prod.tfvars)". The file is named where the rest does not tell the cluster from another.
-fn title(cluster: &ClusterUpgrade, upgrade: &Upgrade, sources: &Sources) -> String {
-    let ClusterUpgrade { dialect, name, environment, span, .. } = cluster;
-    let is_namesake = |it: &&ClusterUpgrade| (&it.dialect, &it.name, &it.environment) == (dialect, name, environment);
-    let is_unclear = name.is_empty() || upgrade.clusters.iter().filter(is_namesake).count() > 1;
-    let details = [Some((*dialect).to_owned()), environment.clone(), is_unclear.then(|| sources.name(span.file))];
-    let name = if name.is_empty() { "unnamed cluster" } else { name };
-    format!("{name} ({})", Vec::from_iter(details.into_iter().flatten()).join(", "))
+/// Each cluster with a title such as "demo (terraform, prod.tfvars)". The file is named where the rest does not tell the
+/// cluster from another.
+fn titled<'a>(upgrade: &'a Upgrade, sources: &Sources) -> Vec<(String, &'a ClusterUpgrade)> {
+    let title = |ClusterUpgrade { dialect, name, environment, .. }: &ClusterUpgrade, file: Option<String>| {
+        let details = [Some((*dialect).to_owned()), environment.clone(), file];
+        let name = if name.is_empty() { "unnamed cluster" } else { name };
+        format!("{name} ({})", Vec::from_iter(details.into_iter().flatten()).join(", "))
+    };
+    let mut seen = HashSet::new();
+    let short = upgrade.clusters.iter().map(|cluster| title(cluster, None));
+    let shared: HashSet<String> = short.filter(|title| !seen.insert(title.clone())).collect();
+    let clear = |cluster: &'a ClusterUpgrade| {
+        let is_unclear = cluster.name.is_empty() || shared.contains(&title(cluster, None));
+        (title(cluster, is_unclear.then(|| sources.name(cluster.span.file))), cluster)
+    };
+    upgrade.clusters.iter().map(clear).collect()
 }
 
 /// "Step 1 of 2: kOps 1.33.2 → 1.34.3".

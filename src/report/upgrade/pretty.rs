@@ -11,9 +11,9 @@ use crate::text::inert;
 
 pub fn write(upgrade: &Upgrade, sources: &Sources, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {
     let bold = Style::new().bold();
-    let title = |cluster| inert(&super::title(cluster, upgrade, sources));
-    for cluster in upgrade.clusters.iter().filter(|cluster| !cluster.steps.is_empty()) {
-        writeln!(out, "{}\n", terminal.paint(bold.underline(), title(cluster)))?;
+    let clusters = super::titled(upgrade, sources);
+    for (title, cluster) in clusters.iter().filter(|(_, cluster)| !cluster.steps.is_empty()) {
+        writeln!(out, "{}\n", terminal.paint(bold.underline(), inert(title)))?;
         for (index, step) in cluster.steps.iter().enumerate() {
             writeln!(out, "{}", terminal.paint(bold, super::heading(index, cluster)))?;
             write_step(step, sources, terminal, out)?;
@@ -23,8 +23,8 @@ pub fn write(upgrade: &Upgrade, sources: &Sources, terminal: Terminal, out: &mut
     if upgrade.clusters.is_empty() {
         return writeln!(out, "{}", terminal.paint(bold, super::NO_CLUSTERS));
     }
-    for cluster in &upgrade.clusters {
-        writeln!(out, "{}", terminal.paragraph(bold, &format!("{}: {}.", title(cluster), super::verdict(cluster))))?;
+    for (title, cluster) in &clusters {
+        writeln!(out, "{}", terminal.paragraph(bold, &format!("{}: {}.", inert(title), super::verdict(cluster))))?;
     }
     writeln!(out, "{}", terminal.paragraph(Style::new(), super::NOT_LOOKED_AT))
 }

@@ -2,7 +2,7 @@
 
 use super::REFUSED;
 use super::prelude::*;
-use crate::aws::{self, Architecture, InstanceType, Lookup};
+use crate::aws::{self, Architecture, InstanceType};
 use crate::dialects::eksctl::model::AmiFamily;
 
 const RETIRED_FAMILIES: &[&str] = &[
@@ -66,10 +66,7 @@ fn off_outposts(group: &Group, family: AmiFamily, cluster: &Cluster) -> Option<F
 
 /// eksctl picks the image by the first accelerated type, or else the first.
 fn unsupported_type(group: &Group, family: AmiFamily) -> Option<Finding> {
-    let facts = |field: Field| match aws::instance_type(field.str()?) {
-        Lookup::Known(facts) => Some(facts),
-        _ => None,
-    };
+    let facts = |field: Field| aws::instance_type(field.str()?);
     let is_neuron = |facts: &InstanceType| facts.name.starts_with("inf") || facts.name.starts_with("trn");
     let is_nvidia = |facts: &InstanceType| facts.gpu_maker == Some("NVIDIA");
     let types: Vec<_> =

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::derived;
 use super::settings::{CLUSTER, PRESENT, Settings};
 use super::tables::Route;
-use super::view::{View, flatcar_image};
+use super::view::View;
 use crate::dialects::kops::context::Context;
 use crate::dialects::kops::edit::GroupEdit;
 use crate::dialects::kops::manifest::{Kind, Object};
@@ -27,6 +27,10 @@ pub struct Comparison<'a> {
     clusters: [&'a Cluster<'a>; 2],
     settings: [Settings<'a>; 2],
     changed: Vec<String>,
+    has_flatcar: [bool; 2],
+    /// The image that brings Flatcar to the cluster, or was the last of it.
+    flatcar_change: Option<Field<'a>>,
+    profile_change: Option<Cause>,
     cx: &'a Context<'a>,
 }
 
@@ -45,7 +49,15 @@ impl<'a> Comparison<'a> {
             }
             settings
         });
-        Self { clusters, changed: settings[0].differences(&settings[1]), settings, cx }
+        Self {
+            clusters,
+            changed: settings[0].differences(&settings[1]),
+            settings,
+            has_flatcar: clusters.map(|cluster| flatcar_image(cluster).is_some()),
+            flatcar_change: flatcar_image(before).xor(flatcar_image(after)),
+            profile_change: node_profile_change(before, after),
+            cx,
+        }
     }
 
     pub fn causes(&self, edit: &GroupEdit<'a>) -> Vec<Cause> {
@@ -53,6 +65,10 @@ impl<'a> Comparison<'a> {
         let mut causes: Vec<Cause> = of_cluster.map(from_cluster).into_iter().collect();
         if let Some(cause) = undecodable(edit.before.object, edit.after.object) {
             causes.push(cause);
+            return causes;
+        }
+        let is_cluster_same = self.changed.is_empty() && self.flatcar_change.is_none() && self.profile_change.is_none();
+        if is_cluster_same && impact::same_value(edit.before.spec, edit.after.spec) {
             return causes;
         }
         let views = [self.view(0, edit.before), self.view(1, edit.after)];
@@ -69,20 +85,22 @@ impl<'a> Comparison<'a> {
         };
         causes.extend(found.iter().filter(|(key, c)| !is_covered(key, c.effect)).map(|(_, cause)| cause.clone()));
         if edit.after.role == Some(Role::ControlPlane) && views[1].holds("cloud=aws kops=1.21..") {
-            causes.extend(node_profile_change(edit.old_cluster, self.cx.cluster));
+            causes.extend(self.profile_change.clone());
         }
         let key = "kubelet.volumePluginDirectory";
-        if !own.iter().any(|key| key == "image")
+        if let Some(image) = self.flatcar_change
+            && !own.iter().any(|key| key == "image")
             && views.iter().all(|v| v.row(key).is_some() && v.source(key).is_none())
         {
-            causes.extend(flatcar_change(edit.old_cluster, self.cx.cluster, &views[1]));
+            causes.push(flatcar_cause(image, &views[1]));
         }
         causes
     }
 
     fn view<'s>(&'s self, side: usize, group: &'a Group<'a>) -> View<'s> {
         let of_group = Settings::decode(Kind::InstanceGroup, group.spec, self.cx.kops());
-        View { cluster: self.clusters[side], group, of_cluster: &self.settings[side], of_group, cx: self.cx }
+        let (cluster, has_flatcar) = (self.clusters[side], self.has_flatcar[side]);
+        View { cluster, group, of_cluster: &self.settings[side], of_group, has_flatcar, cx: self.cx }
     }
 }
 
@@ -218,9 +236,14 @@ fn node_profile_change(before: &Cluster, after: &Cluster) -> Option<Cause> {
 }
 
 /// The first group on Flatcar, or the last to leave it, changes a default of every kubelet.
-fn flatcar_change(before: &Cluster, after: &Cluster, view: &View) -> Option<Cause> {
-    let image = flatcar_image(before).xor(flatcar_image(after))?;
+fn flatcar_cause(image: Field, view: &View) -> Cause {
     let effect = if view.holds("cloud=azure|digitalocean") { Effect::InPlace } else { Effect::Roll };
     let reason = "while any group runs Flatcar, kOps gives every kubelet another `volumePluginDirectory`";
-    Some(Cause::new(effect, "spec.image", image.span()).because(reason))
+    Cause::new(effect, "spec.image", image.span()).because(reason)
+}
+
+/// The first image that kOps takes for Flatcar, which it does by the name alone.
+fn flatcar_image<'a>(cluster: &Cluster<'a>) -> Option<Field<'a>> {
+    let mut images = cluster.groups.iter().map(|group| group.spec.child("image"));
+    images.find(|image| image.str().is_some_and(|name| name.to_lowercase().contains("flatcar")))
 }

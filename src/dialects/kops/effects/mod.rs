@@ -10,6 +10,8 @@ mod settings;
 mod tables;
 mod view;
 
+use std::collections::HashSet;
+
 use super::context::Context;
 use super::edit::ClusterEdit;
 use super::model::{Cluster, Group, Role};
@@ -42,7 +44,7 @@ pub fn impacts(edit: &ClusterEdit, cx: &Context) -> Vec<Impact> {
         for group in &edit.kept {
             let mut found = comparison.causes(group);
             found.extend(edit.kops.and_then(|change| causes::of_kops(change, group.after, after)));
-            impacts.push(impact(group.after, after, found));
+            impacts.extend((!found.is_empty()).then(|| impact(group.after, after, found)));
         }
     }
     let (new, gone) = match edit.is_renamed() {
@@ -55,10 +57,10 @@ pub fn impacts(edit: &ClusterEdit, cx: &Context) -> Vec<Impact> {
     for group in &edit.removed {
         impacts.push(impact(group, edit.before.unwrap_or(cx.cluster), vec![whole(group, Effect::Destroy, gone)]));
     }
+    let objects = edit.before.into_iter().chain(edit.after).flat_map(Cluster::objects);
+    let names: HashSet<_> = objects.take_while(|_| !edit.unmatched.is_empty()).map(|it| it.name().span()).collect();
     for &(group, fault) in &edit.unmatched {
-        let is_name =
-            edit.before.into_iter().chain(edit.after).flat_map(Cluster::objects).any(|o| o.name().span() == fault);
-        let (reason, label) = match is_name {
+        let (reason, label) = match names.contains(&fault) {
             true => (
                 "which groups exist depends on template values that iglint does not have",
                 "this depends on the template's values",

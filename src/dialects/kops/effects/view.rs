@@ -6,7 +6,6 @@ use super::settings::{CLUSTER, PRESENT, Setting, Settings};
 use super::tables::{self, Route, Row};
 use crate::dialects::kops::context::Context;
 use crate::dialects::kops::model::{Cluster, Group, Role};
-use crate::syntax::Field;
 
 const CONTROL_PLANE_KUBELET: &str = "Cluster.masterKubelet";
 
@@ -25,6 +24,8 @@ pub struct View<'a> {
     pub group: &'a Group<'a>,
     pub of_cluster: &'a Settings<'a>,
     pub of_group: Settings<'a>,
+    /// Whether any group of the cluster runs Flatcar.
+    pub has_flatcar: bool,
     pub cx: &'a Context<'a>,
 }
 
@@ -95,7 +96,7 @@ impl<'a> View<'a> {
             return match term {
                 "gossip" => self.uses_gossip(),
                 "ipv6" => self.value("Cluster.nonMasqueradeCIDR").as_str().is_some_and(|range| range.contains(':')),
-                "flatcar" => flatcar_image(self.cluster).is_some(),
+                "flatcar" => self.has_flatcar,
                 "pool" => self.holds("manager=Karpenter cloud=aws kops=1.36.."),
                 _ => !matches!(self.value(term), Json::Null | Json::Bool(false)),
             };
@@ -122,12 +123,6 @@ impl<'a> View<'a> {
         self.cluster.name().is_some_and(|name| name.ends_with(".k8s.local"))
             && self.value("Cluster.topology.dns.type") != "None"
     }
-}
-
-/// The first image that kOps takes for Flatcar, which it does by the name alone.
-pub fn flatcar_image<'a>(cluster: &Cluster<'a>) -> Option<Field<'a>> {
-    let mut images = cluster.groups.iter().map(|group| group.spec.child("image"));
-    images.find(|image| image.str().is_some_and(|name| name.to_lowercase().contains("flatcar")))
 }
 
 /// Every key that can set the same thing as `key`, the strongest first.

@@ -7,9 +7,10 @@ mod ranges;
 use std::collections::HashSet;
 
 pub use etcd::EtcdMember;
-pub use ranges::{AddressRange, cidr, overlap};
+pub use ranges::{AddressRange, FIRST_FIXED_RANGE, LAST_DERIVED_RANGE, cidr, overlap};
 
-use super::manifest::Object;
+use super::manifest::{Kind, Object};
+use super::spotinst;
 use crate::config::{Floors, Tool};
 use crate::finding::GroupId;
 use crate::source::{FileId, Sources, Span};
@@ -31,14 +32,26 @@ pub struct Cluster<'a> {
     pub file: FileId,
     /// The Kubernetes that a step of an upgrade supposes in place of the written one.
     pub raised_kubernetes: Option<Version>,
+    /// Its labels or its `cloudConfig` suggest Spotinst.
+    pub has_spotinst_sign: bool,
+    // The rules of every group ask for these, so they are looked up once.
+    cloud: Option<&'a str>,
+    written_kubernetes: Option<Version>,
 }
 
 impl<'a> Cluster<'a> {
     pub fn new(object: &'a Object, floors: Floors) -> Self {
         let cluster = Self { object: Some(object), spec: object.spec(), ..Self::missing(object) };
-        let raised_kubernetes =
-            cluster.written_kubernetes().and_then(|written| floors.raise(Tool::Kubernetes, written));
-        Self { raised_kubernetes, ..cluster }
+        let written_kubernetes = cluster.kubernetes_field().str().and_then(Version::parse);
+        let cloud_config = cluster.spec.child("cloudConfig");
+        Self {
+            raised_kubernetes: written_kubernetes.and_then(|written| floors.raise(Tool::Kubernetes, written)),
+            has_spotinst_sign: spotinst::labels(cluster.labels()).next().is_some()
+                || ["spotinstProduct", "spotinstOrientation"].iter().any(|key| cloud_config.child(key).is_set()),
+            cloud: cluster.spec.child("cloudProvider").text(),
+            written_kubernetes,
+            ..cluster
+        }
     }
 
     pub fn missing(first_member: &'a Object) -> Self {
@@ -50,6 +63,9 @@ impl<'a> Cluster<'a> {
             has_unreadable_files: false,
             file: first_member.file(),
             raised_kubernetes: None,
+            has_spotinst_sign: false,
+            cloud: None,
+            written_kubernetes: None,
         }
     }
 
@@ -106,11 +122,11 @@ impl<'a> Cluster<'a> {
     }
 
     pub fn kubernetes(&self) -> Option<Version> {
-        self.raised_kubernetes.or_else(|| self.written_kubernetes())
+        self.raised_kubernetes.or(self.written_kubernetes)
     }
 
     pub fn written_kubernetes(&self) -> Option<Version> {
-        self.kubernetes_field().str().and_then(Version::parse)
+        self.written_kubernetes
     }
 
     /// `metadata.labels`.
@@ -125,7 +141,7 @@ impl<'a> Cluster<'a> {
 
     /// Such as `aws` or `gce`.
     pub fn cloud(&self) -> Option<&'a str> {
-        self.spec.child("cloudProvider").text()
+        self.cloud
     }
 }
 
@@ -137,28 +153,57 @@ pub enum Role {
     Bastion,
 }
 
+impl Role {
+    /// `None` when it is missing, invalid or unknown, as in any object but a group.
+    pub fn of(object: &Object) -> Option<Self> {
+        match object.spec().child("role").str().filter(|_| object.kind == Some(Kind::InstanceGroup))? {
+            "Master" | "ControlPlane" => Some(Self::ControlPlane),
+            "APIServer" => Some(Self::ApiServer),
+            "Node" => Some(Self::Node),
+            "Bastion" => Some(Self::Bastion),
+            _ => None,
+        }
+    }
+}
+
 pub struct Group<'a> {
     pub object: &'a Object,
     pub spec: Field<'a>,
     /// `spec.mixedInstancesPolicy`.
     pub policy: Field<'a>,
-    /// `None` when it is missing, invalid or unknown.
     pub role: Option<Role>,
+    /// `metadata.labels` has a key of Spotinst's.
+    pub has_spotinst_label: bool,
+    // Many rules ask for these, so they are looked up once.
     is_karpenter: bool,
+    may_be_karpenter: bool,
+    min_size: Option<i64>,
+    max_size: Option<i64>,
 }
 
 impl<'a> Group<'a> {
     pub fn new(object: &'a Object) -> Self {
         let spec = object.spec();
-        let role = spec.child("role").str().and_then(|role| match role {
-            "Master" | "ControlPlane" => Some(Role::ControlPlane),
-            "APIServer" => Some(Role::ApiServer),
-            "Node" => Some(Role::Node),
-            "Bastion" => Some(Role::Bastion),
-            _ => None,
-        });
-        let is_karpenter = spec.child("manager").str() == Some("Karpenter");
-        Self { object, spec, policy: spec.child("mixedInstancesPolicy"), role, is_karpenter }
+        let role = Role::of(object);
+        let manager = spec.child("manager");
+        let is_karpenter = manager.str() == Some("Karpenter");
+        let may_be_karpenter = is_karpenter || manager.hole().is_some();
+        let size = |key| match role {
+            Some(Role::ControlPlane | Role::Bastion) => spec.child(key).int_or(1),
+            Some(_) if !may_be_karpenter => spec.child(key).int_or(2),
+            _ => spec.child(key).int(),
+        };
+        Self {
+            object,
+            spec,
+            policy: spec.child("mixedInstancesPolicy"),
+            role,
+            has_spotinst_label: spotinst::labels(object.field().get("metadata.labels")).next().is_some(),
+            is_karpenter,
+            may_be_karpenter,
+            min_size: size("minSize"),
+            max_size: size("maxSize"),
+        }
     }
 
     pub fn name(&self) -> Option<&'a str> {
@@ -175,25 +220,16 @@ impl<'a> Group<'a> {
     }
 
     pub fn may_be_karpenter(&self) -> bool {
-        self.is_karpenter() || self.spec.child("manager").hole().is_some()
+        self.may_be_karpenter
     }
 
     /// After defaults. A Karpenter group has none.
     pub fn min_size(&self) -> Option<i64> {
-        self.size("minSize")
+        self.min_size
     }
 
     pub fn max_size(&self) -> Option<i64> {
-        self.size("maxSize")
-    }
-
-    fn size(&self, key: &str) -> Option<i64> {
-        let field = self.spec.child(key);
-        match self.role {
-            Some(Role::ControlPlane | Role::Bastion) => field.int_or(1),
-            Some(_) if !self.may_be_karpenter() => field.int_or(2),
-            _ => field.int(),
-        }
+        self.max_size
     }
 
     /// The field that makes the group run spot instances, if one does.

@@ -8,6 +8,10 @@ use super::Cluster;
 use crate::syntax::Field;
 use crate::version::Version;
 
+/// The last release that cut the default Service range out of `nonMasqueradeCIDR`, and the first that has a fixed one.
+pub const LAST_DERIVED_RANGE: Version = Version::new(1, 27, 3);
+pub const FIRST_FIXED_RANGE: Version = Version::new(1, 28, 0);
+
 const SHARED_SPACE: Ipv4Addr = Ipv4Addr::new(100, 64, 0, 0);
 const NON_MASQUERADE: IpNet = IpNet::V4(Ipv4Net::new_assert(SHARED_SPACE, 10));
 const SERVICES: IpNet = IpNet::V4(Ipv4Net::new_assert(SHARED_SPACE, 13));

@@ -31,8 +31,10 @@ fn mismatches(object: &Object, problem: Problem) -> impl Iterator<Item = &Mismat
 }
 
 pub fn unknown_field(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
-    let Some(kind) = object.kind.and_then(|kind| fields::layout_of(kind.name(), object.api_version())) else { return };
     for mismatch in mismatches(object, Problem::UnknownKey).filter(|mismatch| !is_scaffolding(mismatch, cx)) {
+        let Some(kind) = object.kind.and_then(|kind| fields::layout_of(kind.name(), object.api_version())) else {
+            return;
+        };
         let guess = other_layout_name(mismatch, object).or_else(|| foreign_name(mismatch));
         let guess = guess.or_else(|| schema::misplaced_key(mismatch, kind));
         let place = mismatch.holder(kind.name);

@@ -45,11 +45,12 @@ pub fn cluster_label(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     let label = object.cluster_label();
     let cluster_name = cx.cluster.object.map(Object::name);
     // A nameless Cluster is completed by some other tool, and a state store's own files need no label.
-    let is_stored = cx.sources[object.file()].directory().ends_with("instancegroup");
-    if object.kind == Some(Kind::Cluster) || is_stored || cluster_name.is_some_and(Field::is_blank) {
+    let is_stored = || cx.sources[object.file()].directory().ends_with("instancegroup");
+    let name = cluster_name.and_then(Field::text);
+    let is_right = name.is_some() && label.text() == name;
+    if is_right || object.kind == Some(Kind::Cluster) || cluster_name.is_some_and(Field::is_blank) || is_stored() {
         return;
     }
-    let name = cluster_name.and_then(Field::text);
     if label.is_blank() {
         let metadata = object.field().child("metadata");
         let wanted = format!("kops.k8s.io/cluster: {}", name.unwrap_or("<the cluster's name>"));

@@ -1,5 +1,6 @@
 //! The kOps rules. Each is a page in `rules/kops`, a function, and a line in [`RULES`].
 
+mod common;
 mod constraints;
 mod control_plane;
 mod decoding;
@@ -23,6 +24,7 @@ pub use max_price::usable_price;
 
 /// What most rules need.
 mod prelude {
+    pub(super) use super::common::*;
     pub(super) use crate::dialects::kops::context::Context;
     pub(super) use crate::dialects::kops::edit::{ClusterEdit, GroupEdit};
     pub(super) use crate::dialects::kops::manifest::{Kind, Manifest, Object};

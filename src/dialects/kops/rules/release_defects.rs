@@ -7,6 +7,8 @@ use crate::dialects::kops::spotinst;
 const LOOPS_ON_DIRECT: &str =
     "1.12..1.14.0-rc.1 1.15..1.15.0-beta.1 1.15.1..1.16 1.16.0-beta.1..1.16.1 1.18..1.18.0-alpha.3";
 const LOOPS_ON_TERRAFORM: &str = "1.14.0-rc.1..1.15 1.15.0-beta.1..1.15.1 1.16..1.16.0-beta.1 1.17..1.17.0-beta.2";
+/// Spares a current release the reading of those long lists.
+const LAST_LOOPING: (u32, u32) = (1, 18);
 
 pub fn needs_update_loop(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let (releases, when) = if cx.is_direct() {
@@ -17,7 +19,7 @@ pub fn needs_update_loop(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
             "kOps compares each instance with the default launch template version, which Terraform leaves at 1",
         )
     };
-    if !group.policy.is_set() || !cx.is_asg(group) || !cx.kops().is_in(releases) {
+    if !group.policy.is_set() || !cx.is_asg(group) || cx.kops().series() > LAST_LOOPING || !cx.kops().is_in(releases) {
         return;
     }
     let message = format!("kOps {} leaves a group with a mixed instances policy in `NeedsUpdate`", cx.kops());

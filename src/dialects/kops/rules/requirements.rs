@@ -12,13 +12,7 @@ const NO_INSTANCES: &str = "no instance type matches, so the group cannot launch
 /// The requirements, if kOps sends them to an Auto Scaling group.
 fn sent<'a>(group: &Group<'a>, cx: &Context) -> Option<Field<'a>> {
     let requirements = group.policy.child("instanceRequirements");
-    let is_direct = cx.is_direct() && terraform_hint(cx).is_none();
-    (requirements.is_set() && is_direct && cx.is_asg(group) && cx.kops().is_in("1.24..")).then_some(requirements)
-}
-
-/// The Cluster's settings for the terraform target, when nobody named a target.
-pub(super) fn terraform_hint<'a>(cx: &Context<'a>) -> Option<Field<'a>> {
-    Some(cx.cluster.spec.get("target.terraform")).filter(|hint| hint.is_set() && cx.tool.target.is_none())
+    (requirements.is_set() && is_direct(cx) && cx.is_asg(group) && cx.kops().is_in("1.24..")).then_some(requirements)
 }
 
 /// A `min` or a `max`.

@@ -98,9 +98,12 @@ pub fn unsupported(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 }
 
 pub fn control_plane_on_spot(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
+    if group.role != Some(Role::ControlPlane) || !group.has_spotinst_label {
+        return;
+    }
     let share = group.labels().child("spotinst.io/spot-percentage");
     let is_spot = share.str().is_some_and(|text| text.parse().is_ok_and(|percent: f64| percent > 0.0));
-    if is_spot && group.role == Some(Role::ControlPlane) && spotinst::product(group, cx).is_some() {
+    if is_spot && spotinst::product(group, cx).is_some() {
         out.push(
             Finding::warning(share.span(), "this puts the control plane on spot instances")
                 .related(group.spec.child("role").span(), "etcd runs here")
@@ -111,7 +114,7 @@ pub fn control_plane_on_spot(group: &Group, cx: &Context, out: &mut Vec<Finding>
 }
 
 pub fn two_default_groups(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
-    let mut defaults = cluster.groups.iter().filter_map(|group| {
+    let mut defaults = cluster.groups.iter().filter(|group| group.has_spotinst_label).filter_map(|group| {
         let label = spotinst::default_mark(group).filter(|_| group.role == Some(Role::Node))?;
         Some((spotinst::product(group, cx).filter(|&product| product != Product::Elastigroup)?, label))
     });

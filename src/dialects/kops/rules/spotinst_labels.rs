@@ -76,9 +76,13 @@ enum Holder<'a> {
 
 /// Each Spotinst label in the `metadata` of the cluster's objects.
 fn labels<'a>(cluster: &'a Cluster<'a>, cx: &'a Context) -> impl Iterator<Item = (Holder<'a>, Field<'a>)> {
-    let of_groups = cluster.groups.iter().filter(|group| group.object.is_checkable).flat_map(move |group| {
-        spotinst::labels(group.labels()).map(move |label| (Holder::Group(group, spotinst::product(group, cx)), label))
-    });
+    let of_groups =
+        cluster.groups.iter().filter(|group| group.has_spotinst_label && group.object.is_checkable).flat_map(
+            move |group| {
+                spotinst::labels(group.labels())
+                    .map(move |label| (Holder::Group(group, spotinst::product(group, cx)), label))
+            },
+        );
     spotinst::labels(cluster.labels()).map(|label| (Holder::Cluster, label)).chain(of_groups)
 }
 
@@ -95,7 +99,8 @@ pub fn not_enabled(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
         }));
         return;
     }
-    let left_out = cluster.groups.iter().filter(|group| spotinst::selector(group).is_none());
+    let left_out =
+        cluster.groups.iter().filter(|group| group.has_spotinst_label && spotinst::selector(group).is_none());
     for group in left_out.filter(|group| spotinst::product(group, cx).is_none()) {
         out.extend(spotinst::labels(group.labels()).next().map(|label| {
             Finding::warning(label.key_span(), "Spotinst does not run this group, so its labels have no effect")
@@ -178,7 +183,9 @@ pub fn value(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
         }
     }
     let orientation = cluster.spec.get("cloudConfig.spotinstOrientation");
-    if let Some(definition) = Definition::all().find(|definition| definition.name == "orientation") {
+    if orientation.is_set()
+        && let Some(definition) = Definition::all().find(|definition| definition.name == "orientation")
+    {
         out.extend(bad_choice(definition, orientation));
     }
 }
@@ -233,7 +240,7 @@ fn is_surely_parsed(definition: &Definition, holder: Holder, cx: &Context) -> bo
         Holder::Group(group, _) if definition.is_read_by(Reader::Autoscaler) => group.role == Some(Role::Node),
         Holder::Group(_, Some(Product::Elastigroup)) => definition.is_read_by(Reader::Elastigroup),
         Holder::Group(group, Some(Product::Ocean)) => {
-            let is_default = spotinst::default_mark(group).is_some() || oceans().count() == 1;
+            let is_default = spotinst::default_mark(group).is_some() || oceans().nth(1).is_none();
             definition.is_read_by(Reader::LaunchSpec) || (is_default && definition.is_read_by(Reader::Ocean))
         }
     }

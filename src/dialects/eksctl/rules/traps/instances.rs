@@ -1,7 +1,7 @@
 //! Instance types that do not suit their group.
 
 use super::LATE;
-use crate::aws::{self, InstanceType, Lookup};
+use crate::aws::{self, InstanceType};
 use crate::dialects::eksctl::describe;
 use crate::dialects::eksctl::rules::prelude::*;
 use crate::group::Cni;
@@ -11,10 +11,7 @@ use crate::source::Span;
 const CRAMPED: u32 = 4;
 
 pub(super) fn facts_of(name: &str) -> Option<InstanceType> {
-    match aws::instance_type(name) {
-        Lookup::Known(facts) => Some(facts),
-        _ => None,
-    }
+    aws::instance_type(name)
 }
 
 /// The types that have facts, each with where it is written. The default type is placed at the group's name.

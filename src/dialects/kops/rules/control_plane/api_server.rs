@@ -33,7 +33,7 @@ pub fn authorization_mode(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding
     let server = cluster.spec.child("kubeAPIServer");
     let field = server.child("authorizationMode");
     let Some(modes) = field.str() else { return };
-    let refusal = |message: String| Finding::error(field.span(), message).note("kOps refuses the Cluster");
+    let refusal = |message: String| Finding::error(field.span(), message).note(CLUSTER_REFUSED);
     if modes.contains("Webhook") && server.child("authorizationWebhookConfigFile").is_absent() {
         out.push(
             refusal("the mode `Webhook` needs `authorizationWebhookConfigFile`".into())
@@ -70,7 +70,7 @@ pub fn audit_webhook_directory(cluster: &Cluster, cx: &Context, out: &mut Vec<Fi
         out.push(
             Finding::error(webhook.span(), "the audit webhook's file is not in the audit policy's directory")
                 .related(policy.span(), "the audit policy")
-                .note("kOps refuses the Cluster")
+                .note(CLUSTER_REFUSED)
                 .help(format!("move the file to {}", code(&wanted.to_string_lossy()))),
         );
     }

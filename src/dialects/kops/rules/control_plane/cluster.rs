@@ -7,7 +7,7 @@ use crate::releases::kops::RELEASES;
 pub fn name(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let Some(object) = cluster.object else { return };
     let field = object.name();
-    let refusal = |message: String| Finding::error(field.span(), message).note("kOps refuses the Cluster");
+    let refusal = |message: String| Finding::error(field.span(), message).note(CLUSTER_REFUSED);
     if field.is_blank() {
         let severity = if cluster.is_fragment() { Severity::Advice } else { Severity::Error };
         let finding = Finding::new(severity, field.span(), "the Cluster has no name");

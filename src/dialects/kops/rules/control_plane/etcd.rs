@@ -53,7 +53,7 @@ fn without_main(cluster: &Cluster) -> Option<Finding> {
 fn even_count(list: Field, count: usize) -> Option<Finding> {
     count.is_multiple_of(2).then(|| {
         Finding::error(list.span(), format!("etcd needs an odd number of members, not {count}"))
-            .note("kOps refuses the Cluster")
+            .note(CLUSTER_REFUSED)
             .help("add a member, with a control-plane group of its own")
     })
 }
@@ -102,7 +102,7 @@ pub fn version(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     out.extend(once_each(differing.map(|field| {
         Finding::error(field.span(), "the etcd clusters have different versions")
             .related(first.span(), if first.is_blank() { "this one sets none" } else { "the first one's version" })
-            .note("kOps refuses the Cluster")
+            .note(CLUSTER_REFUSED)
             .help("set the same `version` on all of them, or on none")
     })));
 }
@@ -125,10 +125,10 @@ fn unusable_version(field: Field, cx: &Context) -> Option<Finding> {
     };
     let Some(version) = Version::parse(written).filter(|_| written.matches('.').count() >= 2) else {
         let is_suffixed = written.contains(['-', '+']);
-        return (!is_suffixed).then(|| fault("is not of the form `3.5.21`").note("kOps refuses the Cluster"));
+        return (!is_suffixed).then(|| fault("is not of the form `3.5.21`").note(CLUSTER_REFUSED));
     };
     if version.major != 3 && (version.major != 2 || cx.kops().is_in("1.20..")) {
-        return Some(fault("is not a release of etcd 3").note("kOps refuses the Cluster"));
+        return Some(fault("is not a release of etcd 3").note(CLUSTER_REFUSED));
     }
     let is_checked = cx.tool.feature_flag("SkipEtcdVersionCheck") != Some(true);
     (is_checked && !version.is_in(BUNDLED) && cx.kops().is_in("1.36.0..1.36.3")).then(|| {

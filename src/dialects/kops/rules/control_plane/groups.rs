@@ -1,9 +1,8 @@
 //! The control-plane groups, each of which is one machine that mounts one member's etcd volumes.
 
+use super::STOPS;
 use super::etcd::once_each;
 use crate::dialects::kops::rules::prelude::*;
-
-const STOPS: &str = "`kops update cluster` stops";
 
 fn is_control_plane(group: &Group) -> bool {
     group.role == Some(Role::ControlPlane)

@@ -2,10 +2,9 @@
 
 use serde_json::Value;
 
+use super::STOPS;
 use crate::dialects::kops::rules::prelude::*;
 
-const REFUSED: &str = "kOps refuses the Cluster";
-const STOPS: &str = "`kops update cluster` stops";
 const MOST_POLICY_BYTES: usize = 10_240;
 
 pub fn policy(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
@@ -15,7 +14,7 @@ pub fn policy(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
         out.extend(unknown_role(policy, cx).filter(|_| cx.kops().is_in("1.19..")));
     }
     out.extend(inline.filter_map(|policy| match bad_statements(policy, true) {
-        Some(finding) => Some(finding.note(REFUSED)),
+        Some(finding) => Some(finding.note(CLUSTER_REFUSED)),
         None => bad_size(policy).filter(|_| is_attached(policy.key(), cluster) && cx.kops().is_in("1.23..")),
     }));
     out.extend(profile_of_two_roles(cluster));
@@ -38,7 +37,7 @@ fn unknown_role(policy: Field, cx: &Context) -> Option<Finding> {
     }
     let roles: Vec<&str> = ROLES.into_iter().filter(is_known).map(|(role, _)| role).collect();
     let finding = Finding::error(policy.key_span(), format!("{} is not a role that can have policies", code(key)));
-    Some(finding.note(REFUSED).help(text::suggest(key, &roles)))
+    Some(finding.note(CLUSTER_REFUSED).help(text::suggest(key, &roles)))
 }
 
 fn bad_statements(policy: Field, checks_effects: bool) -> Option<Finding> {
@@ -151,7 +150,7 @@ pub fn duplicate_service_account(cluster: &Cluster, cx: &Context, out: &mut Vec<
             out.push(
                 Finding::error(field.span(), message)
                     .related(earlier, "also listed here")
-                    .note(REFUSED)
+                    .note(CLUSTER_REFUSED)
                     .help("merge the permissions into one entry"),
             );
         } else if namespace == "kube-system"

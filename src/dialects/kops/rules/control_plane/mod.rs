@@ -8,6 +8,8 @@ mod iam;
 
 use super::{Rule, rules};
 
+const STOPS: &str = "`kops update cluster` stops";
+
 pub static RULES: &[Rule] = rules! { kops:
     "cluster-name" => Cluster(cluster::name),
     "kubernetes-version-unsupported" => Cluster(cluster::kubernetes_version),

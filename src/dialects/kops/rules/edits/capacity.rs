@@ -1,6 +1,6 @@
 //! Edits to a group's size and zones.
 
-use super::{changed, is_direct, keeps_asg, title};
+use super::{changed, keeps_asg, title};
 use crate::dialects::kops::rules::prelude::*;
 
 const UNDRAINED: &str = "AWS terminates those machines as soon as the edit is applied, outside a rolling update; \

@@ -1,6 +1,6 @@
 //! Edits that part etcd from its volumes.
 
-use super::{changed, is_direct, revisions, title};
+use super::{changed, revisions, title};
 use crate::dialects::kops::model::EtcdMember;
 use crate::dialects::kops::rules::prelude::*;
 

@@ -1,6 +1,6 @@
 //! Edits after which kOps takes a cluster or a group for another one.
 
-use super::{acceptable_for, changed, is_direct, title};
+use super::{acceptable_for, changed, title};
 use crate::dialects::kops::rules::prelude::*;
 
 const NEW_GROUP: &str = "add a group under a new name, run `kubectl drain NODE --ignore-daemonsets` on each old \

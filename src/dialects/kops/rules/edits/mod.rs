@@ -22,11 +22,6 @@ fn keeps_asg(edit: &GroupEdit, cx: &Context) -> bool {
     edit.before.role == edit.after.role && cx.is_asg(edit.after) && cx.for_cluster(edit.old_cluster).is_asg(edit.before)
 }
 
-/// Whether kOps applies the edit itself, as far as the settings and the Cluster tell.
-fn is_direct(cx: &Context) -> bool {
-    cx.is_direct() && super::requirements::terraform_hint(cx).is_none()
-}
-
 /// A finding on the new value, with the old one as its second label.
 fn changed(severity: Severity, before: Field, after: Field, message: impl Into<String>) -> Finding {
     let finding = Finding::new(severity, after.span(), message);

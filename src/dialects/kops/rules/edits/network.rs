@@ -1,12 +1,8 @@
 //! Edits to the network under a running cluster.
 
-use super::{acceptable_for, changed, is_direct, revisions};
-use crate::dialects::kops::model::{AddressRange, cidr, overlap};
+use super::{acceptable_for, changed, revisions};
+use crate::dialects::kops::model::{AddressRange, LAST_DERIVED_RANGE, cidr, overlap};
 use crate::dialects::kops::rules::prelude::*;
-use crate::version::Version;
-
-/// The last release that cut the default Service range out of `nonMasqueradeCIDR`.
-const DERIVED_SERVICE_RANGE: Version = Version::new(1, 27, 3);
 
 pub fn cni_switched(edit: &ClusterEdit, _: &Context, out: &mut Vec<Finding>) {
     let Some((before, after)) = revisions(edit) else { return };
@@ -43,7 +39,7 @@ pub fn range_changed(edit: &ClusterEdit, cx: &Context, out: &mut Vec<Finding>) {
         .all(|cluster| !cluster.pods_use_vpc_addresses() && !cluster.spec.get("networking.amazonvpc").is_unknown());
     let pods = before.pod_range().zip(after.pod_range()).filter(|_| has_pod_range);
     // A cluster keeps the default of the release that created it, so writing that out is no change.
-    let original = before.service_range(DERIVED_SERVICE_RANGE).map(|range| range.net);
+    let original = before.service_range(LAST_DERIVED_RANGE).map(|range| range.net);
     let services = before.service_range(cx.kops()).zip(after.service_range(cx.kops()));
     let services = services.filter(|(_, new)| Some(new.net) != original);
     let mut moves: Vec<(&str, AddressRange, AddressRange)> = [("pod", pods), ("Service", services)]

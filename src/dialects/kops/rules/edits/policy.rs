@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{changed, is_direct, keeps_asg, title};
+use super::{changed, keeps_asg, title};
 use crate::dialects::kops::rules::prelude::*;
 use crate::impact;
 use crate::syntax::units::duration_seconds;

@@ -7,6 +7,9 @@ use crate::impact;
 const STAYS: &str = "`kops replace` deletes nothing, so the old group keeps running; `kops delete instancegroup` \
                      then terminates its machines without draining them";
 
+/// How many new groups a removed one is compared with, since comparing thousands with thousands would take minutes.
+const MOST_CANDIDATES: usize = 100;
+
 pub fn removed(edit: &ClusterEdit, _: &Context, out: &mut Vec<Finding>) {
     let Some(before) = edit.before else { return };
     if let Some(object) =
@@ -70,8 +73,9 @@ fn fates<'a>(edit: &ClusterEdit<'a>) -> Vec<(&'a Group<'a>, Option<&'a Group<'a>
     // Exact copies pair up first, so that a near copy does not take another group's successor.
     for tolerance in [0, 1] {
         for (old, successor) in fates.iter_mut().filter(|(_, successor)| successor.is_none()) {
-            let position =
-                unclaimed.iter().position(|new| is_copy(old, new, tolerance) || takes_members(edit, old, new));
+            let most = if old.role == Some(Role::ControlPlane) { usize::MAX } else { MOST_CANDIDATES };
+            let mut candidates = unclaimed.iter().take(most);
+            let position = candidates.position(|new| is_copy(old, new, tolerance) || takes_members(edit, old, new));
             *successor = position.map(|position| unclaimed.remove(position));
         }
     }

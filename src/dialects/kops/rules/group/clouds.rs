@@ -28,14 +28,19 @@ const DISK_SHAPE: &[&str] = &["rootVolumeSize", "rootVolumeType"];
 
 pub fn wrong_for_cloud(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let Some(cloud) = cx.cluster.cloud().filter(|cloud| CLOUDS.contains(cloud)) else { return };
-    let findings = ignored_fields(group, cloud).chain(not_yet_on_gce(group, cx)).chain(match cloud {
-        "gce" => gce_zones(group, cx),
+    let provider = || cx.cluster.spec.child("cloudProvider").span();
+    let mut report = |finding: Finding| out.push(finding.related(provider(), "the cluster's cloud"));
+    ignored_fields(group, cloud).for_each(&mut report);
+    let found = match cloud {
+        "gce" => {
+            not_yet_on_gce(group, cx).into_iter().for_each(&mut report);
+            gce_zones(group, cx)
+        }
         "azure" | "openstack" | "digitalocean" => fixed_size(group, cloud),
         "hetzner" => one_location(group),
         _ => None,
-    });
-    let provider = cx.cluster.spec.child("cloudProvider");
-    out.extend(findings.map(|finding| finding.related(provider.span(), "the cluster's cloud")));
+    };
+    found.into_iter().for_each(report);
 }
 
 fn ignored_fields<'a>(group: &Group<'a>, cloud: &'a str) -> impl Iterator<Item = Finding> + use<'a> {
@@ -63,7 +68,7 @@ fn ignored_fields<'a>(group: &Group<'a>, cloud: &'a str) -> impl Iterator<Item =
 fn not_yet_on_gce(group: &Group, cx: &Context) -> Vec<Finding> {
     let speeds = DISK_SPEED.iter().map(|key| group.spec.child(key)).filter(|speed| speed.int() > Some(0));
     let private = Some(group.spec.child("associatePublicIp")).filter(|field| field.bool() == Some(false));
-    let is_unread = |_: &Field| cx.cluster.cloud() == Some("gce") && cx.kops().is_in("..1.35");
+    let is_unread = |_: &Field| cx.kops().is_in("..1.35");
     let report = |field: Field| {
         Finding::warning(field.key_span(), format!("kOps {} ignores {} on GCE", cx.kops(), code(field.key())))
             .note("kOps builds the group without it")

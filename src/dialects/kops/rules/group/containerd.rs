@@ -9,15 +9,19 @@ const OLD_PLUGIN: &str = "io.containerd.grpc.v1.cri";
 const STILL_THERE: [&str; 2] = ["stream", "disable_tcp_service"];
 
 pub fn setting_moved(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
-    let (own, shared) = (object.spec().child("containerd"), cx.cluster.spec.child("containerd"));
+    let own = object.spec().child("containerd");
     let is_moved = |key: &str| key.contains(OLD_PLUGIN) && !STILL_THERE.iter().any(|part| key.contains(part));
     let moved: Vec<Field> = own.child("configAdditions").entries().filter(|entry| is_moved(entry.key())).collect();
+    if moved.is_empty() {
+        return;
+    }
+    let shared = cx.cluster.spec.child("containerd");
     let is_generated = [own, shared].iter().all(|block| block.child("configOverride").is_absent());
     let has_version_3 = match [own, shared].map(|block| block.child("version")).into_iter().find(|it| !it.is_blank()) {
         Some(pinned) => pinned.text().and_then(Version::parse).is_some_and(|version| version.major >= 2),
         None => cx.cluster.kubernetes().is_some_and(|version| version.is_in("1.32..")),
     };
-    if moved.is_empty() || !is_generated || !has_version_3 || !cx.kops().is_in("1.36..") {
+    if !is_generated || !has_version_3 || !cx.kops().is_in("1.36..") {
         return;
     }
     out.extend(moved.into_iter().map(|entry| {

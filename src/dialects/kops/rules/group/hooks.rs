@@ -1,11 +1,11 @@
 //! Hooks and file assets that are refused, or that do not reach the machines meant.
 
-use super::{REFUSED, as_group};
+use super::{REFUSED, is_group};
 use crate::dialects::kops::rules::prelude::*;
 
 /// Whether kOps reads this object's `disabled` as "enabled": it flips the value only when converting a Cluster.
 fn is_inverted(object: &Object, cx: &Context) -> bool {
-    object.kind == Some(Kind::InstanceGroup) && object.api_version() == "v1alpha2" && cx.kops().is_in("1.23..")
+    is_group(object) && object.api_version() == "v1alpha2" && cx.kops().is_in("1.23..")
 }
 
 pub fn invalid(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
@@ -73,8 +73,8 @@ pub fn role_matches_nothing(object: &Object, cx: &Context, out: &mut Vec<Finding
                     _ => text::nearest(role, known),
                 };
                 // A group's own list matters only for that group's role.
-                let is_for_others = as_group(object)
-                    .is_some_and(|group| (meant == Some(control_plane)) != (group.role == Some(Role::ControlPlane)));
+                let is_for_others = is_group(object)
+                    && (meant == Some(control_plane)) != (Role::of(object) == Some(Role::ControlPlane));
                 if (key == "hooks" && role == "Master") || meant.is_some_and(may_list) || is_for_others {
                     continue;
                 }

@@ -35,7 +35,12 @@ pub fn imds_unreachable(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>)
 }
 
 pub fn empty_string(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
-    let spec = object.spec();
+    let (spec, mut has_empty) = (object.spec(), false);
+    // One walk costs less than the look-ups below.
+    spec.node().into_iter().for_each(|spec| spec.walk(&mut |node| has_empty |= node.as_str() == Some("")));
+    if !has_empty {
+        return;
+    }
     let mut check = |field: Field, releases| {
         if field.str() == Some("") && cx.kops().is_in(releases) {
             out.push(

@@ -42,7 +42,6 @@ pub static RULES: &[Rule] = rules! { kops:
 
 const UPDATE_FAILS: &str = "`kops update cluster` fails, which holds up every other change to the cluster";
 
-/// The group that an object is, if it is one.
-fn as_group(object: &Object) -> Option<Group<'_>> {
-    (object.kind == Some(Kind::InstanceGroup)).then(|| Group::new(object))
+fn is_group(object: &Object) -> bool {
+    object.kind == Some(Kind::InstanceGroup)
 }

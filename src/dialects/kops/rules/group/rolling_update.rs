@@ -1,6 +1,6 @@
 //! How many machines a rolling update replaces at once.
 
-use super::{REFUSED, as_group};
+use super::REFUSED;
 use crate::dialects::kops::rules::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ pub fn invalid(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
             );
         }
     }
-    let is_control_plane = as_group(object).is_some_and(|group| group.role == Some(Role::ControlPlane));
+    let is_control_plane = Role::of(object) == Some(Role::ControlPlane);
     match (Amount::read(surge).map(Amount::number), Amount::read(unavailable)) {
         (Some(1..), _) if is_control_plane => {
             refuse(Finding::error(surge.span(), "a control-plane group cannot surge").help("remove `maxSurge`"));
@@ -101,7 +101,7 @@ pub fn drains_everything(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 }
 
 pub fn surge_not_available(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
-    let mut reported = Vec::new();
+    let mut found = Vec::new();
     for group in cluster.groups.iter().filter(|group| group.role == Some(Role::Node)) {
         let (surge, unavailable) = (effective(group, cluster, "maxSurge"), effective(group, cluster, "maxUnavailable"));
         let cannot_surge =
@@ -122,11 +122,9 @@ pub fn surge_not_available(cluster: &Cluster, cx: &Context, out: &mut Vec<Findin
         } else {
             continue;
         };
-        if !reported.contains(&finding.span) {
-            reported.push(finding.span);
-            out.push(finding);
-        }
+        found.push(finding);
     }
+    out.extend(once_per_place(found));
 }
 
 pub fn disabled(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
@@ -137,7 +135,8 @@ pub fn disabled(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
     let inherits = |group: &&Group| {
         group.role == Some(Role::ControlPlane) && group.spec.get("rollingUpdate.drainAndTerminate").is_absent()
     };
-    let finding = match cx.cluster.groups.iter().find(inherits).filter(|_| object.kind == Some(Kind::Cluster)) {
+    let heirs = if object.kind == Some(Kind::Cluster) { &cx.cluster.groups[..] } else { &[] };
+    let finding = match heirs.iter().find(inherits) {
         Some(group) => Finding::warning(field.span(), "rolling updates replace no machine, even in the control plane")
             .related(group.object.name().span(), "this group inherits the setting"),
         None => Finding::advice(field.span(), "rolling updates do not replace these machines"),

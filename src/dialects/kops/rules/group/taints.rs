@@ -2,19 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::{REFUSED, as_group};
+use super::{REFUSED, is_group};
 use crate::dialects::kops::describe::NEVER_JOINS;
 use crate::dialects::kops::rules::prelude::*;
 use crate::kubernetes::Taint;
 
 pub fn malformed(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
-    let group = as_group(object);
-    let has_kubelet = group.as_ref().is_none_or(|group| group.role != Some(Role::Bastion));
-    let paths = if group.is_some() { ["taints", "kubelet.taints"] } else { ["kubelet.taints", "masterKubelet.taints"] };
+    let paths =
+        if is_group(object) { ["taints", "kubelet.taints"] } else { ["kubelet.taints", "masterKubelet.taints"] };
+    let spec = object.spec();
     for path in paths {
         let is_validated = || path == "taints" && cx.kops().is_in("1.22.4..");
         let mut seen: HashMap<(&str, &str), Field> = HashMap::new();
-        for item in object.spec().get(path).items() {
+        for item in spec.get(path).items() {
             let Some(written) = item.str() else { continue };
             let (finding, kops_sees_it) = match Taint::parse(written) {
                 Err(fault) => (fault.at(item.span()), has_extra_separator(written)),
@@ -32,7 +32,7 @@ pub fn malformed(object: &Object, cx: &Context, out: &mut Vec<Finding>) {
             };
             if kops_sees_it && is_validated() {
                 out.push(finding.note(REFUSED));
-            } else if has_kubelet {
+            } else if Role::of(object) != Some(Role::Bastion) {
                 out.push(finding.note(NEVER_JOINS));
             }
         }

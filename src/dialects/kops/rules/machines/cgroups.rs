@@ -8,16 +8,11 @@ const RESERVATIONS: [(&str, &str); 2] =
 const CREATED: [&str; 3] = ["kubeletCgroups", "runtimeCgroups", "systemCgroups"];
 
 pub fn missing(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
-    let mut reported = Vec::new();
+    let mut found = Vec::new();
     for group in cluster.groups.iter().filter(|group| group.role != Some(Role::Bastion)) {
-        for finding in RESERVATIONS.iter().filter_map(|(name, key)| unenforceable(name, key, group, cluster)) {
-            // Groups share the Cluster's settings.
-            if !reported.contains(&finding.span) {
-                reported.push(finding.span);
-                out.push(finding);
-            }
-        }
+        found.extend(RESERVATIONS.iter().filter_map(|(name, key)| unenforceable(name, key, group, cluster)));
     }
+    out.extend(once_per_place(found));
 }
 
 fn unenforceable<'a>(
@@ -40,9 +35,8 @@ fn unenforceable<'a>(
     let name = bare(cgroup.text()?);
     let is_created =
         CREATED.into_iter().filter_map(setting).any(|other| other.text().is_none_or(|path| bare(path) == name));
-    let is_plain = |spec: Field| ["additionalUserData", "hooks", "fileAssets"].iter().all(|k| spec.child(k).is_blank());
     let may_exist = is_created || matches!(name, "" | "system" | "user");
-    (!may_exist && group.has_stock_ubuntu() && is_plain(group.spec) && is_plain(cluster.spec)).then(|| {
+    (!may_exist && group.has_stock_ubuntu() && has_plain_setup(group, cluster)).then(|| {
         Finding::warning(cgroup.span(), "nothing creates this cgroup")
             .related(enforced.span(), "the kubelet must enforce a reservation on it")
             .note("neither kOps nor the kubelet creates it, so the kubelet exits at start and new machines never join")

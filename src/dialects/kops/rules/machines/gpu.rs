@@ -2,7 +2,7 @@
 
 use super::is_on_aws;
 use super::types::{facts, launches_only};
-use crate::aws::{self, Lookup};
+use crate::aws;
 use crate::dialects::kops::rules::prelude::*;
 
 fn has_gpu(field: Field) -> Option<bool> {
@@ -10,7 +10,7 @@ fn has_gpu(field: Field) -> Option<bool> {
         return Some(facts.gpu_maker.is_some());
     }
     // For a type without facts, the letters before the generation tell.
-    let name = field.text().filter(|name| aws::instance_type(name) == Lookup::NameOnly)?;
+    let name = field.text().filter(|name| aws::is_instance_type(name))?;
     match name.split(|c: char| c.is_ascii_digit()).next()? {
         "g" | "gr" | "p" => Some(true),
         "a" | "c" | "i" | "m" | "r" | "t" | "x" => Some(false),

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use super::is_on_aws;
 use super::types::launches_only;
-use crate::aws::Hypervisor;
-use crate::aws::is_stock_ubuntu;
+use crate::aws::{Hypervisor, is_stock_ubuntu};
 use crate::dialects::kops::rules::prelude::*;
 
 const NEVER_JOINS: &str = "node setup stops at the failed mount, so the machine never joins the cluster";
@@ -68,10 +67,8 @@ pub fn fails(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 
 /// A script or a udev rule of the user's may link the old names.
 fn has_only_nvme_names(group: &Group, cx: &Context) -> bool {
-    let is_plain = |spec: Field| ["additionalUserData", "hooks", "fileAssets"].iter().all(|k| spec.child(k).is_blank());
     is_on_aws(group, cx)
         && group.spec.child("image").text().is_some_and(is_stock_ubuntu)
-        && is_plain(group.spec)
-        && is_plain(cx.cluster.spec)
+        && has_plain_setup(group, cx.cluster)
         && launches_only(group, |facts| facts.hypervisor == Hypervisor::Nitro)
 }

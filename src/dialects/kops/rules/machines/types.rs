@@ -1,7 +1,7 @@
 //! The EC2 instance types of a group.
 
 use super::is_on_aws;
-use crate::aws::{self, Architecture, Hypervisor, InstanceType, Lookup};
+use crate::aws::{self, Architecture, Hypervisor, InstanceType};
 use crate::dialects::kops::rules::prelude::*;
 use crate::source::Span;
 
@@ -18,10 +18,7 @@ fn launched<'a>(group: &Group<'a>) -> impl Iterator<Item = Field<'a>> + use<'a> 
 }
 
 pub fn facts(field: Field) -> Option<InstanceType> {
-    match aws::instance_type(field.text()?) {
-        Lookup::Known(facts) => Some(facts),
-        _ => None,
-    }
+    aws::instance_type(field.text()?)
 }
 
 /// Whether every type that the group can launch is known to pass `test`.
@@ -49,12 +46,16 @@ fn unfit_for_image(group: &Group, architecture: Architecture, image: Span, cx: &
                 .help("set `machineType` to an arm64 type, such as `t4g.medium`")
         })?
     } else {
-        let mac = written(group).find(|field| facts(*field).is_some_and(|facts| facts.architecture.is_none()))?;
+        let mac = written(group).find(|field| field.text().is_some_and(is_mac))?;
         Finding::error(mac.span(), "a Mac type cannot boot a Linux image")
             .related(image, "the image")
             .help("use another instance type")
     };
     Some(finding.note("`kops update cluster` refuses the group"))
+}
+
+fn is_mac(name: &str) -> bool {
+    name.starts_with("mac") && aws::instance_type(name).is_some_and(|facts| facts.architecture.is_none())
 }
 
 pub fn entry_list(group: &Group, cx: &Context, out: &mut Vec<Finding>) {

@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::IpNet;
 
-use super::{REFUSED, dns_type, uses_gossip};
+use super::{dns_type, uses_gossip};
 use crate::dialects::kops::rules::prelude::*;
 
 const NODE_LOCAL_ADDRESS: &str = "169.254.20.10";
@@ -17,7 +17,7 @@ pub fn type_unsupported(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>)
     if is_gossip && provider.str() == Some("external-dns") && cx.kops().is_in("1.22..") {
         out.push(
             Finding::error(provider.span(), "`external-dns` cannot serve a cluster whose name ends in `.k8s.local`")
-                .note(REFUSED)
+                .note(CLUSTER_REFUSED)
                 .help("remove `provider`: such a cluster has no hosted zone"),
         );
     }
@@ -35,7 +35,7 @@ pub fn type_unsupported(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>)
                 format!("kOps has no {kind} DNS on `{cloud}`"),
             )
             .related(cluster.spec.child("cloudProvider").span(), "the cloud")
-            .note(REFUSED)
+            .note(CLUSTER_REFUSED)
             .help("set `spec.topology.dns.type: None`"),
         );
     }
@@ -57,7 +57,7 @@ fn server_outside_range(cluster: &Cluster, cx: &Context) -> Option<Finding> {
             field.span(),
             format!("the DNS server's address lies outside the Service range, {}", services.net),
         )
-        .note(REFUSED)
+        .note(CLUSTER_REFUSED)
         .help("remove `serverIP` to get the range's tenth address, or choose one inside it"),
     )
 }
@@ -86,7 +86,9 @@ fn kubelet_mismatch(field: Field, cluster: &Cluster, cx: &Context) -> Option<Fin
         cluster.spec.get("kubeProxy.proxyMode").str() == Some("ipvs") || cluster.spec.get("networking.cilium").is_set();
     if let Some(local) = local.filter(|_| has_cache && needs_local) {
         let message = format!("`clusterDNS` must be the node-local cache's address, {}", code(local));
-        return Some(Finding::error(field.span(), message).note(REFUSED).help("remove `clusterDNS`; kOps sets it"));
+        return Some(
+            Finding::error(field.span(), message).note(CLUSTER_REFUSED).help("remove `clusterDNS`; kOps sets it"),
+        );
     }
     if written == server || cx.tool.feature_flag("ExperimentalClusterDNS") == Some(true) {
         return None;

@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::{REFUSED, is_aws};
+use super::is_aws;
 use crate::dialects::kops::model::cidr;
 use crate::dialects::kops::rules::prelude::*;
 
@@ -14,7 +14,7 @@ pub fn access_entry(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
             let Some(text) = entry.str() else { continue };
             if let Some((fault, help)) = access_fault(text, cluster, cx) {
                 let message = format!("{} in `{key}` {fault}", code(text));
-                out.push(Finding::error(entry.span(), message).note(REFUSED).help(help));
+                out.push(Finding::error(entry.span(), message).note(CLUSTER_REFUSED).help(help));
             }
         }
     }
@@ -46,7 +46,7 @@ pub fn load_balancer_subnet(cluster: &Cluster, cx: &Context, out: &mut Vec<Findi
         out.push(
             Finding::error(kind.span(), "an internal load balancer needs a `Private` subnet")
                 .related(cluster.spec.child("subnets").key_span(), "none is private")
-                .note(REFUSED)
+                .note(CLUSTER_REFUSED)
                 .help("add a `Private` subnet, or write `type: Public`"),
         );
     }
@@ -95,7 +95,7 @@ fn misplaced(placement: Field, cluster: &Cluster) -> Option<Finding> {
         let names: Vec<_> = cluster.subnets().filter_map(|subnet| subnet.child("name").text()).collect();
         let finding = Finding::error(field.span(), format!("the Cluster has no subnet {}", code(name)));
         return Some(
-            finding.related(subnets.key_span(), "its subnets").note(REFUSED).help(text::suggest(name, &names)),
+            finding.related(subnets.key_span(), "its subnets").note(CLUSTER_REFUSED).help(text::suggest(name, &names)),
         );
     }
     let (address, range) = (placement.child("privateIPv4Address"), cluster.subnet(name)?.child("cidr"));
@@ -103,7 +103,7 @@ fn misplaced(placement: Field, cluster: &Cluster) -> Option<Finding> {
     (!net.contains(&address.str()?.parse::<IpAddr>().ok()?)).then(|| {
         Finding::error(address.span(), format!("this address lies outside the subnet {}", code(name)))
             .related(range.span(), "the subnet's range")
-            .note(REFUSED)
+            .note(CLUSTER_REFUSED)
             .help(format!("choose an address in {net}"))
     })
 }

@@ -29,8 +29,6 @@ pub static RULES: &[Rule] = rules! { kops:
     "blocked-by-next-release" => Cluster(upgrades::blocked_by_next_release),
 };
 
-const REFUSED: &str = "kOps refuses the Cluster";
-
 fn is_aws(cluster: &Cluster) -> bool {
     cluster.cloud() == Some("aws")
 }

@@ -1,6 +1,5 @@
 //! The choice of a network provider, and what one needs from the rest of the Cluster.
 
-use super::REFUSED;
 use crate::dialects::kops::rules::prelude::*;
 
 pub fn several(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
@@ -9,7 +8,7 @@ pub fn several(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
     out.push(
         Finding::error(second.key_span(), format!("`{}` is a second network provider", second.key()))
             .related(first.key_span(), "the first")
-            .note(REFUSED)
+            .note(CLUSTER_REFUSED)
             .help("keep one provider under `networking`"),
     );
 }
@@ -20,7 +19,7 @@ pub fn cilium_etcd_missing(cluster: &Cluster, _: &Context, out: &mut Vec<Finding
         out.push(
             Finding::error(managed.span(), "`etcdManaged` needs an etcd cluster named `cilium`")
                 .related(clusters.key_span(), "none has that name")
-                .note(REFUSED)
+                .note(CLUSTER_REFUSED)
                 .help("add it to `etcdClusters`, with the same members as `main`"),
         );
     }

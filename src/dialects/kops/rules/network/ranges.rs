@@ -4,8 +4,7 @@ use std::net::Ipv4Addr;
 
 use ipnet::{IpNet, Ipv4Net};
 
-use super::REFUSED;
-use crate::dialects::kops::model::{AddressRange, cidr, overlap};
+use crate::dialects::kops::model::{AddressRange, FIRST_FIXED_RANGE, cidr, overlap};
 use crate::dialects::kops::rules::prelude::*;
 
 const AWS_NETWORK: IpNet = IpNet::V4(Ipv4Net::new_assert(Ipv4Addr::new(172, 20, 0, 0), 16));
@@ -65,11 +64,11 @@ fn outside_network(strays: &[AddressRange], subnets: usize, networks: &[AddressR
     if strays.len() > 1 && strays.len() == subnets {
         let finding = Finding::error(main.field.span(), format!("no subnet lies inside the network, {whole}"));
         let finding = strays.iter().fold(finding, |finding, stray| finding.related(stray.field.span(), "outside it"));
-        return vec![finding.note(REFUSED).help(help)];
+        return vec![finding.note(CLUSTER_REFUSED).help(help)];
     }
     let report = |stray: &AddressRange| {
         let finding = Finding::error(stray.field.span(), format!("{} lies outside the network, {whole}", stray.net));
-        pointing_at(finding, main, "the network's range").note(REFUSED).help(help)
+        pointing_at(finding, main, "the network's range").note(CLUSTER_REFUSED).help(help)
     };
     strays.iter().map(report).collect()
 }
@@ -89,7 +88,7 @@ fn non_masquerade_fault(cluster: &Cluster, networks: &[AddressRange], cx: &Conte
     let range = effective_non_masquerade(cluster)?;
     if matches!(range.net, IpNet::V6(net) if net.prefix_len() > 0) && cx.kops().is_in("1.23..") {
         let finding = Finding::error(range.field.span(), "an IPv6 `nonMasqueradeCIDR` must be `::/0`");
-        return Some(finding.note(REFUSED).help("write `::/0`"));
+        return Some(finding.note(CLUSTER_REFUSED).help("write `::/0`"));
     }
     let ipam = cluster.spec.get("networking.cilium.ipam");
     if cluster.pods_use_vpc_addresses()
@@ -108,7 +107,11 @@ fn non_masquerade_fault(cluster: &Cluster, networks: &[AddressRange], cx: &Conte
     } else {
         Finding::error(network.field.span(), message)
     };
-    Some(finding.note(REFUSED).help("give pods and Services a `nonMasqueradeCIDR` that the network does not use"))
+    Some(
+        finding
+            .note(CLUSTER_REFUSED)
+            .help("give pods and Services a `nonMasqueradeCIDR` that the network does not use"),
+    )
 }
 
 fn inside_non_masquerade(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
@@ -126,7 +129,7 @@ fn inside_non_masquerade(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>
         if !whole.net.contains(&part.net) && cx.kops().is_in(releases) {
             let message = format!("`{path}` lies outside `nonMasqueradeCIDR`, {}", whole.net);
             let finding = pointing_at(Finding::error(part.field.span(), message), &whole, "must contain it");
-            out.push(finding.note(REFUSED).help("choose a range inside `nonMasqueradeCIDR`, or widen that"));
+            out.push(finding.note(CLUSTER_REFUSED).help("choose a range inside `nonMasqueradeCIDR`, or widen that"));
         }
     }
 }
@@ -157,29 +160,28 @@ fn api_server_range(cluster: &Cluster, cx: &Context) -> Option<Finding> {
     // kOps compares the two before it fills in the cluster's default.
     if cluster.spec.child("serviceClusterIPRange").is_blank() && cx.kops().is_in("1.27..") {
         let finding = Finding::error(own.field.span(), "the API server has a Service range, but the cluster has none");
-        return Some(finding.note(REFUSED).help("move it to `spec.serviceClusterIPRange`"));
+        return Some(finding.note(CLUSTER_REFUSED).help("move it to `spec.serviceClusterIPRange`"));
     }
     let services = cluster.service_range(cx.kops()).filter(|services| services.net != own.net)?;
     let message = format!("the API server's Service range differs from the cluster's, {}", services.net);
     let finding =
         pointing_at(Finding::error(own.field.span(), message), &services, "this determines the cluster's range");
-    Some(finding.note(REFUSED).help("set the range in `spec.serviceClusterIPRange` alone"))
+    Some(finding.note(CLUSTER_REFUSED).help("set the range in `spec.serviceClusterIPRange` alone"))
 }
 
 fn subnets_against_cluster_ranges(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let pods = pod_cidr(cluster).filter(|_| cluster.spec.get("networking.amazonvpc").is_absent());
-    let first_checked = crate::version::Version::new(1, 28, 0);
-    for (users, range) in [("pod", pods), ("Service", cluster.service_range(first_checked))] {
+    for (users, range) in [("pod", pods), ("Service", cluster.service_range(FIRST_FIXED_RANGE))] {
         let Some(range) = range else { continue };
         let mut fields = cluster.subnets().flat_map(|subnet| [subnet.child("cidr"), subnet.child("ipv6CIDR")]);
         let clash = fields.find(|field| cidr(*field).is_some_and(|net| overlap(net, range.net)));
-        let Some(subnet) = clash.filter(|_| cx.kops() >= first_checked) else { continue };
+        let Some(subnet) = clash.filter(|_| cx.kops() >= FIRST_FIXED_RANGE) else { continue };
         let message = format!("the {users} range, {}, overlaps a subnet", range.net);
         let finding = if range.field.is_set() {
             Finding::error(range.field.span(), message).related(subnet.span(), "the subnet")
         } else {
             Finding::error(subnet.span(), message)
         };
-        out.push(finding.note(REFUSED).help(format!("keep the {users} range apart from the subnets")));
+        out.push(finding.note(CLUSTER_REFUSED).help(format!("keep the {users} range apart from the subnets")));
     }
 }

@@ -2,7 +2,7 @@
 
 use super::ranges::{exact, network_ranges};
 use super::subnets::several_regions;
-use super::{REFUSED, is_aws, is_ipv4};
+use super::{is_aws, is_ipv4};
 use crate::dialects::kops::rules::prelude::*;
 
 const UPDATE_FAILS: &str = "kOps stores the Cluster, then `kops update cluster` fails";
@@ -140,7 +140,7 @@ pub fn inside_network(cluster: &Cluster, _: &Context, out: &mut Vec<Finding>) {
                     format!("this route's destination is inside the cluster's own network, {}", network.net),
                 )
                 .related(network.field.span(), "routed locally")
-                .note(REFUSED)
+                .note(CLUSTER_REFUSED)
                 .help("route a range outside the network"),
             );
         }

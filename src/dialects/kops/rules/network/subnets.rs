@@ -2,8 +2,8 @@
 
 use ipnet::IpNet;
 
+use super::is_aws;
 use super::ranges::{exact, network_ranges};
-use super::{REFUSED, is_aws};
 use crate::dialects::kops::model::{AddressRange, overlap};
 use crate::dialects::kops::rules::prelude::*;
 
@@ -52,7 +52,8 @@ fn inexact_ipv6(field: Field) -> Option<Finding> {
         Ok(net) => format!("did you mean `{}`?", net.trunc()),
         Err(_) => "write a range such as `2001:db8::/64`".into(),
     };
-    looks_like_one.then(|| Finding::error(field.span(), "this is not an exact IPv6 range").note(REFUSED).help(help))
+    looks_like_one
+        .then(|| Finding::error(field.span(), "this is not an exact IPv6 range").note(CLUSTER_REFUSED).help(help))
 }
 
 /// kOps cuts the network into at most eight blocks, drops those that a written range touches, and hands out the rest:
@@ -100,7 +101,7 @@ fn several_scaleway_zones(cluster: &Cluster, cx: &Context) -> Option<Finding> {
     cx.kops().is_in("1.28..").then(|| {
         Finding::error(other.span(), "on Scaleway a cluster lies in one zone")
             .related(first.span(), "the first subnet's zone")
-            .note(REFUSED)
+            .note(CLUSTER_REFUSED)
             .help("give every subnet the same zone")
     })
 }
@@ -112,7 +113,7 @@ fn mixed_ownership(cluster: &Cluster) -> Option<Finding> {
     Some(
         Finding::error(shared.span(), "some subnets have an `id` and others have none")
             .related(created.span(), "has no `id`")
-            .note(REFUSED)
+            .note(CLUSTER_REFUSED)
             .help("give every subnet an `id`, or let kOps create them all"),
     )
 }
@@ -127,7 +128,7 @@ pub fn several_regions(cluster: &Cluster, cx: &Context) -> Option<Finding> {
     (matches!(cloud, "aws" | "gce" | "hetzner") || cx.kops().is_in("1.28..")).then(|| {
         Finding::error(field.span(), format!("the subnets lie in two regions, {} and {}", code(first), code(other)))
             .related(first_field.span(), "the first subnet's region")
-            .note(REFUSED)
+            .note(CLUSTER_REFUSED)
             .help("keep all subnets in one region")
     })
 }

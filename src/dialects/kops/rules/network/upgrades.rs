@@ -1,11 +1,10 @@
 //! Settings that work today and break with a later kOps release.
 
 use super::{is_aws, uses_gossip};
+use crate::dialects::kops::model::{FIRST_FIXED_RANGE, LAST_DERIVED_RANGE};
 use crate::dialects::kops::rules::prelude::*;
 use crate::version::Version;
 
-const LAST_DERIVED: Version = Version::new(1, 27, 3);
-const FIRST_FIXED: Version = Version::new(1, 28, 0);
 /// The month in which kOps 1.28 came out. Timestamps sort as text.
 const FIRST_FIXED_MONTH: &str = "2023-09";
 
@@ -13,7 +12,7 @@ pub fn service_range_default_moved(cluster: &Cluster, cx: &Context, out: &mut Ve
     let Some(object) = cluster.object.filter(|_| cluster.spec.child("serviceClusterIPRange").is_blank()) else {
         return;
     };
-    let ranges = cluster.service_range(LAST_DERIVED).zip(cluster.service_range(FIRST_FIXED));
+    let ranges = cluster.service_range(LAST_DERIVED_RANGE).zip(cluster.service_range(FIRST_FIXED_RANGE));
     let Some((old, new)) = ranges.filter(|(old, new)| old.net != new.net) else { return };
     let created = object.field().get("metadata.creationTimestamp");
     let is_old = created.text().map(|time| time < FIRST_FIXED_MONTH);

@@ -1,11 +1,10 @@
 //! Groups that the cluster autoscaler misjudges, or never resizes.
 
 use super::{has_cloud_manager, is_asg};
-use crate::aws::{self, Lookup};
+use crate::aws;
 use crate::dialects::kops::rules::prelude::*;
 use crate::dialects::kops::spotinst;
-use crate::kubernetes::Taint;
-use crate::kubernetes::{DISCOVERY_TAG, TAINT_TAG};
+use crate::kubernetes::{DISCOVERY_TAG, TAINT_TAG, Taint};
 
 /// Types of one class differ a little in memory from one generation to the next.
 const MEMORY_TOLERANCE: f64 = 1.15;
@@ -20,21 +19,22 @@ fn cloud_labels<'a>(group: &Group<'a>, cx: &Context<'a>) -> [Field<'a>; 2] {
 
 /// The setting that hands the group to an autoscaler: kOps's own, or one that finds groups by their tags.
 fn autoscaled_by<'a>(group: &Group<'a>, cx: &Context<'a>) -> Option<Field<'a>> {
+    if !can_grow(group) {
+        return None;
+    }
     let addon = cx.cluster.spec.get("clusterAutoscaler.enabled");
     let setting = if addon.bool() == Some(true) && group.spec.child("autoscale").bool_or(true) == Some(true) {
         addon
     } else {
         cloud_labels(group, cx).map(|labels| labels.child(DISCOVERY_TAG)).into_iter().find(|tag| tag.is_set())?
     };
-    (can_grow(group) && is_asg(group, cx)).then_some(setting)
+    is_asg(group, cx).then_some(setting)
 }
 
 pub fn mixed_sizes(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let Some(setting) = group.policy.node().and_then(|_| autoscaled_by(group, cx)) else { return };
-    let mut types = group.policy.child("instances").items().filter_map(|item| match aws::instance_type(item.str()?) {
-        Lookup::Known(known) => Some((item, known)),
-        _ => None,
-    });
+    let mut types =
+        group.policy.child("instances").items().filter_map(|item| Some((item, aws::instance_type(item.str()?)?)));
     let Some((first_item, first)) = types.next() else { return };
     let Some((item, other)) = types.find(|(_, other)| {
         let ratio = f64::from(other.memory_mib) / f64::from(first.memory_mib);

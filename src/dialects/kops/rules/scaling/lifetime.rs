@@ -1,6 +1,6 @@
 //! `spec.maxInstanceLifetime`, and the settings that make kOps clear it.
 
-use super::{UPDATE_STOPS, is_asg, is_direct};
+use super::{UPDATE_STOPS, is_asg};
 use crate::dialects::kops::rules::prelude::*;
 use crate::syntax::units::duration_seconds;
 

@@ -1,6 +1,6 @@
 //! `spec.mixedInstancesPolicy`: its strategies, and its split between on-demand and spot instances.
 
-use super::{AWS_REFUSES, UPDATE_STOPS, is_asg, is_direct};
+use super::{AWS_REFUSES, UPDATE_STOPS, is_asg};
 use crate::aws::{self, Market};
 use crate::dialects::kops::rules::prelude::*;
 
@@ -80,7 +80,7 @@ fn spot_strategy(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let Some(name) = strategy.str() else { return };
     let kops = cx.kops();
     let known = SPOT_STRATEGIES.iter().filter(|(_, releases)| kops.is_in(releases)).map(|&(name, _)| name);
-    if known.clone().any(|known| known == name) {
+    if SPOT_STRATEGIES.iter().any(|&(own, releases)| own == name && kops.is_in(releases)) {
         if name == "diversified" && is_asg(group, cx) {
             aws::check_strategy(Market::Spot, strategy, out);
         }

@@ -9,7 +9,6 @@ mod spot_options;
 mod warm_pool;
 
 use super::prelude::*;
-use super::requirements::terraform_hint;
 use super::{Rule, rules};
 
 pub static RULES: &[Rule] = rules! { kops:
@@ -46,11 +45,6 @@ pub static RULES: &[Rule] = rules! { kops:
 
 const AWS_REFUSES: &str = "kOps accepts it, and AWS then refuses to create or update the Auto Scaling group";
 const UPDATE_STOPS: &str = "kOps stores the group, and then `kops update cluster` refuses to run";
-
-/// Whether kOps calls AWS itself, with no sign of Terraform in the settings or the Cluster.
-fn is_direct(cx: &Context) -> bool {
-    cx.is_direct() && terraform_hint(cx).is_none()
-}
 
 /// Whether the group is known to be left to the cloud's own scaling groups.
 fn has_cloud_manager(group: &Group) -> bool {

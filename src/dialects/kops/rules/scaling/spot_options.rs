@@ -1,6 +1,6 @@
 //! The options of a spot request, which kOps offers and an Auto Scaling group cannot use.
 
-use super::{is_asg, is_direct};
+use super::is_asg;
 use crate::dialects::kops::rules::prelude::*;
 
 pub fn unusable(group: &Group, cx: &Context, out: &mut Vec<Finding>) {

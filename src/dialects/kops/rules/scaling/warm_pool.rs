@@ -76,7 +76,7 @@ pub fn conflict(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 pub fn size(cluster: &Cluster, cx: &Context, out: &mut Vec<Finding>) {
     let defaults = cluster.spec.child("warmPool");
     if let Some(finding) = inverted(defaults.child("minSize"), defaults.child("maxSize")) {
-        out.extend(cx.may_be_aws().then(|| finding.note("kOps refuses the Cluster")));
+        out.extend(cx.may_be_aws().then(|| finding.note(CLUSTER_REFUSED)));
         return;
     }
     for group in &cluster.groups {
