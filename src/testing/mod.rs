@@ -6,6 +6,7 @@ mod properties;
 mod reformat;
 #[cfg(test)]
 mod samples;
+mod session;
 pub mod targets;
 #[cfg(test)]
 mod yaml_agreement;

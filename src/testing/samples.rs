@@ -46,6 +46,32 @@ static TEMPLATES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
     [rendered, without_values].concat()
 });
 
+/// The repositories of Terragrunt, of Helm and of kustomize.
+pub static REPOSITORIES: LazyLock<[Vec<Sample>; 3]> = LazyLock::new(|| {
+    let current = |seed: &String| {
+        let [files, _] = super::targets::revisions(seed);
+        Sample(files.into_iter().map(|(path, text)| (path.to_owned(), text.to_owned())).collect())
+    };
+    let mut charts = recorded("helm", "");
+    charts.iter_mut().for_each(|sample| sample.0.retain(|(path, _)| !path.starts_with("rendered")));
+    [seeds("terragrunt").iter().map(current).collect(), charts, recorded("kustomize", "files")]
+});
+
+pub fn repository() -> impl Strategy<Value = Sample> {
+    (0..REPOSITORIES.len()).prop_flat_map(|tool| select(&REPOSITORIES[tool][..]))
+}
+
+/// The inputs that are written for a fuzz target.
+pub fn seeds(target: &str) -> Vec<String> {
+    entries(format!("fuzz/seeds/{target}")).into_iter().map(|path| fs::read_to_string(path).unwrap()).collect()
+}
+
+pub fn damaged_seed(target: &str) -> impl Strategy<Value = String> + use<> {
+    let damage =
+        |(seed, mutations): (String, Vec<_>)| mutated(&Sample(vec![(String::new(), seed)]), &mutations).0.remove(0).1;
+    (select(seeds(target)), mutations()).prop_map(damage)
+}
+
 /// Each dialect is as likely as the others.
 pub fn manifest() -> impl Strategy<Value = Sample> {
     prop_oneof![select(&KOPS[..]), select(&TERRAFORM[..]), select(&EKSCTL[..]), select(&KARPENTER[..])]

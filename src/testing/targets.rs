@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use super::{assert_in_file, check, parse_yaml};
-use crate::source::{SourceFile, Sources};
+use super::{Files, assert_in_file, check, parse_yaml, session};
+use crate::aws::OsFamily;
+use crate::group::{self, AwsGroup, Boot, Form, GroupKind, Image, NodeGroup, Part, Setting};
+use crate::source::{SourceFile, Sources, Span};
 use crate::syntax::gotemplate::{self, Values};
+use crate::version::Version;
 
 /// A manifest, and its base.
 pub fn yaml(input: &str) {
@@ -44,6 +47,73 @@ pub fn hcl(input: &str) {
     check(&current, (!base.is_empty()).then_some(&before));
 }
 
+/// A repository, for Terragrunt, Helm and kustomize. Each file's first line is its path, and a path that comes a second
+/// time gives the file's base.
+pub fn repository(input: &str) {
+    let [current, base] = revisions(input);
+    check(&current, (base != current).then_some(&base));
+}
+
+pub(super) fn revisions(input: &str) -> [Vec<(&str, &str)>; 2] {
+    let (mut current, mut base) = (Vec::new(), Vec::new());
+    let is_below = |a: &str, b: &str| a.strip_prefix(b).is_some_and(|rest| rest.starts_with('/'));
+    // No disk holds any other.
+    let is_possible = |path: &str, others: &Files| {
+        path.split('/').all(|name| !matches!(name, "" | "." | ".."))
+            && !others.iter().any(|(other, _)| is_below(path, other) || is_below(other, path))
+    };
+    for (path, text) in input.split('\x0c').filter_map(|file| file.split_once('\n')) {
+        if let Some(position) = current.iter().position(|&(own, _)| own == path) {
+            base[position] = (path, text);
+        } else if is_possible(path, &current) {
+            current.push((path, text));
+            base.push((path, text));
+        }
+    }
+    [current, base]
+}
+
+/// User data, and a content type for it. It is read in every form, and once more from an EC2NodeClass.
+pub fn user_data(input: &str) {
+    let [text, content_type] = parts(input);
+    let sources = Sources::new(Path::new("/"));
+    let span = Span::new(sources.add(SourceFile::new("/a".into(), Vec::new())), 0..0);
+    for (kind, os, form) in [
+        (GroupKind::Karpenter, OsFamily::AmazonLinux2023, Form::Document),
+        (GroupKind::EksManaged, OsFamily::AmazonLinux2, Form::Document),
+        (GroupKind::EksManaged, OsFamily::AmazonLinux2023, Form::Typed(content_type.to_owned())),
+        (GroupKind::EksManaged, OsFamily::Bottlerocket, Form::Toml { follows_template: true }),
+        (GroupKind::SelfManaged, OsFamily::Bottlerocket, Form::Document),
+        (GroupKind::SelfManaged, OsFamily::AmazonLinux2, Form::BootstrapArguments),
+        (GroupKind::SelfManaged, OsFamily::AmazonLinux2, Form::KubeletFlags),
+    ] {
+        let parts = vec![Part::Text { span, text: text.to_owned(), form }];
+        let boot = Boot { parts, is_joined_by_tool: kind == GroupKind::Karpenter };
+        let image = Image { os: Some(Setting::at(span, os)), ..Image::default() };
+        let (aws, kubernetes) =
+            (AwsGroup { boot, image, ..AwsGroup::default() }, Setting::at(span, Version::new(1, 35, 0)));
+        let group = NodeGroup { kind, aws: Some(aws), kubernetes: Some(kubernetes), ..NodeGroup::default() };
+        let mut found = Vec::new();
+        group::rules("terraform").for_each(|(_, check)| check(&group, &mut found));
+        // A part with no content is reported on the line where that would start.
+        let lines = 1..=text.lines().count() + 1;
+        assert!(found.iter().filter_map(|finding| finding.inner_line).all(|line| lines.contains(&line)), "{found:?}");
+    }
+    let class = format!(
+        "apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetadata: {{name: a}}\nspec:\n  \
+         amiSelectorTerms: [{{alias: al2023@latest}}]\n  userData: |\n    {}\n",
+        text.replace('\n', "\n    ")
+    );
+    check(&[("a.yaml", &class)], None);
+}
+
+/// An editor's messages, without their headers. The whole input is also read as frames.
+pub fn server(input: &str) {
+    let mut stream = input.as_bytes();
+    while let Ok(Some(_)) = crate::server::read_frame(&mut stream) {}
+    session::converse(&Vec::from_iter(input.split('\x0c')));
+}
+
 fn parts<const N: usize>(input: &str) -> [&str; N] {
     let mut parts = input.splitn(N, '\x0c');
     std::array::from_fn(|_| parts.next().unwrap_or_default())
@@ -53,7 +123,9 @@ fn parts<const N: usize>(input: &str) -> [&str; N] {
 fn every_target_takes_any_number_of_files() {
     assert_eq!(parts("a\x0cb\x0cc"), ["a", "b\x0cc"]);
     assert_eq!(parts("a"), ["a", ""]);
-    for target in [yaml, template, hcl] {
+    let files = revisions("a/b\n1\x0ca\n2\x0c../c\n3\x0cd\n4\x0ca/b\n5");
+    assert_eq!(files, [[("a/b", "1"), ("d", "4")], [("a/b", "5"), ("d", "4")]]);
+    for target in [yaml, template, hcl, repository, user_data, server] {
         ["", "a: {{ .b }}\x0cb: 1\x0c\x0ca = 1"].into_iter().for_each(target);
     }
 }
