@@ -294,3 +294,92 @@ fn a_syntax_error_in_values_is_one_error_unless_the_file_is_a_template() {
     project.write(PROD, "expiry: {{ .Values.hours }}h\n");
     assert_eq!(errors(&project, &[]), [""; 0]);
 }
+
+/// The chart is named with the cause, and nothing is said of its pools.
+#[track_caller]
+fn assert_refused(project: &Project, cause: &str) {
+    project.write(PROD, BAD);
+    let json = project.run(&["check", "--no-base", "--format", "json"]).json();
+    let is_named = |item: &serde_json::Value| item["reason"].as_str().unwrap().contains(cause);
+    assert!(json["unchecked"].as_array().unwrap().iter().any(is_named), "{cause}: {}", json["unchecked"]);
+    assert!(!json["findings"].to_string().contains("value-malformed"), "{cause}");
+}
+
+fn depending_on(link: &str, copies: usize) -> String {
+    let entry = |at| format!("- {{name: part, alias: a{at}, repository: 'file://{link}'}}\n");
+    format!("name: part\ndependencies:\n{}", String::from_iter((0..copies).map(entry)))
+}
+
+#[test]
+fn subcharts_that_multiply_or_never_end_are_refused() {
+    for (levels, copies, cause) in [(12, 2, "500 subcharts"), (20, 1, "16 levels")] {
+        let project = chart(&[("charts/nodes/Chart.yaml", &depending_on("../0", 1))]);
+        for level in 0..levels {
+            project.write(&format!("charts/{level}/Chart.yaml"), depending_on(&format!("../{}", level + 1), copies));
+        }
+        assert_refused(&project, cause);
+    }
+    assert_refused(&chart(&[("charts/nodes/Chart.yaml", &depending_on(".", 1))]), "Chart.yaml:1: it depends on itself");
+}
+
+#[test]
+fn a_chart_that_is_too_large_is_refused() {
+    let aliased =
+        || chart(&[("charts/nodes/Chart.yaml", &depending_on("../part", 400)), ("charts/part/Chart.yaml", "")]);
+    let project = aliased();
+    (0..100).for_each(|at| project.write(&format!("charts/part/templates/{at}.yaml"), ""));
+    assert_refused(&project, "10000 files");
+    let project = aliased();
+    project.write("charts/part/templates/large.yaml", "#".repeat(1 << 20));
+    assert_refused(&project, "64 MiB");
+    let project = aliased();
+    project.write(DEFAULTS, format!("{VALUES}global: {{text: {}}}", "x".repeat(200_000)));
+    assert_refused(&project, "1000000 values");
+    assert_refused(&chart(&[(&format!("charts/nodes/templates/{}a.yaml", "a/".repeat(17)), "")]), "directories nest");
+}
+
+#[test]
+fn a_limit_of_rendering_and_a_broken_chart_yaml_are_named() {
+    let pools = format!("{{{{ repeat 9000000 \"x\" }}}}{POOLS}");
+    assert_refused(&chart(&[("charts/nodes/templates/pools.yaml", &pools)]), "pools.yaml:1: a value grows past");
+    assert_refused(&chart(&[("charts/nodes/Chart.yaml", "name: [nodes\n")]), "not valid YAML");
+}
+
+#[test]
+fn nothing_outside_the_repository_is_read() {
+    let project = chart(&[("charts/nodes/Chart.yaml", &depending_on("../../../part", 1))]);
+    project.write("../part/Chart.yaml", "name: part\n");
+    project.write("../part/templates/pool.yaml", POOLS);
+    project.write("../part/values.yaml", VALUES.replace("720h", "soon"));
+    project.write("apps/prod.yaml", application("valueFiles: [../../../part/values.yaml]"));
+    assert_eq!(errors(&project, &[]), [""; 0]);
+    assert!(unchecked(&project).contains("`part` is packed or is not in this repository"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_out_of_the_repository_is_named_and_not_followed() {
+    let reader =
+        POOLS.replace("required \"set expiry\" $.Values.expiry", "$.Files.Get \"expiry\" | default $.Values.expiry");
+    for (link, content) in
+        [(DEFAULTS, VALUES.replace("720h", "soon")), (PROD, BAD.into()), ("charts/nodes/expiry", "soon".into())]
+    {
+        let project = chart(&[("charts/nodes/templates/pools.yaml", &reader), (link, "")]);
+        project.write("../outside", &content);
+        project.remove(link);
+        project.link(link, "../../../outside");
+        assert_eq!(errors(&project, &[]), [""; 0], "{link}");
+        assert!(unchecked(&project).contains("a link out of the repository"), "{link}");
+
+        project.write("inside", &content);
+        project.remove(link);
+        project.link(link, "../../inside");
+        assert_eq!(errors(&project, &[]).len(), 1, "{link}");
+    }
+}
+
+#[test]
+fn a_file_of_values_with_a_variable_that_fits_no_file_is_named() {
+    let project = chart(&[("apps/prod.yaml", &application("valueFiles: ['../../config/${ENV}.yaml']"))]);
+    assert!(unchecked(&project).contains("${ENV}.yaml` is not in this repository"));
+}

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::chart::{Chart, ChartFiles, Layer, Release};
-use super::survey::{Contents, is_yaml};
-use super::values_files::Vocabulary;
-use super::{deployers, values_files};
-use crate::config::{Config, TemplateSettings};
+use super::chart::{Chart, Layer, Release};
+use super::deployers::Deployers;
+use super::survey::{Contents, MANIFEST};
+use super::values_files::Candidates;
+use super::vocabulary::Vocabulary;
+use crate::config::{Config, TemplateSettings, ValueLayer};
 use crate::source::{FileId, Span, Unchecked};
 
 /// What says that a deployment exists.
@@ -67,15 +68,16 @@ impl<'a> Deployment<'a> {
 }
 
 pub fn all<'a>(contents: &'a Contents, config: &Config) -> Vec<Deployment<'a>> {
-    let subcharts: HashSet<PathBuf> = contents.charts.iter().flat_map(|(_, chart)| chart.subcharts()).collect();
+    let subcharts: HashSet<PathBuf> = contents.charts.values().flat_map(Chart::subcharts).collect();
+    let (deployers, candidates) = (Deployers::new(contents), Candidates::new(contents));
     let mut all = Vec::new();
-    for (directory, chart) in &contents.charts {
+    for (&directory, chart) in &contents.charts {
         let (is_subchart, words) = (subcharts.contains(directory), Vocabulary::new(chart, contents.files));
         // An override may name the chart's directory, or only its templates.
         let places = chart.templates().into_iter().filter(|path| path.starts_with(directory.join("templates")));
-        let mut settings = places.chain([directory.join("Chart.yaml")]).map(|path| config.settings_for(&path));
+        let mut settings = places.chain([directory.join(MANIFEST)]).map(|path| config.settings_for(&path));
         let settings = settings.find(|settings| settings.template.has_values());
-        let settings = settings.unwrap_or_else(|| config.settings_for(&directory.join("Chart.yaml")));
+        let settings = settings.unwrap_or_else(|| config.settings_for(&directory.join(MANIFEST)));
         let plain = Deployment::new(directory, chart, Evidence::Settings);
         let mut own = Vec::new();
         if !is_subchart && settings.template.has_values() {
@@ -86,9 +88,9 @@ pub fn all<'a>(contents: &'a Contents, config: &Config) -> Vec<Deployment<'a>> {
             }
         }
         if own.is_empty() && settings.discover != Some(false) {
-            own = deployers::deployments(directory, chart, contents);
+            own = deployers.deployments(directory, chart, contents);
             if !is_subchart {
-                own.extend(values_files::deployments(directory, chart, &words, &own, contents));
+                own.extend(candidates.deployments(&plain, &words, &own, &deployers));
             }
         }
         if own.is_empty() && !is_subchart {
@@ -101,26 +103,26 @@ pub fn all<'a>(contents: &'a Contents, config: &Config) -> Vec<Deployment<'a>> {
 }
 
 fn configured<'a>(plain: &Deployment<'a>, settings: &TemplateSettings, contents: &Contents) -> Vec<Deployment<'a>> {
-    let files = contents.files;
-    let read = |path: &PathBuf| match files.list(path) {
-        entries if entries.is_empty() => Vec::from_iter(files.read_given(path)),
-        entries => entries.iter().filter(|it| is_yaml(&it.path)).filter_map(|it| files.read(&it.path)).collect(),
+    let read =
+        |layer: &ValueLayer| Vec::from_iter(layer.values.iter().flat_map(|path| contents.files.read_given(path)));
+    let add = |deployment: &mut Deployment, layer: &ValueLayer, files: &[FileId]| {
+        files.iter().for_each(|&file| deployment.add_file(file));
+        for (texts, is_string) in [(&layer.set, false), (&layer.set_string, true)] {
+            deployment.layers.extend(texts.iter().map(|text| Layer::Set { text: text.clone(), is_string }));
+        }
     };
-    let deployment = |name: Option<&str>| {
+    let (mut shared, of_flags) = (plain.clone(), read(&settings.flags));
+    add(&mut shared, &settings.shared, &read(&settings.shared));
+    let mut all = Vec::from_iter(settings.environments.is_empty().then(|| shared.clone()));
+    for (name, own) in &settings.environments {
+        let files = read(own);
         // An environment whose files the base lacks is new.
-        let own = settings.environment(name).filter(|own| !own.values.is_empty());
-        if own.is_some_and(|own| own.values.iter().flat_map(read).next().is_none()) {
-            return None;
+        if own.values.is_empty() || !files.is_empty() {
+            let mut deployment = Deployment { environment: Some(name.clone()), ..shared.clone() };
+            add(&mut deployment, own, &files);
+            all.push(deployment);
         }
-        let mut deployment = Deployment { environment: name.map(str::to_owned), ..plain.clone() };
-        for layer in settings.layers(name) {
-            layer.values.iter().flat_map(read).for_each(|file| deployment.add_file(file));
-            for (texts, is_string) in [(&layer.set, false), (&layer.set_string, true)] {
-                deployment.layers.extend(texts.iter().map(|text| Layer::Set { text: text.clone(), is_string }));
-            }
-        }
-        Some(deployment)
-    };
-    let names = settings.environments.iter().map(|(name, _)| Some(name.as_str()));
-    names.chain(settings.environments.is_empty().then_some(None)).filter_map(deployment).collect()
+    }
+    all.iter_mut().for_each(|deployment| add(deployment, &settings.flags, &of_flags));
+    all
 }

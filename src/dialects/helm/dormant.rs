@@ -12,13 +12,12 @@ pub const MOST_LEVELS: usize = 4;
 
 /// Values that turn on each switch within `levels` keys of the top, if a template of pools or classes names those keys.
 pub fn switched_on(chart: &Chart, levels: usize, sources: &Sources) -> Option<Layer> {
-    let (files, templates) = (chart.file_ids(), chart.templates());
-    let readers = Vec::from_iter(files.iter().map(|&file| &sources[file]).filter(|it| templates.contains(&it.path)));
+    let readers = chart.output_files();
     let is_read = |key: &str| {
         let forms = [format!(".{key}"), format!("\"{key}\"")];
-        readers.iter().any(|file| forms.iter().any(|form| file.text.contains(form)))
+        readers.iter().any(|&file| forms.iter().any(|form| sources[file].text.contains(form)))
     };
-    turn_on(&chart.default_tree(sources)?, levels, &is_read).map(Layer::Tree)
+    turn_on(chart.default_tree(sources)?, levels, &is_read).map(Layer::Tree)
 }
 
 /// Whether two objects have one name. Their switches are then not meant to be on together.

@@ -1,23 +1,44 @@
-//! Reads one revision's files, so that a file which is the same in both has one id.
+//! Reads one revision's files, only inside the repository. A file that is the same in both revisions has one id.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use super::chart::ChartFiles;
+use super::survey::is_yaml;
 use crate::dialect::Input;
-use crate::source::{Entry, FileId, Snapshot, Sources, is_program};
-use crate::syntax::{Node, yaml};
+use crate::source::{Entry, FileId, Snapshot, Sources, Unchecked, is_program};
+use crate::syntax::yaml;
 
-/// The versions of each file that have been read.
+/// The directories that no read may leave, as they are named and once links are followed.
+pub struct Boundary(HashSet<PathBuf>);
+
+impl Boundary {
+    fn encloses(&self, path: &Path) -> bool {
+        path.ancestors().any(|above| self.0.contains(above))
+    }
+
+    /// Whether no link leads `path` outside. In a commit none can.
+    pub fn keeps(&self, path: &Path, snapshot: &Snapshot) -> bool {
+        snapshot.revision.is_commit() || snapshot.revision.link_target(path).is_none_or(|target| self.encloses(&target))
+    }
+}
+
+/// What the two revisions share.
 pub struct Known<'a> {
     input: &'a Input<'a>,
+    boundary: Boundary,
     versions: RefCell<HashMap<PathBuf, Vec<FileId>>>,
+    keys: RefCell<HashMap<FileId, Rc<[String]>>>,
 }
 
 impl<'a> Known<'a> {
-    pub fn new(input: &'a Input<'a>) -> Self {
-        Self { input, versions: RefCell::default() }
+    pub fn new(input: &'a Input<'a>, tops: &[&Path]) -> Self {
+        let real = tops.iter().filter_map(|top| input.current.revision.link_target(top));
+        let boundary = Boundary(tops.iter().map(|top| top.to_path_buf()).chain(real).collect());
+        Self { input, boundary, versions: RefCell::default(), keys: RefCell::default() }
     }
 }
 
@@ -26,40 +47,80 @@ pub struct Files<'a> {
     pub sources: &'a Sources,
     known: &'a Known<'a>,
     read: RefCell<HashMap<PathBuf, Option<FileId>>>,
+    /// Why each path that exists was not read.
+    refused: RefCell<HashMap<PathBuf, String>>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(snapshot: &'a Snapshot<'a>, known: &'a Known<'a>) -> Self {
-        Self { snapshot, sources: known.input.sources, known, read: RefCell::default() }
+        Self { snapshot, sources: known.input.sources, known, read: RefCell::default(), refused: RefCell::default() }
     }
 
-    /// The first document of a YAML file.
-    pub fn document(&self, file: FileId) -> Option<Node> {
+    /// The top-level keys of a YAML file. One that does not parse is read by its lines, so that its fault is reported.
+    pub fn keys(&self, file: FileId) -> Rc<[String]> {
         let text = &self.sources[file].text;
-        yaml::parse(file, text, 0..text.len()).documents.into_iter().next().map(|document| document.root)
+        let read = || match yaml::parse(file, text, 0..text.len()).documents.first() {
+            Some(first) => first.root.entries().iter().map(|entry| entry.key.to_string()).collect(),
+            None => {
+                let top_level = text.lines().filter(|line| line.starts_with(char::is_alphabetic));
+                top_level.filter_map(|line| Some(line.split_once(':')?.0.to_owned())).collect()
+            }
+        };
+        self.known.keys.borrow_mut().entry(file).or_insert_with(read).clone()
     }
 
-    /// A file that the user named. A base cannot hold one that git ignores or that lies outside it, and it then counts
-    /// as unchanged.
-    pub fn read_given(&self, path: &Path) -> Option<FileId> {
-        let is_new = || self.snapshot.changed.contains(path);
-        self.read(path).or_else(|| Files::new(self.known.input.current, self.known).read(path).filter(|_| !is_new()))
+    /// The file that the user named, or the YAML files of the directory. They may lie anywhere. A base cannot hold a
+    /// file that git ignores or that lies outside it, which then counts as unchanged.
+    pub fn read_given(&self, path: &Path) -> Vec<FileId> {
+        let entries = self.snapshot.revision.list(path);
+        if !entries.is_empty() {
+            return entries.iter().filter(|it| is_yaml(&it.path)).filter_map(|it| self.open(&it.path)).collect();
+        }
+        let current = || Files::new(self.known.input.current, self.known).open(path);
+        Vec::from_iter(self.open(path).or_else(|| current().filter(|_| !self.snapshot.changed.contains(path))))
+    }
+
+    pub fn refusals(&self) -> Vec<Unchecked> {
+        let refused = self.refused.borrow();
+        refused.iter().map(|(path, reason)| Unchecked { path: path.clone(), reason: reason.clone() }).collect()
+    }
+
+    pub fn boundary(&self) -> &'a Boundary {
+        &self.known.boundary
+    }
+
+    fn may_read(&self, path: &Path) -> bool {
+        if !self.boundary().encloses(path) {
+            return false;
+        }
+        let is_plain = self.claimed(path).is_some() && !self.snapshot.links.contains(path);
+        let stays = is_plain || self.boundary().keeps(path, self.snapshot);
+        if !stays {
+            self.refused.borrow_mut().insert(path.to_owned(), "it is a link out of the repository".to_owned());
+        }
+        stays
+    }
+
+    fn claimed(&self, path: &Path) -> Option<FileId> {
+        let files = &self.snapshot.files;
+        let found = files.binary_search_by(|&file| self.sources[file].path.as_os_str().cmp(path.as_os_str()));
+        found.ok().map(|at| files[at])
     }
 
     fn open(&self, path: &Path) -> Option<FileId> {
-        let sources = self.sources;
-        let claimed = |snapshot: &Snapshot| {
-            let found = snapshot.files.binary_search_by(|&file| sources[file].path.as_os_str().cmp(path.as_os_str()));
-            found.ok().map(|at| snapshot.files[at])
-        };
-        if let Some(file) = claimed(self.snapshot) {
+        if let Some(file) = self.claimed(path) {
             return Some(file);
         }
-        let file = self.snapshot.context_file(path)?;
+        let file = self.snapshot.revision.read(path).unwrap_or_else(|error| {
+            if error.kind() != ErrorKind::NotADirectory {
+                self.refused.borrow_mut().insert(path.to_owned(), format!("cannot be read: {error}"));
+            }
+            None
+        })?;
         let mut versions = self.known.versions.borrow_mut();
         let versions = versions.entry(path.to_owned()).or_default();
-        let same = versions.iter().copied().find(|&known| sources[known].text == file.text);
-        let id = same.unwrap_or_else(|| sources.add(file));
+        let same = versions.iter().copied().find(|&known| self.sources[known].text == file.text);
+        let id = same.unwrap_or_else(|| self.sources.add(file));
         versions.extend(same.is_none().then_some(id));
         Some(id)
     }
@@ -67,11 +128,15 @@ impl<'a> Files<'a> {
 
 impl ChartFiles for Files<'_> {
     fn read(&self, path: &Path) -> Option<FileId> {
-        *self.read.borrow_mut().entry(path.to_owned()).or_insert_with(|| self.open(path))
+        *self
+            .read
+            .borrow_mut()
+            .entry(path.to_owned())
+            .or_insert_with(|| self.may_read(path).then(|| self.open(path))?)
     }
 
     fn list(&self, directory: &Path) -> Vec<Entry> {
-        self.snapshot.revision.list(directory)
+        if self.may_read(directory) { self.snapshot.revision.list(directory) } else { Vec::new() }
     }
 
     fn scripts(&self, directory: &Path) -> Vec<PathBuf> {
@@ -79,6 +144,10 @@ impl ChartFiles for Files<'_> {
         paths.retain(|path| is_program(path));
         paths.sort();
         paths
+    }
+
+    fn is_refused(&self, path: &Path) -> bool {
+        self.refused.borrow().contains_key(path)
     }
 
     fn sources(&self) -> &Sources {

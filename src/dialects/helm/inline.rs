@@ -5,13 +5,10 @@ use super::deployment::Deployment;
 use crate::manifest::gitops::{Deployer, Tool};
 use crate::source::{Sources, Span};
 use crate::syntax::{Entry, Field, Node, Style, Value, yaml};
+use crate::text::may_be_template;
 
 const UNREADABLE: &str = "some of the values that it holds cannot be read, and are not known";
 const MOST_KEYS: usize = 32;
-
-pub fn has_hole(text: &str) -> bool {
-    text.contains("{{") || text.contains("${")
-}
 
 /// A string, with any holes as they are written.
 pub fn written(field: Field, sources: &Sources) -> Option<String> {
@@ -81,10 +78,10 @@ fn copy(node: &Node, has_holes: bool, place: &dyn Fn(Span) -> Span) -> Node {
 
 /// What `--set` would leave a string is given as a tree, which keeps its place.
 fn parameter(item: Field, is_generated: bool, sources: &Sources) -> Option<Layer> {
-    let (name, value) = (item.child("name").str().filter(|name| !has_hole(name))?, item.child("value"));
+    let (name, value) = (item.child("name").str().filter(|name| !may_be_template(name))?, item.child("value"));
     let is_string = item.child("forceString").bool() == Some(true);
     let text = value.str().or_else(|| value.is_set().then(|| sources.text(value.span())));
-    let text = text.filter(|text| !(is_generated && has_hole(text) || text.contains("$ARGOCD_")));
+    let text = text.filter(|text| !(is_generated && may_be_template(text) || text.contains("$ARGOCD_")));
     let is_typed = |text: &str| {
         text.starts_with('{')
             || !is_string && (text.parse::<i64>().is_ok() || ["true", "false", "null"].contains(&text))

@@ -11,12 +11,13 @@ mod stand_ins;
 mod survey;
 mod unevaluated;
 mod values_files;
+mod vocabulary;
 
 use crate::dialect::{Analysis, Dialect, Input, SubjectKind};
 use crate::finding::{Page, page};
 use crate::source::SourceFile;
 use files::{Files, Known};
-use survey::{Contents, Survey};
+use survey::{Contents, Position, Survey};
 
 const TEMPLATE_ERROR: Page = page!("helm/template-error", Ordinary);
 
@@ -36,12 +37,19 @@ impl Dialect for Helm {
     }
 
     fn analyse(&self, input: &Input) -> Analysis {
-        let known = Known::new(input);
-        let files = Files::new(input.current, &known);
+        let position = Position::new(input);
+        let known = Known::new(input, &position.tops);
+        let (files, clues) = (Files::new(input.current, &known), survey::clues(input.current, input.sources));
         let old_files = input.base.map(|base| Files::new(base, &known));
-        let survey = Survey::new(input, &files, old_files.as_ref());
-        let contents = Contents::new(&survey, &files);
-        let old_contents = old_files.as_ref().map(|files| Contents::new(&survey, files));
+        let old_clues = match input.base.filter(|base| base.files != input.current.files) {
+            Some(base) => survey::clues(base, input.sources),
+            None => clues.clone(),
+        };
+        let has_charts = !survey::chart_directories(&clues, &files).is_empty()
+            || old_files.as_ref().is_some_and(|files| !survey::chart_directories(&old_clues, files).is_empty());
+        let survey = Survey::new(input, &position, has_charts, &files);
+        let contents = Contents::new(&survey, &files, clues);
+        let old_contents = old_files.as_ref().map(|files| Contents::new(&survey, files, old_clues));
 
         let after = deployment::all(&contents, input.config);
         // Settings that only now describe a chart are the best guess for the base too.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::chart::Rendering;
+use super::chart::{Layer, Parsed, Rendering};
 use super::deployment::{Deployment, Evidence};
 use super::{TEMPLATE_ERROR, dormant, stand_ins};
 use crate::dialect::{Analysis, Environment, Input, Unit};
@@ -23,15 +23,13 @@ const NOT_RENDERED: &str =
 
 pub fn both_revisions(before: &[Deployment], after: &[Deployment], input: &Input) -> Analysis {
     let sources = input.sources;
-    let mut run = Run { input, analysis: Analysis::default() };
-    for pair in pairs(before, after, sources) {
-        let is_kept = |old: &Deployment| after.iter().any(|new| new.directory == old.directory);
-        let was_bare = |new: &Deployment| {
-            before.iter().any(|old| old.directory == new.directory && old.evidence == Evidence::Defaults)
-        };
+    let mut run = Run { input, parsed: Parsed::new(sources), analysis: Analysis::default() };
+    let bare = directories(before.iter().filter(|old| old.evidence == Evidence::Defaults));
+    let kept = &directories(before.iter()) & &directories(after.iter());
+    for pair in pairs(before, after, &kept, sources) {
         match pair {
-            [Some(old), None] if is_kept(old) => run.name_edits(old.values.last(), GONE),
-            [None, Some(new)] if was_bare(new) => {
+            [Some(old), None] if kept.contains(old.directory) => run.name_edits(old.values.last(), GONE),
+            [None, Some(new)] if bare.contains(new.directory) => {
                 run.name_edits(new.values.last(), FIRST);
                 run.add([Some(new), Some(new)]);
             }
@@ -50,16 +48,20 @@ pub fn both_revisions(before: &[Deployment], after: &[Deployment], input: &Input
     analysis
 }
 
+fn directories<'a>(deployments: impl Iterator<Item = &'a Deployment<'a>>) -> HashSet<&'a Path> {
+    deployments.map(|deployment| deployment.directory).collect()
+}
+
 /// A deployment is still itself when its chart or its file moves, or an Application takes over its file of values.
+/// `kept` are the directories of the charts that both revisions have.
 fn pairs<'a, 'd>(
     before: &'a [Deployment<'d>],
     after: &'a [Deployment<'d>],
+    kept: &HashSet<&Path>,
     sources: &Sources,
 ) -> Vec<[Option<&'a Deployment<'d>>; 2]> {
     let key = |chart: &Path, own: &str| Some((chart.to_owned(), own.to_owned()));
     let own_file = |it: &Deployment| it.values.last().map(|&file| &sources[file]);
-    let is_gone =
-        |it: &Deployment| [before, after].iter().any(|side| side.iter().all(|other| other.directory != it.directory));
     let by_name = |it: &'a Deployment| key(it.directory, it.environment.as_deref().unwrap_or_default());
     let by_release = |it: &'a Deployment| key(it.directory, it.release.name.as_ref()?);
     let by_content = |it: &'a Deployment| key(it.directory, &own_file(it)?.text);
@@ -69,7 +71,8 @@ fn pairs<'a, 'd>(
     };
     let by_moved_file = |it: &'a Deployment| {
         let path = own_file(it).map_or(Path::new(""), |file| &file.path);
-        key(Path::new(""), path.strip_prefix(it.directory).unwrap_or(path).to_str()?).filter(|_| is_gone(it))
+        key(Path::new(""), path.strip_prefix(it.directory).unwrap_or(path).to_str()?)
+            .filter(|_| !kept.contains(it.directory))
     };
     match_uniquely(before, after, &[&by_name, &by_release, &by_content, &by_values, &by_moved_file])
 }
@@ -98,7 +101,8 @@ fn has_objects(draft: &Draft) -> bool {
 }
 
 /// The old output and the new. Where only its defaults are known and they yield nothing, its switches are turned on.
-fn render(pair: [Option<&Deployment>; 2], sources: &Sources) -> [Option<Rendering>; 2] {
+fn render(pair: [Option<&Deployment>; 2], parsed: &Parsed) -> [Option<Rendering>; 2] {
+    let sources = parsed.sources;
     let with_switches = |levels| {
         pair.map(|deployment| {
             let Deployment { chart, layers, release, is_complete, .. } = deployment?;
@@ -106,7 +110,7 @@ fn render(pair: [Option<&Deployment>; 2], sources: &Sources) -> [Option<Renderin
             let layers = Vec::from_iter(
                 switches.into_iter().chain(stand_ins::hidden(deployment?, sources)).chain(layers.iter().cloned()),
             );
-            Some(chart.render(&layers, release, *is_complete, sources))
+            Some(chart.render(&layers, release, *is_complete, parsed))
         })
     };
     let is_dormant = |renderings: &[Option<Rendering>; 2]| {
@@ -128,6 +132,7 @@ fn render(pair: [Option<&Deployment>; 2], sources: &Sources) -> [Option<Renderin
 
 struct Run<'a> {
     input: &'a Input<'a>,
+    parsed: Parsed<'a>,
     analysis: Analysis,
 }
 
@@ -142,10 +147,8 @@ impl Run<'_> {
     fn add(&mut self, pair @ [old, new]: [Option<&Deployment>; 2]) {
         let sources = self.input.sources;
         let Some(own) = new.or(old) else { return };
-        let is_edited =
-            |(old, new): (&Deployment, &Deployment)| old.files() != new.files() || new.evidence == Evidence::Settings;
-        let is_same = old.zip(new).is_some_and(|both| !is_edited(both));
-        let [before, after] = render([old.filter(|_| !is_same), new], sources);
+        let is_same = old.zip(new).is_some_and(|(old, new)| is_unchanged(old, new));
+        let [before, after] = render([old.filter(|_| !is_same), new], &self.parsed);
         let files = Vec::from_iter(pair.iter().flatten().flat_map(|deployment| deployment.files()));
         let is_reported = |error: &RenderError| new.is_some_and(|new| is_certain(error, new));
         let has_errors = |side: &Option<Rendering>| side.as_ref().is_some_and(|it| !it.errors.is_empty());
@@ -217,9 +220,17 @@ impl Run<'_> {
         if !is_certain(&error, deployment) {
             let place =
                 format!("{}:{}", sources.name(error.span.file), sources[error.span.file].line_of(error.span.start));
-            let reason = format!(
-                "the chart stops at {place} with the values that iglint found; give all its values with --values"
-            );
+            let reason = match error.kind {
+                RenderErrorKind::Limit => {
+                    format!(
+                        "iglint gives up on the chart at {place}: {}; check the output of `helm template`",
+                        error.message
+                    )
+                }
+                _ => format!(
+                    "the chart stops at {place} with the values that iglint found; give all its values with --values"
+                ),
+            };
             let file = deployment.values.last().copied().unwrap_or(error.span.file);
             return self.analysis.unchecked.push(Unchecked { path: sources[file].path.clone(), reason });
         }
@@ -230,6 +241,17 @@ impl Run<'_> {
         deployment.environment.iter().for_each(|name| finding.set_environment(name));
         self.analysis.findings.push(finding.note("Helm stops here, and deploys nothing of the chart"));
     }
+}
+
+/// All values come from files, but for those that the settings set.
+fn is_unchanged(old: &Deployment, new: &Deployment) -> bool {
+    let is_same = |layers: (&Layer, &Layer)| match layers {
+        (Layer::Set { text: a, is_string: b }, Layer::Set { text, is_string }) => (a, b) == (text, is_string),
+        (old, new) => matches!((old, new), (Layer::File(_), Layer::File(_))),
+    };
+    let has_same_settings = (old.evidence, old.layers.len()) == (new.evidence, new.layers.len())
+        && old.layers.iter().zip(&new.layers).all(is_same);
+    old.files() == new.files() && (new.evidence != Evidence::Settings || has_same_settings)
 }
 
 /// Whether Helm stops too.

@@ -13,7 +13,7 @@ pub fn hidden(deployment: &Deployment, sources: &Sources) -> Option<Layer> {
     if deployment.gaps.is_empty() && !deployment.rests_on_defaults() {
         return None;
     }
-    hide(&deployment.chart.default_tree(sources)?).map(Layer::Tree)
+    hide(deployment.chart.default_tree(sources)?).map(Layer::Tree)
 }
 
 fn hide(node: &Node) -> Option<Node> {
@@ -26,7 +26,7 @@ fn hide(node: &Node) -> Option<Node> {
 }
 
 fn is_stand_in(text: &str) -> bool {
-    let word = text.to_ascii_lowercase().replace(['-', '_', ' '], "");
+    let word = crate::text::fold(text);
     let bracketed = text.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
     WORDS.contains(&&*word) || bracketed.is_some_and(|name| !name.contains(['<', '\n']))
 }

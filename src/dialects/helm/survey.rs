@@ -1,6 +1,6 @@
 //! Finds the charts that can yield a pool or a class, and the files that may deploy them. No other chart is opened.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -9,17 +9,14 @@ use super::chart::{Chart, ChartFiles};
 use super::files::Files;
 use crate::dialect::Input;
 use crate::manifest::gitops::{self, Deployer};
-use crate::source::{FileId, Snapshot, SourceFile, paths};
+use crate::source::{FileId, Snapshot, SourceFile, Sources, paths};
+use crate::text;
 
-const MANIFEST: &str = "Chart.yaml";
+pub const MANIFEST: &str = "Chart.yaml";
 const MOST_DIRECTORIES: usize = 20_000;
 
 pub fn is_yaml(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
-}
-
-pub fn is_manifest(text: &str) -> bool {
-    ["apiVersion:", "kind:"].iter().all(|key| text.lines().any(|line| line.starts_with(key)))
 }
 
 fn may_be_clue(path: &Path) -> bool {
@@ -42,6 +39,48 @@ pub fn is_clue(file: &SourceFile) -> bool {
     may_be_clue(&file.path) && (names_an_object(file) || links_charts(file) || gitops::is_mentioned(&file.text))
 }
 
+/// Those among the files that were asked for.
+pub fn clues(snapshot: &Snapshot, sources: &Sources) -> Vec<FileId> {
+    snapshot.files.iter().copied().filter(|&file| is_clue(&sources[file])).collect()
+}
+
+/// The claimed files at or below `root`.
+fn claimed_in<'a>(root: &'a Path, input: &Input<'a>) -> impl Iterator<Item = &'a SourceFile> {
+    let (files, sources, start) = (&input.current.files, input.sources, root.as_os_str());
+    let later = files[files.partition_point(|&file| sources[file].path.as_os_str() < start)..].iter();
+    let is_alike =
+        move |file: &&SourceFile| file.path.as_os_str().as_encoded_bytes().starts_with(start.as_encoded_bytes());
+    later.map(move |&file| &sources[file]).take_while(is_alike).filter(move |file| file.path.starts_with(root))
+}
+
+/// Where the paths asked for lie.
+pub struct Position<'a> {
+    /// Their directories, and those above them.
+    above: Vec<&'a Path>,
+    /// The top of each repository. Outside git, the working directory or a chart around the path stands for it.
+    pub tops: Vec<&'a Path>,
+}
+
+impl<'a> Position<'a> {
+    pub fn new(input: &Input<'a>) -> Self {
+        let (current, here) = (input.current, input.sources.working_directory());
+        let directory = |root: &'a PathBuf| match claimed_in(root, input).next() {
+            Some(file) if file.path == *root => file.directory(),
+            _ => root,
+        };
+        let (mut above, mut tops) = (Vec::new(), Vec::new());
+        for start in text::distinct(current.roots.iter().map(directory)) {
+            let chain = Vec::from_iter(current.ancestors(start));
+            let is_chart = |above: &Path| current.context_file(&above.join(MANIFEST)).is_some();
+            let repository = chain.last().filter(|top| current.revision.is_root(top));
+            let top = repository.or_else(|| chain.iter().rfind(|&&it| it == here || is_chart(it))).copied();
+            tops.extend(top.or(Some(start).filter(|start| current.covers(start))));
+            above.extend(chain);
+        }
+        Self { above: text::distinct(above), tops: text::distinct(tops) }
+    }
+}
+
 /// What lies around the paths asked for. Both revisions read the same paths.
 #[derive(Default)]
 pub struct Survey {
@@ -52,42 +91,34 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn new(input: &Input, files: &Files, old_files: Option<&Files>) -> Self {
-        let (current, sources) = (input.current, input.sources);
-        let has_chart = |files: &Files| !chart_directories(&files.snapshot.files, files).is_empty();
-        let has_charts = [files].into_iter().chain(old_files).any(has_chart);
-        let tops: BTreeSet<&Path> = current.roots.iter().map(|root| top(root, input)).collect();
-        let may_feed_a_chart = |root: &PathBuf| {
-            let mut claimed = current.files.iter().map(|&file| &sources[file]).filter(|it| it.path.starts_with(root));
-            claimed.all(|file| is_clue(file) && !names_an_object(file))
-                || current.ancestors(root).any(|above| files.read(&above.join(MANIFEST)).is_some())
-        };
-        let is_partial = tops.iter().any(|top| !current.covers(top));
-        if !(has_charts || is_partial && current.roots.iter().any(may_feed_a_chart)) {
+    /// `has_charts` says whether the files asked for lead to one, in either revision.
+    pub fn new(input: &Input, position: &Position, has_charts: bool, files: &Files) -> Self {
+        let (current, boundary) = (input.current, files.boundary());
+        let may_hold_values = |root: &PathBuf| claimed_in(root, input).all(|it| is_clue(it) && !names_an_object(it));
+        let is_in_chart = || position.above.iter().any(|above| files.read(&above.join(MANIFEST)).is_some());
+        let is_partial = position.tops.iter().any(|top| !current.covers(top));
+        if !(has_charts || is_partial && (current.roots.iter().any(may_hold_values) || is_in_chart())) {
             return Self::default();
         }
-        let mut paths = walk(tops, current);
+        let mut paths = walk(&position.tops, current);
         paths.extend(input.base.into_iter().flat_map(|base| base.changed.iter().cloned()));
         if !has_charts && !paths.iter().any(|path| path.ends_with(MANIFEST)) {
             return Self::default();
         }
         let outside = paths.par_iter().filter(|path| may_be_clue(path) && !current.covers(path));
-        let clues = outside.filter(|path| current.context_file(path).is_some_and(|file| is_clue(&file)));
+        let inside = outside.filter(|path| boundary.keeps(path, current));
+        let clues = inside.filter(|path| current.context_file(path).is_some_and(|file| is_clue(&file)));
         Self { clues: clues.cloned().collect(), paths }
+    }
+
+    /// The files at or below `directory`.
+    pub fn below<'s>(&'s self, directory: &Path) -> impl Iterator<Item = &'s PathBuf> {
+        self.paths.range(directory.to_owned()..).take_while(move |path| path.starts_with(directory))
     }
 }
 
-/// The top of the repository that holds `root`. Outside git, the working directory stands for it.
-fn top<'a>(root: &'a Path, input: &Input<'a>) -> &'a Path {
-    let here = input.sources.working_directory();
-    let repository = input.current.ancestors(root).last().filter(|above| above.join(".git").exists());
-    let has_manifest = |above: &&Path| input.current.context_file(&above.join(MANIFEST)).is_some();
-    let inside = || Some(here).filter(|here| root.starts_with(here));
-    repository.or_else(inside).or_else(|| root.ancestors().find(has_manifest)).unwrap_or(root)
-}
-
-fn walk(tops: BTreeSet<&Path>, snapshot: &Snapshot) -> BTreeSet<PathBuf> {
-    let (mut waiting, mut found): (VecDeque<_>, _) = (tops.into_iter().map(Path::to_owned).collect(), BTreeSet::new());
+fn walk(tops: &[&Path], snapshot: &Snapshot) -> BTreeSet<PathBuf> {
+    let (mut waiting, mut found) = (VecDeque::from_iter(tops.iter().map(|top| top.to_path_buf())), BTreeSet::new());
     for _ in 0..MOST_DIRECTORIES {
         let Some(directory) = waiting.pop_front() else { break };
         for entry in snapshot.revision.list(&directory) {
@@ -102,23 +133,26 @@ fn walk(tops: BTreeSet<&Path>, snapshot: &Snapshot) -> BTreeSet<PathBuf> {
 }
 
 /// The charts that hold a file which names one of Karpenter's objects, and those that depend on them.
-fn chart_directories(clues: &[FileId], files: &Files) -> BTreeSet<PathBuf> {
-    let clues = || clues.iter().map(|&file| &files.sources[file]).filter(|file| may_be_clue(&file.path));
-    let homes: BTreeSet<&Path> = clues().filter(|file| names_an_object(file)).map(SourceFile::directory).collect();
-    let around = homes.into_iter().flat_map(|home| files.snapshot.ancestors(home));
-    let mut found: BTreeSet<PathBuf> =
-        around.filter(|above| files.read(&above.join(MANIFEST)).is_some()).map(Path::to_owned).collect();
-    loop {
-        let depends = |file: &&SourceFile| {
-            let rests = file.text.split("file://").skip(1);
-            let mut links =
-                rests.filter_map(|rest| rest.split(|c: char| c.is_whitespace() || "\"',}".contains(c)).next());
-            !found.contains(file.directory())
-                && links.any(|link| found.contains(&paths::normalise(&file.directory().join(link))))
-        };
-        let Some(parent) = clues().filter(|file| links_charts(file)).find(depends) else { return found };
-        found.insert(parent.directory().to_owned());
+pub fn chart_directories<'a>(clues: &[FileId], files: &Files<'a>) -> Vec<&'a Path> {
+    let sources = files.sources;
+    let clues = || clues.iter().map(|&file| &sources[file]);
+    let homes = text::distinct(clues().filter(|file| names_an_object(file)).map(SourceFile::directory));
+    let mut found = text::distinct(homes.into_iter().flat_map(|home| files.snapshot.ancestors(home)));
+    found.retain(|above| files.read(&above.join(MANIFEST)).is_some());
+
+    let mut dependents: HashMap<PathBuf, Vec<&Path>> = HashMap::new();
+    for file in clues().filter(|file| links_charts(file)) {
+        let rests = file.text.split("file://").skip(1);
+        for link in rests.filter_map(|rest| rest.split(|c: char| c.is_whitespace() || "\"',}".contains(c)).next()) {
+            dependents.entry(paths::normalise(&file.directory().join(link))).or_default().push(file.directory());
+        }
     }
+    let mut next = 0;
+    while let Some(&chart) = found.get(next) {
+        found.extend(dependents.remove(chart).unwrap_or_default());
+        next += 1;
+    }
+    text::distinct(found)
 }
 
 /// What one revision holds.
@@ -126,17 +160,18 @@ pub struct Contents<'a> {
     pub survey: &'a Survey,
     pub files: &'a Files<'a>,
     /// By their directories.
-    pub charts: Vec<(PathBuf, Chart)>,
+    pub charts: BTreeMap<&'a Path, Chart>,
     pub deployers: Vec<Deployer>,
 }
 
 impl<'a> Contents<'a> {
-    pub fn new(survey: &'a Survey, files: &'a Files<'a>) -> Self {
-        let outside = survey.clues.iter().filter_map(|path| files.read(path));
-        let clues = Vec::from_iter(files.snapshot.files.iter().copied().chain(outside));
-        let directories = if survey.paths.is_empty() { BTreeSet::new() } else { chart_directories(&clues, files) };
-        let load = |directory: PathBuf| Chart::load(&directory, files).map(|chart| (directory, chart));
-        let charts = Vec::from_iter(directories.into_iter().filter_map(load));
+    /// `clues` are those among the files that were asked for.
+    pub fn new(survey: &'a Survey, files: &'a Files<'a>, mut clues: Vec<FileId>) -> Self {
+        clues.extend(survey.clues.iter().filter_map(|path| files.read(path)));
+        let directories = if survey.paths.is_empty() { Vec::new() } else { chart_directories(&clues, files) };
+        let mut charts = BTreeMap::new();
+        charts
+            .extend(directories.into_iter().filter_map(|directory| Some((directory, Chart::load(directory, files)?))));
         let is_wanted = |file: &SourceFile| {
             is_yaml(&file.path)
                 && gitops::is_mentioned(&file.text)
@@ -145,10 +180,5 @@ impl<'a> Contents<'a> {
         let wanted = clues.into_iter().filter(|&file| is_wanted(&files.sources[file]));
         let deployers = wanted.flat_map(|file| gitops::read(file, files.sources)).collect();
         Self { survey, files, charts, deployers }
-    }
-
-    /// The innermost chart that holds `path`, with or without pools.
-    pub fn chart_around<'p>(&self, path: &'p Path) -> Option<&'p Path> {
-        self.files.snapshot.ancestors(path).find(|above| self.survey.paths.contains(&above.join(MANIFEST)))
     }
 }

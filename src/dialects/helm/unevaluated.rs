@@ -1,6 +1,8 @@
 //! Names what bears on a chart's pools and is not evaluated: remote charts, helmfile and Terraform.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -8,7 +10,7 @@ use super::chart::{Chart, ChartFiles, Layer};
 use super::deployers;
 use super::deployment::Deployment;
 use super::survey::Contents;
-use super::values_files::Vocabulary;
+use super::vocabulary::Vocabulary;
 use crate::manifest::gitops::Tool;
 use crate::source::{SourceFile, Unchecked, paths};
 use crate::syntax::Field;
@@ -20,6 +22,11 @@ const WHOLE: &str =
     "its values hold whole pools or classes, which iglint does not read; check the output of `helm template`";
 const HELMFILE: &str = "iglint does not read the values that helmfile gives a chart; name them in .iglint.yaml";
 const TERRAFORM: &str = "iglint does not read the values that Terraform gives a chart; name them in .iglint.yaml";
+
+static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let name = r"(?:\{\{[^}\n]*\}\}|\$\{[^}\n]*\}|[A-Za-z0-9_./*-])+\.(?:ya?ml|gotmpl|tpl|tftpl)";
+    Regex::new(name).expect("the pattern is valid")
+});
 
 /// Whether values, or the object that holds them, plainly describe pools or classes.
 pub fn holds_pools(values: &str) -> bool {
@@ -39,13 +46,9 @@ fn holds_objects(values: &str) -> bool {
 
 /// The files of `chart`'s values that a helmfile or a Terraform file names.
 fn values_named_in<'a>(file: &SourceFile, chart: &Chart, contents: &Contents<'a>) -> Vec<&'a PathBuf> {
-    let Ok(name) = Regex::new(r"(?:\{\{[^}\n]*\}\}|\$\{[^}\n]*\}|[A-Za-z0-9_./*-])+\.(?:ya?ml|gotmpl|tpl|tftpl)")
-    else {
-        return Vec::new();
-    };
     let (files, text) = (contents.files, file.text.replace("${path.module}/", "").replace("${path.root}/", ""));
     let words = Vocabulary::new(chart, files);
-    let places = name.find_iter(&text).map(|written| paths::normalise(&file.directory().join(written.as_str())));
+    let places = FILE_NAME.find_iter(&text).map(|written| paths::normalise(&file.directory().join(written.as_str())));
     let fits = |path: &&PathBuf| files.read(path).is_some_and(|it| words.is_used_by(&Layer::File(it), files));
     places.flat_map(|place| deployers::matching(&place, contents)).filter(fits).collect()
 }
@@ -55,8 +58,8 @@ pub fn of(contents: &Contents, deployments: &[Deployment]) -> Vec<Unchecked> {
     let mut add =
         |path: &Path, reason: &str| found.push(Unchecked { path: path.to_owned(), reason: reason.to_owned() });
     for deployer in contents.deployers.iter().filter(|deployer| deployer.tool != Tool::Kustomization) {
-        let is_local =
-            |source| contents.charts.iter().any(|(chart, _)| deployers::deploys(deployer, source, chart, contents));
+        let is_chart = |directory: &PathBuf| contents.charts.contains_key(&**directory);
+        let is_local = |source| deployers::directories(deployer, source, contents).iter().any(is_chart);
         let is_remote = |source| deployer.path(source).is_none() && source.child("chart").is_set();
         let own = deployer.sources();
         if own.iter().copied().any(is_local) {
@@ -70,11 +73,17 @@ pub fn of(contents: &Contents, deployments: &[Deployment]) -> Vec<Unchecked> {
             add(path, WHOLE);
         }
     }
-    for (name, span) in contents.charts.iter().flat_map(|(_, chart)| chart.missing_dependencies()) {
-        let reason = format!("its dependency {} is remote or packed, and is not rendered", code(&name));
+    for (name, span) in contents.charts.values().flat_map(Chart::missing_dependencies) {
+        let reason =
+            format!("its dependency {} is packed or is not in this repository, and is not rendered", code(&name));
         add(&sources[span.file].path, &reason);
     }
-    for path in contents.survey.paths.iter().filter(|_| !contents.charts.is_empty()) {
+    if contents.charts.is_empty() {
+        return found;
+    }
+    let rendered: HashSet<&Path> =
+        deployments.iter().flat_map(Deployment::files).map(|it| &*sources[it].path).collect();
+    for path in &contents.survey.paths {
         let reason = match path.extension() {
             Some(ending) if ending == "tf" => TERRAFORM,
             _ if path.iter().rev().take(2).any(|part| part.to_string_lossy().starts_with("helmfile")) => HELMFILE,
@@ -87,13 +96,14 @@ pub fn of(contents: &Contents, deployments: &[Deployment]) -> Vec<Unchecked> {
             let name = name.filter(|_| is_local)?;
             contents.charts.iter().find(|(directory, _)| directory.ends_with(name))
         };
-        let Some(file) = contents.files.snapshot.context_file(path) else { continue };
+        let snapshot = Some(contents.files.snapshot).filter(|it| contents.files.boundary().keeps(path, it));
+        let Some(file) = snapshot.and_then(|snapshot| snapshot.context_file(path)) else { continue };
         let charts = Vec::from_iter(file.text.lines().filter_map(chart_named));
-        let is_rendered =
-            |path: &Path| deployments.iter().flat_map(Deployment::files).any(|it| sources[it].path == path);
         let values = charts.iter().flat_map(|(_, chart)| values_named_in(&file, chart, contents));
-        let unread = values.filter(|path| !is_rendered(path)).chain((!charts.is_empty()).then_some(path));
+        let unread =
+            values.filter(|path| !rendered.contains(path.as_path())).chain((!charts.is_empty()).then_some(path));
         text::distinct(unread).into_iter().for_each(|path| add(path, reason));
     }
+    found.extend(contents.files.refusals());
     found
 }

@@ -7,6 +7,8 @@ use crate::text::code;
 
 /// Helm's own bound.
 const MAX_INDEX: usize = 65_536;
+/// All indexes, added up.
+const MAX_INDEXED: usize = 1_000_000;
 /// Keys and indexes in one name.
 const MAX_PARTS: usize = 64;
 
@@ -15,11 +17,15 @@ enum Part {
     Index(usize),
 }
 
-pub fn apply(assignments: &str, as_string: bool, root: &mut Settings) -> Result<(), String> {
+pub fn apply(assignments: &str, as_string: bool, root: &mut Settings, indexed: &mut usize) -> Result<(), String> {
     let mut reader = Reader { chars: assignments.chars(), as_string };
     while !reader.chars.as_str().is_empty() {
         let (first, rest) = reader.name()?;
         let value = reader.value()?;
+        *indexed += rest.iter().map(|part| if let Part::Index(index) = part { *index } else { 0 }).sum::<usize>();
+        if *indexed > MAX_INDEXED {
+            return Err(format!("the indexes add up to more than the limit of {MAX_INDEXED}"));
+        }
         if !first.is_empty() {
             let conflict = || format!("{} already holds another type of value", code(&first));
             let is_new = !root.contains_key(first.as_str());

@@ -50,7 +50,7 @@ impl<'a> Evaluator<'a> {
         let Command { head, arguments, span } = command;
         match head.term {
             Term::Function(name, function) if head.keys.is_empty() => {
-                self.call((name, function), arguments, piped, *span, dot)
+                self.call((name, function), arguments, Vec::from_iter(piped), *span, dot)
             }
             Term::Constant(Data::Nil) => {
                 Err(RenderError::failed(*span, "`nil` can only be an argument").help("write `\"\"`"))
@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a> {
                             return self.call(
                                 (last.0, method),
                                 arguments,
-                                piped.into_iter().chain([receiver]),
+                                piped.into_iter().chain([receiver]).collect(),
                                 *span,
                                 dot,
                             );
@@ -96,7 +96,7 @@ impl<'a> Evaluator<'a> {
             Term::Constant(data) => data.clone().into(),
             Term::Dot => dot.clone(),
             Term::Variable(name) => self.variable(name, operand.span)?.clone(),
-            Term::Function(name, function) => self.call((name, *function), &[], None, operand.span, dot)?,
+            Term::Function(name, function) => self.call((name, *function), &[], Vec::new(), operand.span, dot)?,
             Term::Group(inner) => self.pipeline(inner, dot)?,
         };
         for key in keys {
@@ -177,12 +177,11 @@ impl<'a> Evaluator<'a> {
         &mut self,
         (name, function): (&str, Function),
         operands: &'a [Operand<'a>],
-        trailing: impl IntoIterator<Item = Argument>,
+        trailing: Vec<Argument>,
         span: Span,
         dot: &Value,
     ) -> Result<Value, RenderError> {
         self.run.budget.step(self.action)?;
-        let trailing = Vec::from_iter(trailing);
         function.check_count(name, operands.len() + trailing.len(), span)?;
         let (mut arguments, mut is_decided) = (Vec::new(), true);
         for operand in operands {
@@ -211,8 +210,7 @@ impl<'a> Evaluator<'a> {
         if let Body::Layout(_) = function.body {
             arguments.last_mut().map_or(Ok(()), |text| run.spell_out(&mut text.value, action))?;
         }
-        let (sources, budget, patterns) = (run.sources, &run.budget, &run.patterns);
-        let call = Call { name, span, action, arguments: &arguments, run, sources, budget, patterns };
+        let call = Call { name, span, action, arguments: &arguments, run };
         let text = |draft: Draft| {
             let supplier = sole_supplier(&draft).filter(|_| run.tool == Tool::Helm);
             Data::Str(Rc::new(draft)).supplied_by(supplier)

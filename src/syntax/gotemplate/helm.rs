@@ -1,5 +1,6 @@
 //! Runs templates as Helm does: with its objects under `.`, and with definitions that all files share.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::ast::{self, Templates};
@@ -14,14 +15,14 @@ use crate::source::{Draft, FileId, PieceKind, Sources, Span};
 const NO_VALUE: &str = "<no value>";
 
 /// What is `None` is not known.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default)]
 pub struct Release {
     pub name: Option<String>,
     pub namespace: Option<String>,
 }
 
 /// A template that fails has no output.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Rendering {
     pub outputs: Vec<(FileId, Draft)>,
     pub errors: Vec<RenderError>,
@@ -35,12 +36,11 @@ pub struct Scope<'a> {
     pub keys: Vec<&'a str>,
     /// `.Chart`.
     pub metadata: Values,
-    /// `.Files`, by their paths in the chart.
-    pub files: &'a [(String, FileId)],
+    /// `.Files`, by their paths in the chart. The content of one without an id is unknown.
+    pub files: &'a [(String, Option<FileId>)],
     pub templates: &'a [Template],
 }
 
-#[derive(Debug)]
 pub struct Template {
     /// Its path in the chart.
     pub name: String,
@@ -48,7 +48,7 @@ pub struct Template {
     pub role: Role,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     /// Its output is wanted.
     Output,
@@ -68,36 +68,68 @@ pub struct Job<'a> {
     pub lacks_definitions: bool,
 }
 
-impl Job<'_> {
-    pub fn render(&self, sources: &Sources) -> Rendering {
-        let mut files = Vec::new();
-        for scope in &self.scopes {
-            files.extend(scope.templates.iter().map(|file| (format!("{}/{}", scope.path, file.name), scope, file)));
-        }
-        // Helm's order decides which definition wins, and who sees a change to the values.
-        files.sort_by_cached_key(|(name, ..)| std::cmp::Reverse((name.matches('/').count(), name.clone())));
+/// A release's templates in Helm's order, each with its full name.
+type Listing = Vec<(String, FileId, Role)>;
+type Library<'a> = Rc<Result<Templates<'a>, Vec<RenderError>>>;
 
-        let (mut templates, mut rendering) = (Templates::new(), Rendering::default());
-        for (name, _, template) in &files {
-            match parser::parse(template.file, name, Tool::Helm, sources) {
+/// The templates of the last few releases, so that a chart is parsed once for all its environments.
+pub struct Parsed<'a> {
+    pub sources: &'a Sources,
+    recent: RefCell<Vec<(Listing, Library<'a>)>>,
+}
+
+impl<'a> Parsed<'a> {
+    /// Enough for two revisions, each with a few choices of subcharts.
+    const KEPT: usize = 8;
+
+    pub fn new(sources: &'a Sources) -> Self {
+        Self { sources, recent: RefCell::default() }
+    }
+
+    fn library(&self, listing: Listing) -> Library<'a> {
+        let mut recent = self.recent.borrow_mut();
+        if let Some((_, library)) = recent.iter().find(|(known, _)| *known == listing) {
+            return library.clone();
+        }
+        let (mut templates, mut errors) = (Templates::new(), Vec::new());
+        for &(ref name, file, role) in &listing {
+            match parser::parse(file, name, Tool::Helm, self.sources) {
                 Ok(parsed) => ast::extend(&mut templates, parsed),
-                Err(error) if template.role == Role::Output || sources[template.file].text.contains("define") => {
-                    rendering.errors.push(error);
-                }
+                Err(error) if role == Role::Output || self.sources[file].text.contains("define") => errors.push(error),
                 Err(_) => {}
             }
         }
-        if !rendering.errors.is_empty() {
-            return rendering;
+        let library = Rc::new(if errors.is_empty() { Ok(templates) } else { Err(errors) });
+        recent.truncate(Self::KEPT - 1);
+        recent.insert(0, (listing, library.clone()));
+        library
+    }
+}
+
+impl Job<'_> {
+    pub fn render(&self, parsed: &Parsed) -> Rendering {
+        let (sources, mut files) = (parsed.sources, Vec::new());
+        for (at, scope) in self.scopes.iter().enumerate() {
+            files.extend(scope.templates.iter().map(|file| (format!("{}/{}", scope.path, file.name), at, file)));
         }
+        // Helm's order decides which definition wins, and who sees a change to the values.
+        files.sort_by_cached_key(|(name, ..)| std::cmp::Reverse((name.matches('/').count(), name.clone())));
+        let library = parsed.library(files.iter().map(|(name, _, it)| (name.clone(), it.file, it.role)).collect());
+        let templates = match &*library {
+            Ok(templates) => templates,
+            Err(errors) => return Rendering { outputs: Vec::new(), errors: errors.clone() },
+        };
 
         let (is_open, lacks_definitions) = (self.is_open, self.lacks_definitions);
         let run = Run { is_open, lacks_definitions, ..Run::new(Tool::Helm, self.values, sources) };
-        let values = self.values.to_value(is_open);
-        for (name, scope, template) in files.iter().filter(|(.., template)| template.role != Role::Definitions) {
-            let (start, dot) = (Span::new(template.file, 0..0), self.objects(scope, name, &values, sources));
-            let result = Evaluator::new(&run, vec![&templates], start).capture(name, dot, start);
-            match result {
+        let (values, mut rendering) = (self.values.to_value(is_open), Rendering::default());
+        let mut shared = vec![None; self.scopes.len()];
+        for (name, at, template) in files.iter().filter(|(.., template)| template.role != Role::Definitions) {
+            let (scope, start) = (&self.scopes[*at], Span::new(template.file, 0..0));
+            let mut objects = shared[*at].get_or_insert_with(|| self.objects(scope, &values, sources)).clone();
+            let own = vec![("Name", text(name)), ("BasePath", text(&format!("{}/templates", scope.path)))];
+            objects.push(("Template", object(own)));
+            match Evaluator::new(&run, vec![templates], start).capture(name, object(objects), start) {
                 _ if template.role == Role::Effects => {}
                 Ok(draft) => rendering.outputs.push((template.file, erase_missing(draft))),
                 Err(error) => rendering.errors.push(error),
@@ -108,18 +140,18 @@ impl Job<'_> {
         rendering
     }
 
-    fn objects(&self, scope: &Scope, template: &str, values: &Value, sources: &Sources) -> Value {
+    /// What `.` holds in every template of a chart.
+    fn objects(&self, scope: &Scope, values: &Value, sources: &Sources) -> Vec<(&'static str, Value)> {
         let own = scope.keys.iter().fold(values.clone(), |values, key| match &values.data {
             Data::Dict(dict) => dict.get(key).unwrap_or(Data::dict([]).into()),
             _ => values,
         });
-        let text = |text: &str| Value::from(Data::from(text));
         let unknown = |name| (name, Value::unknown(digest(name)));
         // Most charts branch on the release's name to make other names, so it must decide blocks.
         let named = |name: &Option<String>, stand_in| {
             name.as_deref().map_or_else(|| Value { is_guess: true, ..text(stand_in) }, text)
         };
-        let release = object([
+        let release = object(vec![
             ("Name", named(&self.release.name, "release-name")),
             ("Namespace", named(&self.release.namespace, "default")),
             ("Service", text("Helm")),
@@ -128,25 +160,31 @@ impl Job<'_> {
             unknown("Revision"),
         ]);
         let apis = Data::Dict(Dict::new(API_VERSIONS, [])).into();
-        let files = scope.files.iter().map(|(name, file)| {
-            let (mut draft, content) = (Draft::default(), &sources[*file].text);
-            draft.push(content, Span::new(*file, 0..content.len()), PieceKind::Literal);
-            (name.as_str().into(), Data::Str(Rc::new(draft)).into())
-        });
-        object([
+        let content = |file: FileId| {
+            let (mut draft, text) = (Draft::default(), &sources[file].text);
+            draft.push(text, Span::new(file, 0..text.len()), PieceKind::Literal);
+            Data::Str(Rc::new(draft)).into()
+        };
+        let files = scope.files.iter();
+        let files =
+            files.map(|(name, file)| (name.as_str().into(), file.map_or(Value::unknown(digest(name)), content)));
+        vec![
             ("Values", own),
             ("Release", release),
             ("Chart", scope.metadata.to_value(false)),
             ("Files", Data::Dict(Dict::new(FILES, files)).into()),
-            ("Template", object([("Name", text(template)), ("BasePath", text(&format!("{}/templates", scope.path)))])),
-            ("Capabilities", object([("APIVersions", apis), unknown("KubeVersion"), unknown("HelmVersion")])),
+            ("Capabilities", object(vec![("APIVersions", apis), unknown("KubeVersion"), unknown("HelmVersion")])),
             unknown("Subcharts"),
-        ])
+        ]
     }
 }
 
-fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
-    Data::dict(fields.map(|(name, value)| (name.into(), value))).into()
+fn text(text: &str) -> Value {
+    Data::from(text).into()
+}
+
+fn object(fields: Vec<(&str, Value)>) -> Value {
+    Data::dict(fields.into_iter().map(|(name, value)| (name.into(), value))).into()
 }
 
 fn erase_missing(draft: Draft) -> Draft {

@@ -10,11 +10,11 @@ const MIB: usize = 1 << 20;
 /// Actions, operands and turns of a loop.
 const MAX_STEPS: usize = 1_000_000;
 /// Blocks and parentheses inside one another, as written.
-pub const MAX_NESTING: usize = 100;
+const MAX_NESTING: usize = 100;
 /// Blocks, parentheses and template calls inside one another, as run.
-pub const MAX_CALL_DEPTH: usize = 250;
+const MAX_CALL_DEPTH: usize = 250;
 /// Lists and maps inside one another. It is above what a values file may hold.
-pub const MAX_VALUE_DEPTH: usize = 256;
+const MAX_VALUE_DEPTH: usize = 256;
 const MAX_OUTPUT_BYTES: usize = 8 * MIB;
 const MAX_VALUE_BYTES: usize = 4 * MIB;
 /// All that functions read and make, added up.

@@ -115,6 +115,7 @@ impl<'a> Evaluator<'a> {
         }
         let message = "this block depends on a value that is known only when the chart is deployed";
         let undecided = || RenderError::new(RenderErrorKind::Undecided, at, message);
+        run.budget.spend(self.variables.len() * super::limits::ITEM_BYTES, at)?;
         let (variables, changes, outer) = (self.variables.clone(), run.changes.get(), std::mem::take(&mut self.output));
         let (mut outcomes, mut assigned) = (vec![condition.clone()], Vec::new());
         let mut texts = Vec::new();

@@ -165,6 +165,11 @@ impl Data {
 
 impl Dict {
     pub fn new(item_type: &'static str, entries: impl IntoIterator<Item = (Rc<str>, Value)>) -> Rc<Self> {
+        Self::of(item_type, entries.into_iter().collect())
+    }
+
+    /// Apart from `new`, since collecting into a tree compiles a sort for each type of iterator.
+    fn of(item_type: &'static str, entries: Vec<(Rc<str>, Value)>) -> Rc<Self> {
         Rc::new(Self { entries: RefCell::new(entries.into_iter().collect()), item_type, is_unknown: Cell::new(false) })
     }
 

@@ -10,26 +10,30 @@ use super::value::{ANY, Data, Value};
 use crate::source::Span;
 use crate::syntax::{self, Node};
 
+const TEXT_BYTES: usize = 64;
+
 /// Later calls win, so give the files first, then `--set`, then `--set-string`.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Values {
     root: Settings,
     /// As with `--fail-on-missing=false`: a key that the values lack has no value.
     pub allows_missing_keys: bool,
     /// The places where a missing key is known to be read, and counts as unknown.
     pub excused: Vec<Span>,
+    /// The sum of the indexes that `set` has been given. Each may have made a list that long.
+    indexed: usize,
 }
 
 pub(super) type Settings = BTreeMap<CompactString, Setting>;
 
 /// Unlike a `Value`, it can be shared between threads, and no template can change it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Setting {
     pub content: Content,
     pub span: Option<Span>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(super) enum Content {
     #[default]
     Null,
@@ -50,7 +54,12 @@ impl Values {
 
     /// Applies one `--set`, or one `--set-string`.
     pub fn set(&mut self, assignments: &str, as_string: bool) -> Result<(), String> {
-        assignments::apply(assignments, as_string, &mut self.root)
+        assignments::apply(assignments, as_string, &mut self.root, &mut self.indexed)
+    }
+
+    /// How many values it holds, at any depth. 64 bytes of text count as one more.
+    pub fn count(&self) -> usize {
+        count(&self.root)
     }
 
     /// Makes a top-level key unknown, unless it holds a string.
@@ -109,6 +118,10 @@ impl Values {
     }
 }
 
+fn count(settings: &Settings) -> usize {
+    settings.iter().map(|(key, setting)| key.len() / TEXT_BYTES + setting.count()).sum()
+}
+
 fn merge(settings: &mut Settings, map: &Node) {
     for entry in map.entries() {
         let setting = settings.entry(entry.key.clone()).or_default();
@@ -165,6 +178,15 @@ impl Setting {
             syntax::Value::Unknown => Content::Unknown,
         };
         Self { content, span: Some(node.span) }
+    }
+
+    fn count(&self) -> usize {
+        1 + match &self.content {
+            Content::Str(text) => text.len() / TEXT_BYTES,
+            Content::List(items) => items.iter().map(Self::count).sum(),
+            Content::Map(settings) => count(settings),
+            _ => 0,
+        }
     }
 
     fn to_value(&self, mark: u64, is_open: bool) -> Value {

@@ -7,11 +7,12 @@ mod relevance;
 mod tests;
 mod values;
 
+use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
 use crate::source::{Entry, FileId, Sources, Span};
 use crate::syntax::gotemplate::helm::{Job, Role, Scope, Template};
-pub use crate::syntax::gotemplate::helm::{Release, Rendering};
+pub use crate::syntax::gotemplate::helm::{Parsed, Release, Rendering};
 use crate::syntax::gotemplate::{RenderError, Values};
 use crate::syntax::{Node, yaml};
 
@@ -24,35 +25,42 @@ pub trait ChartFiles {
     fn scripts(&self, _directory: &Path) -> Vec<PathBuf> {
         Vec::new()
     }
+    /// Whether a path that `read` or `list` gave nothing for is there, but may not or cannot be read.
+    fn is_refused(&self, _path: &Path) -> bool {
+        false
+    }
     fn sources(&self) -> &Sources;
 }
 
 /// Values that are laid over the chart's own. Later ones win.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub enum Layer {
     File(FileId),
     Tree(Node),
     Set { text: String, is_string: bool },
 }
 
-#[derive(Debug)]
 pub struct Chart {
     directory: PathBuf,
     manifest: FileId,
     /// The content of `Chart.yaml`.
     metadata: Node,
     defaults: Option<FileId>,
+    /// Each is made of `defaults` once, for all deployments.
+    default_tree: OnceCell<Option<Node>>,
+    default_values: OnceCell<Result<Values, RenderError>>,
     templates: Vec<Template>,
-    /// What `.Files` holds, if a template uses it.
-    other_files: Vec<(String, FileId)>,
+    /// What `.Files` holds, if a template uses it. A file that cannot be read has no id.
+    other_files: Vec<(String, Option<FileId>)>,
     subcharts: Vec<Subchart>,
-    /// The dependencies that are remote or packed.
+    /// The dependencies that are packed or not in the repository.
     missing: Vec<(String, Span)>,
     /// Each file read.
     read: Vec<FileId>,
+    /// Why it was not loaded in full, and so is not rendered.
+    refusal: Option<RenderError>,
 }
 
-#[derive(Debug)]
 struct Subchart {
     /// Its alias, or its own name.
     name: String,
@@ -77,20 +85,26 @@ impl Chart {
         })
     }
 
+    /// The files of the same templates.
+    pub fn output_files(&self) -> Vec<FileId> {
+        self.gather(&|chart| chart.templates.iter().filter(|it| it.role == Role::Output).map(|it| it.file).collect())
+    }
+
     /// All that rendering may read. Equal ids and layers give equal output.
     pub fn file_ids(&self) -> Vec<FileId> {
         self.gather(&|chart| chart.read.clone())
     }
 
     /// The content of its own `values.yaml`.
-    pub fn default_tree(&self, sources: &Sources) -> Option<Node> {
+    pub fn default_tree(&self, sources: &Sources) -> Option<&Node> {
         let (file, text) = self.defaults.map(|file| (file, &sources[file].text))?;
-        yaml::parse(file, text, 0..text.len()).documents.into_iter().next().map(|document| document.root)
+        let parse = || yaml::parse(file, text, 0..text.len()).documents.into_iter().next().map(|first| first.root);
+        self.default_tree.get_or_init(parse).as_ref()
     }
 
     /// What `.Files` holds.
     pub fn other_files(&self) -> Vec<FileId> {
-        self.gather(&|chart| chart.other_files.iter().map(|(_, file)| *file).collect())
+        self.gather(&|chart| chart.other_files.iter().filter_map(|(_, file)| *file).collect())
     }
 
     /// The directories of the local subcharts, at any depth.
@@ -98,15 +112,15 @@ impl Chart {
         self.gather(&|chart| chart.subcharts.iter().map(|subchart| subchart.chart.directory.clone()).collect())
     }
 
-    /// The dependencies that are remote or packed, and so are not rendered, each with the place that names it.
+    /// The dependencies that are packed or not in the repository, and so are not rendered, each with the place that names it.
     pub fn missing_dependencies(&self) -> Vec<(String, Span)> {
         self.gather(&|chart| chart.missing.clone())
     }
 
     /// Without `is_complete`, others may add values, so a key that is missing or blank is printed as a placeholder.
     /// `if` and `default` still take it as blank: a fallback is as much the chart's default as a line of `values.yaml`.
-    pub fn render(&self, layers: &[Layer], release: &Release, is_complete: bool, sources: &Sources) -> Rendering {
-        self.try_render(layers, release, is_complete, sources)
+    pub fn render(&self, layers: &[Layer], release: &Release, is_complete: bool, parsed: &Parsed) -> Rendering {
+        self.try_render(layers, release, is_complete, parsed)
             .unwrap_or_else(|error| Rendering { outputs: Vec::new(), errors: vec![error] })
     }
 
@@ -115,19 +129,21 @@ impl Chart {
         layers: &[Layer],
         release: &Release,
         is_complete: bool,
-        sources: &Sources,
+        parsed: &Parsed,
     ) -> Result<Rendering, RenderError> {
+        self.refusal.clone().map_or(Ok(()), Err)?;
+        let sources = parsed.sources;
         let given = values::of_layers(layers, self.manifest, sources)?;
         // A subchart's own defaults can turn it off, so conditions are read with every subchart on.
-        let all = self.coalesce(given.clone(), None, sources)?;
+        let all = self.coalesce(given.clone(), None, &mut 0, sources)?;
         let switches = (&all, &all.part("tags"));
         let values =
-            if self.subcharts.is_empty() { all.clone() } else { self.coalesce(given, Some(switches), sources)? };
+            if self.subcharts.is_empty() { &all } else { &self.coalesce(given, Some(switches), &mut 0, sources)? };
         let mut scopes = Vec::new();
         self.add_scopes(self.name().to_owned(), Vec::new(), switches, &mut scopes);
         let lacks_definitions = !self.missing_dependencies().is_empty();
-        let job = Job { scopes, values: &values, release, is_open: !is_complete, lacks_definitions };
-        let mut rendering = job.render(sources);
+        let job = Job { scopes, values, release, is_open: !is_complete, lacks_definitions };
+        let mut rendering = job.render(parsed);
         if !is_complete {
             let templates = self.gather(&|chart| chart.templates.iter().map(|template| template.file).collect());
             let can_write = |key: &str| templates.iter().any(|&file| sources[file].text.contains(&format!("{key}:")));

@@ -51,7 +51,7 @@ impl Tree {
     }
 
     fn render(&self, is_complete: bool) -> Rendering {
-        self.chart().unwrap().render(&[], &Release::default(), is_complete, &self.sources)
+        self.chart().unwrap().render(&[], &Release::default(), is_complete, &Parsed::new(&self.sources))
     }
 
     /// What follows `spec:`, with `?` for each placeholder.
@@ -89,8 +89,12 @@ fn the_output_is_what_helm_printed() {
             name => Some(Layer::Set { text: flag[1].trim_matches('\'').into(), is_string: name == "--set-string" }),
         }));
         let release = Release { name: Some(words[0].into()), namespace: Some("default".into()) };
-        let rendering =
-            Chart::load(&case.join(words[1]), &tree).unwrap().render(&layers, &release, true, &tree.sources);
+        let rendering = Chart::load(&case.join(words[1]), &tree).unwrap().render(
+            &layers,
+            &release,
+            true,
+            &Parsed::new(&tree.sources),
+        );
         assert!(rendering.errors.is_empty(), "{path:?}: {:?}", rendering.errors);
         let ours = objects(rendering.outputs.iter().map(|(_, draft)| draft.text.as_str()));
         assert_eq!(ours, objects([recorded]), "{path:?}");

@@ -1,10 +1,17 @@
 //! The values that a chart and its subcharts see.
 
+use std::borrow::Cow;
+
 use super::{Chart, Layer, Subchart, items_of, text_of};
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::gotemplate::{RenderError, RenderErrorKind, Values};
 use crate::syntax::{Entry, Node, Value, family, yaml};
 use crate::text::code;
+
+/// The values of a chart and its subcharts together. Aliases, globals and imports let a few stand for very many.
+const MAX_VALUES: usize = 1_000_000;
+/// Keys in the path that values are imported to.
+const MAX_IMPORT_DEPTH: usize = 32;
 
 /// A fault in a `--set` has no place of its own, and is put on the chart's `manifest`.
 pub fn of_layers(layers: &[Layer], manifest: FileId, sources: &Sources) -> Result<Values, RenderError> {
@@ -79,14 +86,17 @@ pub fn of_metadata(metadata: &Node, name: &str, is_root: bool) -> Values {
 impl Chart {
     /// `given` over the chart's defaults, with each subchart's values under its name.
     /// `switches` are the values and the tags that turn subcharts off; one that is off adds no defaults.
+    /// `count` is that of the values so far.
     pub(super) fn coalesce(
         &self,
         mut given: Values,
         switches: Option<(&Values, &Values)>,
+        count: &mut usize,
         sources: &Sources,
     ) -> Result<Values, RenderError> {
         let names = Vec::from_iter(self.subcharts.iter().map(|subchart| subchart.name.as_str()));
-        given.fill_from(&self.default_values(sources)?, &names);
+        given.fill_from(&*self.defaults_with_imports(count, sources)?, &names);
+        self.add_to_count(&given, count)?;
         for subchart in self.subcharts.iter().filter(|it| switches.is_none_or(|(own, tags)| it.is_enabled(own, tags))) {
             let inner = switches.map(|(own, tags)| (own.part(&subchart.name), tags));
             let inner = inner.as_ref().map(|(own, tags)| (own, *tags));
@@ -94,24 +104,37 @@ impl Chart {
             let mut globals = own.part("global");
             globals.overlay(&given.part("global"));
             own.put("global", globals);
-            given.put(&subchart.name, subchart.chart.coalesce(own, inner, sources)?);
+            given.put(&subchart.name, subchart.chart.coalesce(own, inner, count, sources)?);
         }
         Ok(given)
     }
 
+    fn add_to_count(&self, values: &Values, count: &mut usize) -> Result<(), RenderError> {
+        *count += values.count();
+        if *count <= MAX_VALUES {
+            return Ok(());
+        }
+        let message = format!("with those of its subcharts, it has more than the limit of {MAX_VALUES} values");
+        Err(RenderError::new(RenderErrorKind::Limit, Span::new(self.manifest, 0..0), message))
+    }
+
+    /// `values.yaml`.
+    fn default_values(&self, sources: &Sources) -> Result<&Values, RenderError> {
+        let read = || of_layers(self.defaults.map(Layer::File).as_slice(), self.manifest, sources);
+        self.default_values.get_or_init(read).as_ref().map_err(RenderError::clone)
+    }
+
     /// `values.yaml`, over what `import-values` takes from subcharts.
-    fn default_values(&self, sources: &Sources) -> Result<Values, RenderError> {
-        let mut values = Values::default();
-        self.defaults.map_or(Ok(()), |file| merge_file(&mut values, file, sources))?;
+    fn defaults_with_imports(&self, count: &mut usize, sources: &Sources) -> Result<Cow<'_, Values>, RenderError> {
+        let mut values = Cow::Borrowed(self.default_values(sources)?);
         for subchart in &self.subcharts {
             let imports = subchart.declaration.as_ref().map_or(&[][..], |node| items_of(node, "import-values"));
             if imports.is_empty() {
                 continue;
             }
             let mut offered = values.part(&subchart.name);
-            let mut own = Values::default();
-            subchart.chart.defaults.map_or(Ok(()), |file| merge_file(&mut own, file, sources))?;
-            offered.fill_from(&own, &[]);
+            offered.fill_from(subchart.chart.default_values(sources)?, &[]);
+            self.add_to_count(&offered, count)?;
             for import in imports {
                 let (child, parent) = match import.as_str() {
                     Some(name) => (format!("exports.{name}"), ""),
@@ -126,15 +149,13 @@ impl Chart {
                     outer.put(key, inner);
                     outer
                 });
-                values.fill_from(&imported, &[]);
+                self.add_to_count(&imported, count)?;
+                values.to_mut().fill_from(&imported, &[]);
             }
         }
         Ok(values)
     }
 }
-
-/// Keys in the path that values are imported to.
-const MAX_IMPORT_DEPTH: usize = 32;
 
 impl Subchart {
     /// The first condition that names a boolean decides. Without one, it is off if its tags are set and none is true.

@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use super::Patterns;
-use crate::source::{Draft, Sources, Span};
+use crate::source::{Draft, Span};
 use crate::syntax::gotemplate::evaluator::Run;
-use crate::syntax::gotemplate::limits::{self, Budget};
+use crate::syntax::gotemplate::limits;
 use crate::syntax::gotemplate::value::{ANY, Data, Dict, List, Value};
 use crate::syntax::gotemplate::{RenderError, format};
 use crate::text::code;
@@ -17,9 +16,6 @@ pub struct Call<'a> {
     pub action: Span,
     pub arguments: &'a [Argument],
     pub run: &'a Run<'a>,
-    pub sources: &'a Sources,
-    pub budget: &'a Budget,
-    pub patterns: &'a Patterns,
 }
 
 pub struct Argument {
@@ -65,7 +61,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn survey(&self, data: &Data) -> Result<(), Stop> {
-        if data.survey(self.budget, self.span)? { Ok(()) } else { Err(Stop::Unknown) }
+        if data.survey(&self.run.budget, self.span)? { Ok(()) } else { Err(Stop::Unknown) }
     }
 
     /// Reads every argument from `first` on.
@@ -124,7 +120,7 @@ impl<'a> Call<'a> {
     /// The complaint about an argument's type, with the function that would convert it.
     pub fn mistyped(&self, index: usize, wanted: &str, converter: Option<&str>) -> Stop {
         let (Ok(argument), Ok(data)) = (self.argument(index), self.data(index)) else { return Stop::Unknown };
-        let (written, found) = (self.sources.text(argument.span), data.description());
+        let (written, found) = (self.run.sources.text(argument.span), data.description());
         let message = format!("`{}` needs {wanted}, but {} is {found}", self.name, code(written));
         let help = match converter {
             Some(converter) => format!("write {}", code(&format!("({written} | {converter})"))),
@@ -145,7 +141,7 @@ impl<'a> Call<'a> {
     }
 
     pub fn spend(&self, bytes: usize) -> Result<(), Stop> {
-        Ok(self.budget.spend(bytes, self.span)?)
+        Ok(self.run.budget.spend(bytes, self.span)?)
     }
 
     /// The subject of a function comes last, so that it can be piped.
@@ -161,7 +157,10 @@ impl<'a> Call<'a> {
 
     /// A newly made result.
     pub fn give(&self, data: impl Into<Data>) -> Outcome {
-        let data = data.into();
+        self.give_data(data.into())
+    }
+
+    fn give_data(&self, data: Data) -> Outcome {
         self.reserve(data.own_size())?;
         self.spend(data.own_size())?;
         Ok(data.supplied_by(self.supplier()))

@@ -141,7 +141,7 @@ fn merge(call: &Call, target: &Dict, source: &Dict, overwrites: bool, depth: usi
 }
 
 fn deep_copy(call: &Call) -> Outcome {
-    call.data(0)?.survey(call.budget, call.span)?;
+    call.data(0)?.survey(&call.run.budget, call.span)?;
     Ok(copy(call.value(0)?))
 }
 

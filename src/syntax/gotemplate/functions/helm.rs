@@ -46,7 +46,7 @@ fn required(call: &Call) -> Outcome {
         return Ok(value.clone());
     }
     let reason = call.string(0).map(|reason| format!(": {}", code(reason))).unwrap_or_default();
-    let subject = code(call.sources.text(call.argument(1)?.span));
+    let subject = code(call.run.sources.text(call.argument(1)?.span));
     let error = RenderError::failed(call.span, format!("the chart requires {subject}, which has no value{reason}"));
     Err(error.help("set it in the values of this deployment").related(value.supplier, "it is blank here").into())
 }

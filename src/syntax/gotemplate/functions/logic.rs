@@ -86,7 +86,7 @@ fn incomparable(call: &Call, other: usize) -> Result<RenderError, Stop> {
     let sides = [call.argument(0)?, call.argument(other)?];
     let [left, right] = sides.map(|side| &side.value.data);
     let converted = |converter: &str, needs_it: fn(&Data) -> bool| {
-        let [left, right] = sides.map(|side| match call.sources.text(side.span) {
+        let [left, right] = sides.map(|side| match call.run.sources.text(side.span) {
             written if !needs_it(&side.value.data) => written.to_owned(),
             written if written.contains(' ') && !written.starts_with(['(', '"']) => {
                 format!("({written} | {converter})")

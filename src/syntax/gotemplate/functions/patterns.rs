@@ -35,7 +35,7 @@ pub struct Patterns(RefCell<HashMap<String, Option<Rc<Regex>>>>);
 fn regex(call: &Call) -> Result<Rc<Regex>, Stop> {
     let pattern = call.string(0)?;
     call.spend(pattern.len().saturating_mul(call.string(1)?.len()) / 8)?;
-    let mut compiled = call.patterns.0.borrow_mut();
+    let mut compiled = call.run.patterns.0.borrow_mut();
     if !compiled.contains_key(pattern) {
         call.spend(COMPILED_BYTES + pattern.len() * ITEM_BYTES)?;
         let regex = RegexBuilder::new(&translate(pattern)).size_limit(COMPILED_BYTES).nest_limit(32).build();

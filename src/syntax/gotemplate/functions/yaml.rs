@@ -19,7 +19,7 @@ static AMBIGUOUS: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 pub fn encode(call: &Call, indents_lists: bool) -> Outcome {
     let value = call.value(0)?;
-    value.data.survey(call.budget, call.span)?;
+    value.data.survey(&call.run.budget, call.span)?;
     let mut yaml = Yaml { writer: Writer::new(call), indents_lists };
     yaml.value(value, 0)?;
     yaml.writer.finish()
