@@ -177,7 +177,7 @@ impl Pass<'_> {
             if edit.after.is_none() || file.pieces.is_none() {
                 continue;
             }
-            let reads = self.renderer.reads_now(&file.path);
+            let reads = self.renderer.reads(&file.path);
             for finding in analysis.findings.iter_mut().filter(|it| it.rule == "kops/group-removed" && it.span == name)
             {
                 escalate_if_still_defined(finding, name, &reads, self.input);

@@ -1,6 +1,6 @@
 //! The environments that were found for the templates, matched across the revisions and dealt into passes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::nearby::Nearby;
 use crate::dialect::{Input, UnseenEdit};
 use crate::dialects::kops::manifest::Manifest;
 use crate::manifest::Sides;
-use crate::source::{Snapshot, Span};
+use crate::source::{FileId, Snapshot, SourceFile, Span};
 
 const FIRST: &str = "the template had no values file before this edit, so iglint cannot tell what it was rendered with";
 const GONE: &str = "this file of values is gone; its cluster stays until `kops delete cluster` is run";
@@ -28,6 +28,8 @@ pub struct Deployment {
 pub struct Deployments {
     pub of_template: BTreeMap<PathBuf, Vec<Deployment>>,
     pub unseen_edits: Vec<UnseenEdit>,
+    /// The files that may be templates, in the base and in the current revision.
+    pub templates: [Vec<FileId>; 2],
 }
 
 pub struct Search<'a> {
@@ -39,16 +41,15 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(input: &'a Input<'a>) -> Self {
-        let around = |snapshot| Nearby::new(snapshot, input.sources.working_directory());
+        let around = |snapshot| Nearby::new(snapshot, input.sources);
         let nearby = Sides { before: input.base.map(around), after: around(input.current) };
         let mut fed = discovery::homes_near_roots(&nearby.after);
         fed.retain(|home| {
-            let found = find([&**home], &nearby.after, input);
+            let found = find(&[home], &nearby.after, input);
             let is_given_one = |template: &Path| {
                 let settings = &input.config.settings_for(template).template;
-                let names = settings.environments.iter().map(|(name, _)| Some(&**name)).chain([None]);
-                let mut values = names.flat_map(|name| settings.layers(name)).flat_map(|layer| &layer.values);
-                values.any(|path| input.current.covers(path))
+                let layers = settings.layers(None).chain(settings.environments.iter().map(|(_, own)| own));
+                layers.flat_map(|layer| &layer.values).any(|path| input.current.covers(path))
             };
             found.values().flatten().flat_map(Found::reads).any(|path| input.current.covers(path))
                 || nearby.after.directory(home).templates.iter().any(|template| is_given_one(&template.path))
@@ -58,16 +59,16 @@ impl<'a> Search<'a> {
 
     pub fn deployments(&self, manifests: &Sides<Vec<Arc<Manifest>>>) -> Deployments {
         let input = self.input;
-        let sides = [(Some(input.current), Some(&manifests.after)), (input.base, manifests.before.as_ref())];
-        let templates =
-            sides.into_iter().filter_map(|(side, own)| Some(super::candidates(input, side?, own?))).flatten();
-        let written = templates.map(|file| &input.sources[file]).filter(|file| !file.text.contains(".Values"));
+        let before = input.base.zip(manifests.before.as_ref()).map(|(base, own)| super::candidates(input, base, own));
+        let templates = [before.unwrap_or_default(), super::candidates(input, input.current, &manifests.after)];
+        let written =
+            templates.iter().flatten().map(|&file| &input.sources[file]).filter(|it| !it.text.contains(".Values"));
         let written = written.filter(|file| is_open(&file.path, input)).map(|file| file.directory());
-        let homes: BTreeSet<&Path> = written.chain(self.fed.iter().map(PathBuf::as_path)).collect();
-        let new = find(homes.iter().copied(), &self.nearby.after, input);
-        let old = self.nearby.before.as_ref().map(|nearby| find(homes.iter().copied(), nearby, input));
+        let homes = crate::text::distinct(written.chain(self.fed.iter().map(PathBuf::as_path)));
+        let new = find(&homes, &self.nearby.after, input);
+        let old = self.nearby.before.as_ref().map(|nearby| find(&homes, nearby, input));
         let mut old = old.unwrap_or_default();
-        let mut all = Deployments::default();
+        let mut all = Deployments { templates, ..Deployments::default() };
         for (template, new) in new {
             let own = all.pair(&template, old.remove(&template).unwrap_or_default(), new, input);
             all.of_template.insert(template, own);
@@ -88,8 +89,9 @@ fn is_open(template: &Path, input: &Input) -> bool {
     settings.discover != Some(false) && !settings.template.has_values()
 }
 
-fn find<'p>(homes: impl IntoIterator<Item = &'p Path>, nearby: &Nearby, input: &Input) -> Environments {
-    let mut all: Environments = homes.into_iter().flat_map(|home| discovery::find(home, nearby)).collect();
+fn find(homes: &[&Path], nearby: &Nearby, input: &Input) -> Environments {
+    let mut all = Environments::new();
+    all.extend(homes.iter().flat_map(|home| discovery::find(home, nearby)));
     all.retain(|template, _| is_open(template, input));
     for (template, environments) in &mut all {
         let given = &input.config.settings_for(template).template.snippets;
@@ -113,10 +115,11 @@ impl Deployment {
 
 impl Deployments {
     /// By name, and failing that by likeness, so that renaming a file of values does not make its groups new.
-    fn pair(&mut self, template: &Path, mut old: Vec<Found>, new: Vec<Found>, input: &Input) -> Vec<Deployment> {
+    fn pair(&mut self, template: &Path, old: Vec<Found>, new: Vec<Found>, input: &Input) -> Vec<Deployment> {
         let mut own: Vec<_> = new.into_iter().map(|found| Deployment::new(None, Some(found), input)).collect();
         let Some(base) = input.base.filter(|base| base.context_file(template).is_some()) else { return own };
-        let had_none = old.is_empty();
+        // Both are in one order, so a match is mostly at the front.
+        let (had_none, mut old) = (old.is_empty(), VecDeque::from(old));
         let alike =
             |old: &Found, new: &Found, percent| are_alike([(base, &old.own), (input.current, &new.own)], percent);
         type IsSame<'t> = &'t dyn Fn(&Found, &Found) -> bool;
@@ -132,7 +135,7 @@ impl Deployments {
         for is_same in tests {
             for Deployment { before, after, .. } in own.iter_mut().filter(|it| it.before.is_none()) {
                 let position = old.iter().position(|old| after.as_ref().is_some_and(|new| is_same(old, new)));
-                *before = position.map(|position| old.remove(position));
+                *before = position.and_then(|position| old.remove(position));
             }
         }
         for Deployment { before, after, .. } in own.iter_mut().filter(|it| it.before.is_none()) {
@@ -151,10 +154,10 @@ impl Deployments {
 
     fn name_edit(&mut self, side: &Snapshot, path: &Path, reason: &str, input: &Input) {
         let is_changed = input.base.is_some_and(|base| base.changed.contains(path));
-        let is_named = self.unseen_edits.iter().any(|edit| input.sources[edit.span.file].path == path);
-        if let Some(file) = side.context_file(path).filter(|_| is_changed && !is_named) {
+        let is_named = || self.unseen_edits.iter().any(|edit| input.sources[edit.span.file].path.as_os_str() == path);
+        if let Some(file) = side.context_file(path).filter(|_| is_changed && !is_named()) {
             // No line is shown, since any may hold a secret.
-            let span = Span::new(input.sources.add(crate::source::SourceFile::new(file.path, Vec::new())), 0..0);
+            let span = Span::new(input.sources.add(SourceFile::new(file.path, Vec::new())), 0..0);
             self.unseen_edits.push(UnseenEdit { span, reason: reason.to_owned() });
         }
     }
@@ -180,11 +183,12 @@ impl Deployments {
 
 /// Whether the old file is gone, and the new one keeps its cluster's name and `percent` of its lines.
 fn are_alike([(base, old), (current, new)]: [(&Snapshot, &PathBuf); 2], percent: usize) -> bool {
+    if current.context_file(old).is_some() {
+        return false;
+    }
     let (Some(before), Some(after)) = (base.context_file(old), current.context_file(new)) else { return false };
     let lines: HashSet<&str> = before.text.lines().collect();
     let kept = after.text.lines().filter(|line| lines.contains(line)).count();
     let mut names = after.text.lines().filter(|line| line.starts_with("clusterName:"));
-    current.context_file(old).is_none()
-        && names.all(|line| lines.contains(line))
-        && 100 * kept >= percent * after.text.lines().count()
+    names.all(|line| lines.contains(line)) && 100 * kept >= percent * after.text.lines().count()
 }

@@ -1,11 +1,13 @@
 //! Finds the values and the snippets that were written for a template, and how they combine.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::layers::{Layers, PLAIN_WORDS, combine, is_above, rank};
 use super::nearby::{self, Directory, Names, Nearby};
 use crate::dialect::{is_sample, name_words};
 use crate::source::{SourceFile, paths};
@@ -33,16 +35,6 @@ const HELM_KEYS: &[&str] = &[
 ];
 /// Words in the path of another tool's values.
 const FOREIGN_WORDS: &[&str] = &["addon", "addons", "chart", "charts", "helm", "helmfile", "apps", "workflows"];
-/// Words in a file's name that do not say which cluster it is for.
-const PLAIN_WORDS: &[&str] =
-    &["values", "vars", "kops", "cluster", "template", "tmpl", "tpl", "gotmpl", "yaml", "yml", "json"];
-/// Words in the name of a file that every environment reads.
-const SHARED_WORDS: &[&str] =
-    &["common", "shared", "global", "globals", "default", "defaults", "base", "all", "secret", "secrets"];
-
-fn is_shared_name(word: &str) -> bool {
-    SHARED_WORDS.contains(&word)
-}
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is valid")
@@ -56,7 +48,7 @@ static LOOKUP: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(index|get|hasKey) 
 
 /// The top-level keys that are read as in `index . "key" | default 1`, and never tested with `hasKey`.
 pub fn defaulted_keys<'a>(texts: &[&'a str]) -> Vec<&'a str> {
-    let (mut defaulted, mut tested) = (Vec::new(), BTreeSet::new());
+    let (mut defaulted, mut tested) = (Vec::new(), HashSet::new());
     for action in texts.iter().flat_map(|&text| ACTION.find_iter(text)).map(|action| action.as_str()) {
         for (_, [function, key]) in LOOKUP.captures_iter(action).map(|lookup| lookup.extract()) {
             tested.extend((function == "hasKey").then_some(key));
@@ -95,16 +87,26 @@ pub type Environments = BTreeMap<PathBuf, Vec<Found>>;
 /// The directories of the templates that the paths asked for may feed from outside.
 pub fn homes_near_roots(nearby: &Nearby) -> BTreeSet<PathBuf> {
     let snapshot = nearby.snapshot;
-    let mut starts = BTreeSet::new();
-    for root in snapshot.roots.iter().filter(|root| !snapshot.revision.is_root(root)) {
-        let is_snippet = name_words(&root.to_string_lossy()).any(|word| word.contains("snippet"));
-        starts.extend(match snapshot.context_file(root) {
-            Some(file) => root.parent().filter(|_| is_snippet || nearby::keys(&file).is_some()),
-            None => Some(&**root).filter(|_| is_snippet || nearby.tree(root).iter().any(|it| !it.data.is_empty())),
+    let mut starts = Vec::new();
+    for root in &snapshot.roots {
+        let is_snippet = root.to_string_lossy().contains("snippet");
+        let beside = |file: &SourceFile| root.parent().filter(|_| is_snippet || nearby::keys(file).is_some());
+        let has_data = || nearby.tree(root).directories.iter().any(|directory| !directory.data.is_empty());
+        starts.extend(match nearby.claimed(root) {
+            Some(file) => beside(file),
+            None if snapshot.revision.is_root(root) => None,
+            None => match snapshot.context_file(root) {
+                Some(file) => beside(&file),
+                None => Some(&**root).filter(|_| is_snippet || has_data()),
+            },
         });
     }
-    let around = starts.into_iter().flat_map(|start| nearby.around(start, UP_FROM_VALUES)).flatten();
-    around.filter_map(|directory| Some(directory.templates.first()?.directory().to_owned())).collect()
+    let (mut homes, mut seen) = (BTreeSet::new(), HashSet::new());
+    for part in crate::text::distinct(starts).into_iter().flat_map(|start| nearby.around(start, UP_FROM_VALUES)) {
+        let unseen = part.directories.iter().filter(|directory| seen.insert(Rc::as_ptr(directory)));
+        homes.extend(unseen.filter_map(|directory| Some(directory.templates.first()?.directory().to_owned())));
+    }
+    homes
 }
 
 /// The templates in one directory are rendered together, so a file is judged by what they read between them.
@@ -114,28 +116,26 @@ pub fn find(home: &Path, nearby: &Nearby) -> Environments {
         return Environments::new();
     }
     let parts = nearby.around(home, UP);
-    let around: Vec<&Directory> = parts.iter().flatten().map(|directory| &**directory).collect();
+    let around: Vec<&Directory> =
+        parts.iter().flat_map(|part| &part.directories).map(|directory| &**directory).collect();
     let mut readers: Vec<Reader> = own.templates.iter().map(|file| Reader::new(file, &around, nearby)).collect();
-    let snippets: BTreeSet<PathBuf> = readers.iter().flat_map(|reader| reader.snippets.clone()).collect();
+    let snippets: HashSet<PathBuf> = readers.iter().flat_map(|reader| reader.snippets.clone()).collect();
     readers.retain(|reader| reader.has_manifests && !snippets.contains(reader.path));
-    let names: Names = readers.iter().flat_map(|reader| reader.names.iter().cloned()).collect();
+    let mut names = Names::new();
+    names.extend(readers.iter().flat_map(|reader| reader.names.iter().cloned()));
 
     // A branch that has a template of its own keeps its values.
-    let is_taken = |directory: &Directory| {
-        directory.templates.iter().any(|file| !home.starts_with(file.directory()) && !snippets.contains(&file.path))
-    };
-    let free = parts.iter().filter(|part| !part.iter().any(|directory| is_taken(directory))).flatten();
-    let data = free.flat_map(|directory| &directory.data);
+    let is_taken = |directory: &Rc<Directory>| directory.templates.iter().any(|file| !snippets.contains(&file.path));
+    let free = parts.iter().filter(|part| !(part.is_branch && part.directories.iter().any(is_taken)));
+    let data = free.flat_map(|part| &part.directories).flat_map(|directory| &directory.data);
     let mut files: Vec<_> =
         data.filter(|(path, keys)| !snippets.contains(path) && fits(path, keys, home, &names)).collect();
     // A file that only names its cluster counts when it goes over one that says more.
     let is_telling =
         |keys: &Names| keys.intersection(&names).any(|key| !COMMON_KEYS.contains(&&*crate::text::fold(key)));
-    let telling: Vec<&PathBuf> = files.iter().filter(|(_, keys)| is_telling(keys)).map(|(path, _)| path).collect();
+    let telling = Layers::new(&Vec::from_iter(files.iter().copied().filter(|(_, keys)| is_telling(keys))), home);
     files.retain(|(path, keys)| {
-        is_telling(keys)
-            || keys.is_subset(&names)
-                && (path.parent() == Some(home) || telling.iter().any(|it| is_under(it, path, home)))
+        is_telling(keys) || keys.is_subset(&names) && (path.parent() == Some(home) || !telling.under(path).is_empty())
     });
     // Values that lie with another cluster's template, higher up, are that one's when this has its own.
     if files.iter().any(|(path, _)| path.starts_with(home) && rank(path) > 0) {
@@ -145,18 +145,50 @@ pub fn find(home: &Path, nearby: &Nearby) -> Environments {
         }
     }
 
-    let environments = combine(&files, home);
-    let of_reader = |reader: &Reader| {
-        let own = environments.iter().filter(|(found, keys)| reader.owns(&found.own, keys, &readers));
-        let own: Vec<_> = own.map(|(found, _)| Found { snippets: reader.snippets.clone(), ..found.clone() }).collect();
-        (!own.is_empty()).then(|| (reader.path.to_owned(), own))
+    let mut all = Environments::new();
+    for (found, keys) in combine(&files, home) {
+        for reader in owners(&readers, &telling_words(&found.own, home), keys) {
+            let found = Found { snippets: reader.snippets.clone(), ..found.clone() };
+            all.entry(reader.path.to_owned()).or_default().push(found);
+        }
+    }
+    all
+}
+
+/// The words in a path that may say which cluster it is for.
+fn telling_words(path: &Path, home: &Path) -> Names {
+    let parts = path.iter().skip(paths::shared_depth(path, home)).filter_map(|part| part.to_str());
+    let mut words = Names::new();
+    words.extend(parts.flat_map(name_words).filter(|word| !PLAIN_WORDS.contains(word)).map(str::to_owned));
+    words
+}
+
+/// The templates that are rendered with a file of values. Of several templates of a Cluster, only one is: the one that
+/// the file is named after, or else the one that reads most of it. A template of groups yields only to one that the
+/// file is named after.
+fn owners<'r>(readers: &'r [Reader], words: &Names, keys: &Names) -> Vec<&'r Reader<'r>> {
+    let best = |has_cluster: bool| {
+        let (mut best, mut most) = (Vec::new(), (0, 0));
+        for reader in readers.iter().filter(|reader| reader.has_cluster == has_cluster) {
+            let read = if has_cluster { keys.intersection(&reader.names).count() } else { 0 };
+            let fit = (words.intersection(&reader.words).count(), read);
+            if fit > most {
+                (best, most) = (Vec::new(), fit);
+            }
+            best.extend((fit == most).then_some(reader));
+        }
+        best
     };
-    readers.iter().filter_map(of_reader).collect()
+    let (mut owners, clusters) = (best(false), best(true));
+    owners.extend(clusters.first().filter(|_| clusters.len() == 1));
+    owners
 }
 
 /// A template, together with its snippets.
 struct Reader<'a> {
     path: &'a Path,
+    /// Those of its name.
+    words: Names,
     snippets: Vec<PathBuf>,
     /// The keys that it may read from the top of its values.
     names: Names,
@@ -166,8 +198,9 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn new(template: &'a SourceFile, around: &[&Directory], nearby: &Nearby) -> Self {
-        let (snippets, names) = Default::default();
-        let mut reader = Self { path: &template.path, snippets, names, has_manifests: false, has_cluster: false };
+        let (words, snippets, names) = (telling_words(&template.path, template.directory()), Vec::new(), Names::new());
+        let mut reader =
+            Self { path: &template.path, words, snippets, names, has_manifests: false, has_cluster: false };
         let (mut texts, mut included) = (vec![template.text.clone()], Names::new());
         while let Some(text) = texts.pop() {
             reader.has_manifests |= super::manifest::mentions_kops(&text);
@@ -185,22 +218,6 @@ impl<'a> Reader<'a> {
             }
         }
         reader
-    }
-
-    /// Of several templates of a Cluster, only one is rendered with a file: the one that it is named after, or else
-    /// the one that reads most of it. A template of groups yields only to one that the file is named after.
-    fn owns(&self, path: &Path, keys: &Names, all: &[Self]) -> bool {
-        let words = |path: &Path| -> Names {
-            let own = path.iter().skip(paths::shared_depth(path, self.path.parent().unwrap_or(path)));
-            let parts = own.filter_map(|part| part.to_str());
-            parts.flat_map(name_words).filter(|word| !PLAIN_WORDS.contains(word)).map(str::to_owned).collect()
-        };
-        let fit = |reader: &Self| {
-            let read = if self.has_cluster { keys.intersection(&reader.names).count() } else { 0 };
-            (words(path).intersection(&words(reader.path)).count(), read)
-        };
-        let mut rivals = all.iter().filter(|other| other.path != self.path && other.has_cluster == self.has_cluster);
-        rivals.all(|other| fit(other) < fit(self) || !self.has_cluster && fit(other) == fit(self))
     }
 }
 
@@ -231,53 +248,4 @@ fn fits(path: &Path, keys: &Names, home: &Path, names: &Names) -> bool {
         _ => 80,
     };
     !is_foreign && !is_sample(&own_parts) && 100 * keys.intersection(names).count() >= percent_needed * keys.len()
-}
-
-/// In one directory, `common.yaml` goes under `values.yaml`, and that under `prod.yaml`.
-fn rank(path: &Path) -> u8 {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut own = name_words(&name).filter(|word| !PLAIN_WORDS.contains(word));
-    match own.next() {
-        Some(word) if is_shared_name(word) && own.all(is_shared_name) => 0,
-        None => 1,
-        Some(_) => 2,
-    }
-}
-
-fn is_above(file: &Path, path: &Path) -> bool {
-    file.parent().is_some_and(|directory| path.starts_with(directory))
-}
-
-/// Whether `layer` is shared by the environment of `path`.
-fn is_under(layer: &Path, path: &Path, home: &Path) -> bool {
-    let Some(directory) = layer.parent().filter(|_| path.parent() != layer.parent()) else {
-        return rank(layer) < rank(path);
-    };
-    let is_common = |path: &Path| {
-        let name = path.parent().and_then(|directory| directory.file_name()?.to_str());
-        name.is_some_and(is_shared_name) && !is_above(path, home)
-    };
-    let reaches = is_above(layer, path) || directory == home && !is_above(path, layer) && !is_common(path);
-    rank(layer) < 2 && reaches
-        || is_common(layer) && !is_common(path) && !is_above(path, layer) && is_above(directory, path)
-}
-
-/// An environment for each file that lies under no other, with that file's keys.
-fn combine<'a>(files: &[&'a (PathBuf, Names)], home: &Path) -> Vec<(Found, &'a Names)> {
-    let is_top = |path: &Path| !files.iter().any(|(other, _)| is_under(path, other, home));
-    let tops: Vec<_> = files.iter().copied().filter(|(path, _)| is_top(path)).collect();
-    let environment = |&(own, keys): &&'a (PathBuf, Names)| {
-        let mut shared: Vec<_> = files.iter().map(|(path, _)| path).filter(|it| is_under(it, own, home)).collect();
-        shared.sort_by_key(|path| (paths::shared_depth(path, own), rank(path)));
-        // Files that set the same keys are alternatives. Those that set none in common may be given together.
-        let possible = tops.iter().filter(|(path, other)| path.parent() == own.parent() && other.is_disjoint(keys));
-        let found = Found {
-            own: own.clone(),
-            shared: shared.into_iter().cloned().collect(),
-            possible: possible.map(|(path, _)| path.clone()).collect(),
-            snippets: Vec::new(),
-        };
-        (found, keys)
-    };
-    tops.iter().map(environment).collect()
 }

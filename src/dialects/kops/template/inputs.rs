@@ -152,13 +152,9 @@ fn is_blank(text: &str) -> bool {
 }
 
 fn merge_file(values: &mut Values, file: FileId, trust: Trust, sources: &Sources) -> Result<(), RenderError> {
-    let fault = |span: Span, cause: &str, help: &str| RenderError {
-        kind: RenderErrorKind::Failed,
-        span,
-        message: format!("this values file cannot be read: {cause}"),
-        help: Some(help.to_owned()),
-        related: Vec::new(),
-    };
+    let unreadable =
+        |kind, span, cause: &str| RenderError::new(kind, span, format!("this values file cannot be read: {cause}"));
+    let fault = |span: Span, cause: &str, help: &str| unreadable(RenderErrorKind::Failed, span, cause).help(help);
     let text = &sources[file].text;
     let stream = yaml::parse(file, text, 0..text.len());
     if let Some(error) = family::invalid_byte(file, &sources[file]) {
@@ -174,7 +170,7 @@ fn merge_file(values: &mut Values, file: FileId, trust: Trust, sources: &Sources
             return Err(fault(root.span, &format!("it is {}", root.type_name()), "write a map of names to values"));
         }
         (None, Some(error)) if error.is_limit => {
-            return Err(RenderError { kind: RenderErrorKind::Limit, ..fault(error.span, &error.message, "") });
+            return Err(unreadable(RenderErrorKind::Limit, error.span, &error.message));
         }
         (None, Some(error)) => return Err(fault(error.span, &error.message, "check the indentation and the quotes")),
         _ => {}
@@ -186,11 +182,13 @@ fn merge_file(values: &mut Values, file: FileId, trust: Trust, sources: &Sources
 pub struct Files<'a> {
     input: &'a Input<'a>,
     known: HashMap<PathBuf, Vec<FileId>>,
+    /// What each path gave in the base, and in the current revision.
+    contents: [HashMap<PathBuf, Vec<FileId>>; 2],
 }
 
 impl<'a> Files<'a> {
     pub fn new(input: &'a Input<'a>) -> Self {
-        Self { input, known: HashMap::new() }
+        Self { input, known: HashMap::new(), contents: Default::default() }
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
@@ -208,7 +206,7 @@ impl<'a> Files<'a> {
         let own = settings.environment(environment);
         let is_input = |input: &PathBuf| path.starts_with(input);
         let mut inputs = settings.layers(environment).flat_map(|layer| &layer.values).chain(&settings.snippets);
-        if inputs.any(is_input) || (own.is_none() && !settings.environments.is_empty()) {
+        if inputs.any(is_input) {
             return None;
         }
         // An environment whose files the base lacks is new.
@@ -233,7 +231,7 @@ impl<'a> Files<'a> {
     pub fn found(&mut self, snapshot: &Snapshot, found: &Found, environment: &str) -> Inputs {
         let mut layer = |paths: &[PathBuf], trust| {
             // The first values of a template stand for the base's too.
-            let has_all = paths.iter().all(|path| snapshot.context_file(path).is_some());
+            let has_all = paths.iter().all(|path| !self.read(snapshot, path, MAX_DEPTH).is_empty());
             let files = self.read_all(if has_all { snapshot } else { self.input.current }, paths);
             Layer { files, trust, set: Vec::new(), set_string: Vec::new() }
         };
@@ -262,6 +260,9 @@ impl<'a> Files<'a> {
         if !snapshot.revision.is_commit() {
             return current.covers(path);
         }
+        if snapshot.changed.contains(path) {
+            return true;
+        }
         let is_listed = |parent| current.revision.list(parent).iter().any(|entry| entry.path == path);
         let work_tree = current.roots.first().and_then(|root| git::work_tree(root));
         work_tree == git::work_tree(path) && path.parent().is_some_and(is_listed)
@@ -269,6 +270,16 @@ impl<'a> Files<'a> {
 
     /// A file, or every file in a directory, in the order of their names.
     fn read(&mut self, snapshot: &Snapshot, path: &Path, depth: usize) -> Vec<FileId> {
+        let side = usize::from(std::ptr::addr_eq(snapshot, self.input.current));
+        if let Some(files) = self.contents[side].get(path) {
+            return files.clone();
+        }
+        let files = self.open(snapshot, path, depth);
+        self.contents[side].insert(path.to_owned(), files.clone());
+        files
+    }
+
+    fn open(&mut self, snapshot: &Snapshot, path: &Path, depth: usize) -> Vec<FileId> {
         let sources = self.input.sources;
         if let Some(file) = snapshot.context_file(path) {
             let versions = self.known.entry(path.to_owned()).or_default();

@@ -1,11 +1,11 @@
 //! Sorts the files around a template into other templates, files of values and the rest. Each is read once.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::source::{Snapshot, SourceFile};
+use crate::source::{Snapshot, SourceFile, Sources};
 
 /// How far one search descends, and how many files it looks at before it stops descending.
 const DOWN: usize = 3;
@@ -22,63 +22,84 @@ pub struct Directory {
     pub templates: Vec<SourceFile>,
     /// The files that may hold values, with their top-level keys.
     pub data: Vec<(PathBuf, Names)>,
-    below: Vec<PathBuf>,
+    /// Each directory in it, with its tree once a search has needed that.
+    below: Vec<(PathBuf, OnceCell<Rc<Part>>)>,
+}
+
+/// A directory on the way up from a template, alone; or the tree that branches off from one, highest first.
+pub struct Part {
+    pub directories: Vec<Rc<Directory>>,
+    pub is_branch: bool,
+    /// Of files and directories.
+    size: usize,
 }
 
 pub struct Nearby<'a> {
     pub snapshot: &'a Snapshot<'a>,
-    working_directory: &'a Path,
+    sources: &'a Sources,
     directories: RefCell<HashMap<PathBuf, Rc<Directory>>>,
 }
 
 impl<'a> Nearby<'a> {
-    pub fn new(snapshot: &'a Snapshot<'a>, working_directory: &'a Path) -> Self {
-        Self { snapshot, working_directory, directories: RefCell::default() }
+    pub fn new(snapshot: &'a Snapshot<'a>, sources: &'a Sources) -> Self {
+        Self { snapshot, sources, directories: RefCell::default() }
+    }
+
+    /// The file, if the run has read it already.
+    pub fn claimed(&self, path: &Path) -> Option<&'a SourceFile> {
+        let (files, sources) = (&self.snapshot.files, self.sources);
+        let found = files.binary_search_by(|&file| sources[file].path.as_os_str().cmp(path.as_os_str()));
+        found.ok().map(|at| &sources[files[at]])
     }
 
     pub fn directory(&self, path: &Path) -> Rc<Directory> {
         self.directories.borrow_mut().entry(path.to_owned()).or_insert_with(|| Rc::new(self.read(path))).clone()
     }
 
-    /// `top` and the directories below it, the highest first.
-    pub fn tree(&self, top: &Path) -> Vec<Rc<Directory>> {
-        let (mut found, mut level, mut files) = (Vec::new(), vec![top.to_owned()], 0);
+    /// `top` and the directories below it.
+    pub fn tree(&self, top: &Path) -> Part {
+        let (mut found, mut level, mut size) = (Vec::new(), vec![top.to_owned()], 0);
         for _ in 0..DOWN {
             let start = found.len();
             for path in level {
-                if files < MOST_FILES {
+                if size < MOST_FILES {
                     let directory = self.directory(&path);
-                    files += 1 + directory.files.len();
+                    size += 1 + directory.files.len();
                     found.push(directory);
                 }
             }
-            level = found[start..].iter().flat_map(|directory| directory.below.clone()).collect();
+            level =
+                found[start..].iter().flat_map(|directory| &directory.below).map(|(path, _)| path.clone()).collect();
         }
-        found
+        Part { directories: found, is_branch: true, size }
     }
 
-    /// `home` and the `up` directories above it, each alone, and the trees that branch off them. The nearest come first.
-    pub fn around(&self, home: &Path, up: usize) -> Vec<Vec<Rc<Directory>>> {
-        let (mut parts, mut files) = (Vec::new(), 0);
+    /// `home` and the `up` directories above it, and the trees that branch off them. The nearest come first.
+    pub fn around(&self, home: &Path, up: usize) -> Vec<Rc<Part>> {
+        let (mut parts, mut size, mut previous) = (Vec::new(), 0, home);
         for above in self.snapshot.ancestors(home).take(1 + up).take_while(|above| self.may_search(above)) {
             let directory = self.directory(above);
-            parts.push(vec![directory.clone()]);
-            for branch in directory.below.iter().filter(|branch| !home.starts_with(branch)) {
-                if files < MOST_FILES {
-                    let tree = self.tree(branch);
-                    files += tree.iter().map(|directory| 1 + directory.files.len()).sum::<usize>();
-                    parts.push(tree);
+            parts.push(Rc::new(Part { directories: vec![directory.clone()], is_branch: false, size: 0 }));
+            for (branch, tree) in
+                directory.below.iter().filter(|(branch, _)| branch.as_os_str() != previous.as_os_str())
+            {
+                if size >= MOST_FILES {
+                    break;
                 }
+                let tree = tree.get_or_init(|| Rc::new(self.tree(branch)));
+                size += tree.size;
+                parts.push(tree.clone());
             }
+            previous = above;
         }
         parts
     }
 
     /// Outside a repository nothing marks the project's top, so a search ends just above where the user pointed.
     fn may_search(&self, directory: &Path) -> bool {
-        let mut starts = self.snapshot.roots.iter().map(PathBuf::as_path).chain([self.working_directory]);
-        starts.any(|start| directory.starts_with(start.parent().unwrap_or(start)))
-            || directory.ancestors().any(|above| self.snapshot.revision.is_root(above))
+        let mut starts = self.snapshot.roots.iter().map(PathBuf::as_path).chain([self.sources.working_directory()]);
+        directory.ancestors().any(|above| self.snapshot.revision.is_root(above))
+            || starts.any(|start| directory.starts_with(start.parent().unwrap_or(start)))
     }
 
     fn read(&self, path: &Path) -> Directory {
@@ -87,14 +108,19 @@ impl<'a> Nearby<'a> {
         // What a chart holds is Helm's.
         let is_foreign = entries.iter().any(|entry| entry.path.ends_with("Chart.yaml"));
         for entry in entries.into_iter().filter(|_| !is_foreign) {
-            if entry.is_directory { &mut directory.below } else { &mut directory.files }.push(entry.path);
+            match entry.is_directory {
+                true => directory.below.push((entry.path, OnceCell::new())),
+                false => directory.files.push(entry.path),
+            }
         }
         for path in directory.files.iter().filter(|path| is_data(path) || has_ending(path, &TEMPLATE_ENDINGS)) {
-            let Some(file) = self.snapshot.context_file(path) else { continue };
+            let claimed = self.claimed(path);
+            let other = claimed.is_none().then(|| self.snapshot.context_file(path)).flatten();
+            let Some(file) = claimed.or(other.as_ref()) else { continue };
             if super::is_candidate(&file.text) && !file.text.contains(".Values") {
-                directory.templates.push(file);
+                directory.templates.push(SourceFile::new(path.clone(), file.text.clone().into()));
             } else {
-                directory.data.extend(keys(&file).map(|keys| (path.clone(), keys)));
+                directory.data.extend(keys(file).map(|keys| (path.clone(), keys)));
             }
         }
         directory
@@ -116,12 +142,13 @@ pub fn keys(file: &SourceFile) -> Option<Names> {
     if !is_data(&file.path) || file.text.contains("apiVersion") && file.text.contains("\nkind:") {
         return None;
     }
-    let keys: Names = match serde_json::from_str::<HashMap<String, serde::de::IgnoredAny>>(&file.text) {
-        Ok(map) => map.into_keys().collect(),
+    let mut keys = Names::new();
+    match serde_json::from_str::<HashMap<String, serde::de::IgnoredAny>>(&file.text) {
+        Ok(map) => keys.extend(map.into_keys()),
         Err(_) => {
             let top_level = file.text.lines().filter(|line| line.starts_with(|c: char| c.is_alphabetic() || c == '"'));
-            top_level.filter_map(|line| Some(line.split_once(':')?.0.trim_matches(['"', ' ']).to_owned())).collect()
+            keys.extend(top_level.filter_map(|line| Some(line.split_once(':')?.0.trim_matches(['"', ' ']).to_owned())));
         }
-    };
+    }
     (!keys.is_empty() && !keys.contains("apiVersion")).then_some(keys)
 }
