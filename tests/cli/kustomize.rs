@@ -275,3 +275,103 @@ fn an_edit_of_a_class_may_reach_the_pools_of_another_kustomization() {
     project.write("platform/class.yaml", class.replace("one", "two"));
     assert_eq!(effects(&project), ["roll system platform", "unknown jobs team"]);
 }
+
+const POOL: &str = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: web}\nspec: {}\n";
+
+/// A project whose only environment is `prod`, over a base with one pool.
+fn over_a_pool(kustomization: &str) -> Project {
+    let base = [("base/pool.yaml", POOL), ("base/kustomization.yaml", "resources: [pool.yaml]\n")];
+    Project::with(&[&base[..], &[("prod/kustomization.yaml", kustomization)]].concat())
+}
+
+fn with_operations(operations: &str) -> Project {
+    over_a_pool(&format!("resources: [../base]\npatches:\n- target: {{kind: NodePool}}\n  patch: '[{operations}]'\n"))
+}
+
+/// The kustomization is named with the limit, and half a build gives no finding.
+#[track_caller]
+fn assert_refused(project: &Project, limit: &str) {
+    let json = project.run(&["check", "--format", "json"]).json();
+    let expected = format!("the build of `prod/kustomization.yaml` exceeds the limit of {limit}");
+    assert!(json["unchecked"].to_string().contains(&expected), "{limit}: {}", json["unchecked"]);
+    assert!(!json["findings"].to_string().contains("kustomize/"), "{limit}: {}", json["findings"]);
+}
+
+#[test]
+fn bases_that_multiply_or_nest_too_deep_are_refused() {
+    for (levels, copies, limit) in [(30, 2, "5000 included files"), (60, 1, "50 levels")] {
+        let project = over_a_pool("resources: [../0]\n");
+        for level in 0..levels {
+            let next = if level + 1 < levels { format!("../{}, ", level + 1) } else { "../base".to_owned() };
+            let entries = next.repeat(if level + 1 < levels { copies } else { 1 });
+            project.write(&format!("{level}/kustomization.yaml"), format!("resources: [{entries}]\n"));
+        }
+        assert_refused(&project, limit);
+    }
+}
+
+#[test]
+fn copies_of_copies_are_refused() {
+    let add = format!("{{op: add, path: /spec/a, value: [{}]}}, ", "x".repeat(10_000));
+    let doubling =
+        |times| with_operations(&(add.clone() + &"{op: copy, from: /spec/a, path: /spec/a/-}, ".repeat(times)));
+    assert_refused(&doubling(40), "2000000 values");
+    assert_refused(&doubling(10), "8 MiB of output");
+
+    let nested = format!("{{op: add, path: /spec/a, value: {}1{}}}, ", "{a: ".repeat(90), "}".repeat(90));
+    let deeper = format!("{{op: copy, from: /spec/a, path: /spec{}}}, ", "/a".repeat(90));
+    assert_refused(&with_operations(&(nested + &deeper.repeat(40))), "400 levels");
+
+    let target = "{select: {kind: NodePool}, options: {delimiter: '|', index: -1}}";
+    let doubles_name = format!("- {{source: {{kind: NodePool}}, targets: [{target}]}}\n").repeat(40);
+    let prefix = "x".repeat(100_000);
+    let project = over_a_pool(&format!("resources: [../base]\nnamePrefix: {prefix}\nreplacements:\n{doubles_name}"));
+    assert_refused(&project, "2000000 values");
+}
+
+#[test]
+fn too_many_objects_steps_or_generated_values_are_refused() {
+    let project = over_a_pool(&format!("resources: [{}]\n", "../base, ".repeat(2000)));
+    project.write("base/kustomization.yaml", format!("resources: [pool.yaml]\nmetadata: {}", "x".repeat(200_000)));
+    assert_refused(&project, "20000000 steps");
+    project.write("base/kustomization.yaml", "resources: [pool.yaml]\n");
+    project.write("base/pool.yaml", format!("{POOL}---\nkind: List\nitems: [{}]", "1, ".repeat(1000)));
+    assert_refused(&project, "50000 objects");
+
+    let generator = format!("configMapGenerator: [{{name: a, files: [{}]}}]", "large, ".repeat(100));
+    let project = over_a_pool(&format!("resources: [../base]\n{generator}\nreplacements: [{{}}]\n"));
+    project.write("prod/large", "x".repeat(1 << 20));
+    assert_refused(&project, "2000000 values");
+}
+
+#[test]
+fn an_edit_of_a_build_that_is_refused_is_not_called_harmless() {
+    let project = over_a_pool(&format!("resources: [{}]\n", "../base, ".repeat(2501)));
+    project.git(&["init"]);
+    project.commit();
+    project.edit("base/pool.yaml", "spec: {}", "spec: {weight: 1}");
+    assert!(project.check(&[]).contains(&"advice iglint/edit-not-checked base/pool.yaml:4".to_owned()));
+}
+
+#[test]
+fn a_large_copy_is_no_fault() {
+    let list = format!("{{op: add, path: /metadata/finalizers, value: [{}]}}", "a, ".repeat(2000));
+    let project = with_operations(&format!("{list}, {{op: copy, from: /metadata/finalizers, path: /metadata/b}}"));
+    assert!(!project.check(&[]).concat().contains("kustomize/"));
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_outside_the_repository_is_read() {
+    let project = over_a_pool("");
+    project.git(&["init"]);
+    project.write("../outside/patch", POOL.replace("spec: {}", "spec: {outsider: 1}"));
+    project.link("prod/file", "../../outside/patch");
+    project.link("prod/directory", "../../outside");
+    let absolute = project.path().parent().unwrap().join("outside/patch");
+    for name in ["../../outside/patch", "file", "directory/patch", absolute.to_str().unwrap()] {
+        project.write("prod/kustomization.yaml", format!("resources: [../base]\npatches: [{{path: {name}}}]\n"));
+        let json = project.run(&["check", "prod/kustomization.yaml", "--format", "json"]).json().to_string();
+        assert!(json.contains("cannot be read in this repository") && !json.contains("outsider"), "{name}: {json}");
+    }
+}

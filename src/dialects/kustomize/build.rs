@@ -1,9 +1,10 @@
 //! What `kustomize build` does, for the objects that bear on nodes.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Files, GENERATOR_KEYS, MAX_DEPTH, Target};
+use super::budget::Budget;
+use super::files::{Files, GENERATOR_KEYS, Target};
 use super::json_patch::Hit;
 use super::object::Object;
 use super::{BUILD_FAILS, metadata, tree};
@@ -12,8 +13,9 @@ use crate::source::{FileId, Span, Unchecked};
 use crate::syntax::{Field, Node, Value};
 use crate::text::{code, may_be_template};
 
-/// How many files and kustomizations one environment may include, counting repeats.
-const MAX_INCLUDES: usize = 5000;
+pub const ADVICE: &str = "to check the result, run `kustomize build DIRECTORY | iglint check -`";
+/// The values that keeping a finding or a gap counts for.
+const REMARK_SIZE: usize = 20;
 
 /// The objects of a kustomization so far, and the `configurations` that came with them.
 #[derive(Default)]
@@ -22,6 +24,8 @@ pub struct Layer {
     pub configurations: Vec<Node>,
     /// It may have other objects too.
     pub is_open: bool,
+    /// Where the name of each of Karpenter's objects is, by its identity. Empty if they may have changed.
+    identities: HashMap<String, Span>,
 }
 
 /// All that a build gives besides its objects.
@@ -45,6 +49,7 @@ pub struct Record {
 
 pub struct Builder<'a> {
     pub files: &'a Files<'a>,
+    pub budget: &'a Budget,
     pub record: Record,
     /// Something that is not evaluated may have changed the objects so far.
     pub has_unseen_changes: bool,
@@ -52,18 +57,17 @@ pub struct Builder<'a> {
     reads_everything: bool,
     /// The kustomizations being built, outermost first.
     stack: Vec<FileId>,
-    includes: usize,
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(files: &'a Files<'a>, reads_everything: bool) -> Self {
+    pub fn new(files: &'a Files<'a>, budget: &'a Budget, reads_everything: bool) -> Self {
         Self {
             files,
+            budget,
             record: Record::default(),
             has_unseen_changes: false,
             reads_everything,
             stack: Vec::new(),
-            includes: 0,
         }
     }
 
@@ -73,15 +77,18 @@ impl<'a> Builder<'a> {
 
     pub fn fail(&mut self, finding: Finding) {
         let finding = finding.note("`kustomize build` stops here, so nothing in this environment is applied");
-        self.record.findings.push(finding.of_rule(&BUILD_FAILS));
+        self.report(finding.of_rule(&BUILD_FAILS));
+    }
+
+    pub fn report(&mut self, finding: Finding) {
+        self.record.findings.extend(self.budget.add_values(REMARK_SIZE).then_some(finding));
     }
 
     /// Names what is not evaluated, unless it lies in a kustomization that has nothing to do with nodes.
     pub fn gap(&mut self, file: FileId, cause: &str) {
         let matters = |&file: &FileId| self.may_be_component(file) || self.files.reach(file).bears;
-        if self.stack.len() < 2 || self.stack.last().is_some_and(matters) {
-            let reason = format!("{cause}; to check the result, run `kustomize build DIRECTORY | iglint check -`");
-            self.record.unchecked.push(Unchecked { path: self.path(file), reason });
+        if (self.stack.len() < 2 || self.stack.last().is_some_and(matters)) && self.budget.add_values(REMARK_SIZE) {
+            self.record.unchecked.push(Unchecked { path: self.path(file), reason: format!("{cause}; {ADVICE}") });
         }
     }
 
@@ -99,7 +106,7 @@ impl<'a> Builder<'a> {
         file
     }
 
-    /// `None` when the file is broken.
+    /// `None` when the file is broken, or the budget is spent.
     pub fn documents(&mut self, file: FileId) -> Option<Vec<Node>> {
         let stream = self.files.parse(file);
         if let Some(error) = &stream.error {
@@ -110,6 +117,11 @@ impl<'a> Builder<'a> {
                 let message = format!("this kustomization is not valid YAML: {}", error.message);
                 self.fail(Finding::error(error.span, message).help(error.remedy(self.files.sources)));
             }
+            return None;
+        }
+        if !self.budget.add_values(stream.documents.len() + stream.comments.len())
+            || !stream.documents.iter().all(|document| self.budget.step_through(&document.root))
+        {
             return None;
         }
         self.record.comments.extend(&stream.comments);
@@ -155,20 +167,15 @@ impl<'a> Builder<'a> {
         for key in ["patchesStrategicMerge", "patches"] {
             field.child(key).items().for_each(|patch| self.patch(patch, directory, layer));
         }
-        metadata::apply(field, layer);
+        metadata::apply(field, layer, self.budget);
         field.child("patchesJson6902").items().for_each(|patch| self.patch(patch, directory, layer));
         field.child("replacements").items().for_each(|replacement| self.replace(replacement, directory, layer));
         self.has_unseen_changes |= ["transformers", "vars"].iter().any(|key| !field.child(key).is_blank());
+        layer.identities.clear();
     }
 
     fn include(&mut self, directory: &Path, name: Field, is_component: bool, layer: &mut Layer) {
-        let Some(written) = name.text() else { return };
-        self.includes += 1;
-        if self.includes > MAX_INCLUDES || self.stack.len() > MAX_DEPTH {
-            layer.is_open = true;
-            let cause = format!("it includes more than the limit of {MAX_INCLUDES} files or {MAX_DEPTH} levels");
-            return self.gap(name.span().file, &cause);
-        }
+        let Some(written) = name.text().filter(|_| self.budget.include(self.stack.len())) else { return };
         match self.files.target(directory, written) {
             Target::Kustomization(file) if self.stack.contains(&file) => {
                 layer.is_open = true;
@@ -194,8 +201,8 @@ impl<'a> Builder<'a> {
             Target::Kustomization(file) => {
                 let reach = self.files.reach(file);
                 // A broken one is opened so that it is named, and one with `configurations` so that they apply.
-                let has_settings = self.files.sources[file].text.contains("configurations");
-                if reach.bears || self.reads_everything || has_settings || self.files.root(file).is_none() {
+                let must_open = self.files.root(file).is_none_or(|root| root.entry("configurations").is_some());
+                if reach.bears || self.reads_everything || must_open {
                     self.kustomization(file, &mut inner);
                 }
                 inner.is_open |= reach.is_open;
@@ -204,22 +211,27 @@ impl<'a> Builder<'a> {
         }
         layer.is_open |= inner.is_open;
         layer.configurations.append(&mut inner.configurations);
+        if layer.identities.is_empty() && inner.objects.iter().any(Object::is_karpenter) {
+            self.budget.step(layer.objects.len());
+            let own = layer.objects.iter().filter(|object| object.is_karpenter());
+            layer.identities.extend(own.map(|object| (object.identity(), object.name_span())));
+        }
         for object in inner.objects {
-            let identity = ["metadata.name", "kind", "apiVersion", "metadata.namespace"];
-            let is_same = |other: &&Object| identity.iter().all(|path| other.text(path) == object.text(path));
-            let Some(first) = object.is_karpenter().then(|| layer.objects.iter().find(is_same)).flatten() else {
+            let identity = object.is_karpenter().then(|| object.identity());
+            let Some(&first) = identity.as_ref().and_then(|identity| layer.identities.get(identity)) else {
+                layer.identities.extend(identity.map(|identity| (identity, object.name_span())));
                 layer.objects.push(object);
                 continue;
             };
             let finding = Finding::error(span, format!("this includes {} a second time", code(&object.title())));
-            let finding = finding.related(Field::new(&first.root).get("metadata.name").span(), "already included");
+            let finding = finding.related(first, "already included");
             self.fail(finding.help("include it once, and list any changes to it under `patches`"));
         }
     }
 
     fn resource(&mut self, file: FileId, layer: &mut Layer) {
         let sources = self.files.sources;
-        let has_objects = files::holds_objects(&sources[file].text);
+        let has_objects = self.files.marks(file).holds_objects;
         if !has_objects && !self.reads_everything {
             return;
         }
@@ -240,7 +252,11 @@ impl<'a> Builder<'a> {
             let is_list = field.child("kind").str().is_some_and(|kind| kind.ends_with("List"));
             let list = field.child("items").node().filter(|_| is_list);
             let members = list.map_or(std::slice::from_ref(&root), Node::items);
-            layer.objects.extend(members.iter().map(|root| Object::new(tree::with_words_as_strings(root, sources))));
+            // These are by far the largest, and nothing is copied from them.
+            let wanted =
+                members.iter().filter(|it| Field::new(it).child("kind").str() != Some("CustomResourceDefinition"));
+            let affordable = wanted.take_while(|root| self.budget.add_object(root));
+            layer.objects.extend(affordable.map(|root| Object::new(tree::with_words_as_strings(root, sources))));
         }
         if has_objects {
             self.record.resources.insert(self.path(file));

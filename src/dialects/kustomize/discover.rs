@@ -1,11 +1,12 @@
 //! Finds the environments of one revision: the kustomizations that no other includes, and what Argo CD or Flux deploys.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::files::{self, Files, INCLUDE_KEYS, MAX_DEPTH, Target};
+use super::budget::MAX_DEPTH;
+use super::files::{self, Files, INCLUDE_KEYS, Target};
 use crate::manifest::gitops::{self, Tool};
-use crate::source::{FileId, Span};
+use crate::source::{FileId, SourceFile, Span};
 use crate::syntax::{Field, Node};
 
 /// How many directories are listed in a search outside the paths that were asked for.
@@ -35,6 +36,7 @@ pub struct Plan {
     pub deployment: Option<Deployment>,
 }
 
+#[derive(Default)]
 pub struct Discovery {
     pub plans: BTreeMap<String, Plan>,
     pub deployments: Vec<Deployment>,
@@ -47,12 +49,21 @@ impl Deployment {
     pub fn contents(&self, files: &Files) -> Vec<Target> {
         contents(&self.directory, if self.is_recursive { MAX_DEPTH } else { 0 }, files)
     }
+}
 
-    /// Whether it applies the file as it stands.
-    pub fn applies_bare(&self, file: &Path, files: &Files) -> bool {
-        let between: Vec<_> = file.ancestors().skip(1).take_while(|above| above.starts_with(&self.directory)).collect();
-        (between.len() == 1 || self.is_recursive && !between.is_empty())
-            && between.iter().all(|directory| files.kustomization_in(directory).is_none())
+impl Discovery {
+    /// Takes out of `paths` the files that Argo CD or Flux applies as they stand.
+    pub fn drop_bare(&self, paths: &mut HashSet<PathBuf>, files: &Files) {
+        let mut is_recursive: HashMap<&Path, bool> = HashMap::new();
+        for one in self.deployments.iter().filter(|one| one.additions.is_none()) {
+            *is_recursive.entry(&one.directory).or_default() |= one.is_recursive;
+        }
+        paths.retain(|path| {
+            let above = || path.ancestors().skip(1);
+            let reaches = |(up, directory)| is_recursive.get(directory).is_some_and(|&recurses| recurses || up == 0);
+            let up = above().enumerate().position(reaches);
+            up.is_none_or(|up| above().take(1 + up).any(|directory| files.kustomization_in(directory).is_some()))
+        });
     }
 }
 
@@ -61,7 +72,7 @@ fn contents(directory: &Path, depth: usize, files: &Files) -> Vec<Target> {
         return vec![Target::Kustomization(file)];
     }
     let mut targets = Vec::new();
-    for entry in files.snapshot.revision.list(directory) {
+    for entry in files.list(directory) {
         if entry.is_directory && depth > 0 {
             targets.extend(contents(&entry.path, depth - 1, files));
         } else if is_yaml(&entry.path) {
@@ -71,17 +82,23 @@ fn contents(directory: &Path, depth: usize, files: &Files) -> Vec<Target> {
     targets
 }
 
+pub fn is_clue(file: &SourceFile) -> bool {
+    files::is_kustomization(&file.path) || gitops::is_mentioned(&file.text)
+}
+
 fn is_yaml(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
 }
 
-/// The files that were asked for, and the YAML files of the rest of the repository, where their overlays may be.
-fn candidates(files: &Files) -> BTreeSet<PathBuf> {
-    let snapshot = files.snapshot;
-    let asked = snapshot.files.iter().map(|&file| files.sources[file].path.clone());
-    let mut found: BTreeSet<PathBuf> = asked.filter(|path| path.starts_with(files.boundary)).collect();
-    let is_near = |root: &PathBuf| snapshot.ancestors(root).any(|above| files.kustomization_in(above).is_some());
-    if !found.iter().any(|path| files::is_kustomization(path)) && !snapshot.roots.iter().any(is_near) {
+/// The kustomizations and deployers that were asked for, and the YAML files of the rest of the repository, where their
+/// overlays may be. `above` are the directories at and above the paths asked for.
+fn candidates(files: &Files, above: &[&Path]) -> BTreeSet<PathBuf> {
+    let (snapshot, mut found) = (files.snapshot, BTreeSet::new());
+    let asked = snapshot.files.iter().map(|&file| &files.sources[file]).filter(|file| is_clue(file));
+    found.extend(asked.map(|file| file.path.clone()).filter(|path| path.starts_with(files.boundary)));
+    // A kustomization among the paths asked for has been found by now.
+    let is_near = || above.iter().any(|it| !snapshot.covers(it) && files.kustomization_in(it).is_some());
+    if !found.iter().any(|path| files::is_kustomization(path)) && !is_near() {
         return found;
     }
     let mut waiting = vec![files.boundary.to_owned()];
@@ -98,9 +115,10 @@ fn candidates(files: &Files) -> BTreeSet<PathBuf> {
     found
 }
 
-fn is_sample(path: &Path, files: &Files) -> bool {
-    let top = files.snapshot.roots.iter().find(|root| path.starts_with(root)).map_or(files.boundary, PathBuf::as_path);
-    path.strip_prefix(top).is_ok_and(|inside| inside.iter().any(|part| SAMPLES.iter().any(|sample| part == *sample)))
+/// A sample that is named as the path to check is taken for real.
+fn is_sample(path: &Path, roots: &HashSet<&Path>, boundary: &Path) -> bool {
+    let mut inside = path.ancestors().take_while(|&above| above != boundary && !roots.contains(above));
+    inside.any(|above| SAMPLES.iter().any(|sample| above.ends_with(sample)))
 }
 
 /// A component, or a base that only lists its files for overlays that are kept elsewhere.
@@ -118,8 +136,7 @@ fn deployments(file: FileId, files: &Files) -> Vec<Deployment> {
     for deployer in gitops::read(file, files.sources).iter().filter(|deployer| deployer.tool != Tool::HelmRelease) {
         for field in deployer.sources() {
             let places = deployer.path(field).map(|path| gitops::places(path, source.directory(), files.snapshot));
-            let exists =
-                |path: &PathBuf| path.starts_with(files.boundary) && !files.snapshot.revision.list(path).is_empty();
+            let exists = |path: &PathBuf| files.kustomization_in(path).is_some() || !files.list(path).is_empty();
             let Some(directory) = places.into_iter().flatten().find(exists) else { continue };
             let is_flux = deployer.tool == Tool::Kustomization;
             let additions = if is_flux { field } else { field.child("kustomize") };
@@ -139,12 +156,15 @@ fn deployments(file: FileId, files: &Files) -> Vec<Deployment> {
     found
 }
 
-pub fn discover(files: &Files) -> Discovery {
-    let sources = files.sources;
-    let paths = candidates(files);
-    let paths = || paths.iter().filter(|path| !is_sample(path, files));
+pub fn discover(files: &Files, above: &[&Path]) -> Discovery {
+    let (sources, mut paths) = (files.sources, candidates(files, above));
+    if paths.is_empty() {
+        return Discovery::default();
+    }
+    let roots = files.snapshot.roots.iter().map(PathBuf::as_path).collect();
+    paths.retain(|path| !is_sample(path, &roots, files.boundary));
     let all: Vec<FileId> =
-        paths().filter(|path| files::is_kustomization(path)).filter_map(|path| files.read(path)).collect();
+        paths.iter().filter(|path| files::is_kustomization(path)).filter_map(|path| files.read(path)).collect();
     let directory = |file: FileId| sources[file].directory().to_owned();
     let inner = |file: FileId| {
         files
@@ -169,18 +189,25 @@ pub fn discover(files: &Files) -> Discovery {
 
     let matters = all.iter().any(|&file| files.reach(file).bears)
         || files.snapshot.files.iter().any(|&file| files::holds_objects(&sources[file].text));
-    let deployers = paths().filter(|path| matters && is_yaml(path)).filter_map(|path| files.read(path));
+    let deployers = paths
+        .iter()
+        .filter(|path| matters && is_yaml(path))
+        .filter_map(|path| files.read_if(path, gitops::is_mentioned));
     let deployments: Vec<_> = deployers.flat_map(|file| deployments(file, files)).collect();
     let mut by_directory: BTreeMap<&Path, Vec<&Deployment>> = BTreeMap::new();
     deployments.iter().for_each(|one| by_directory.entry(&one.directory).or_default().push(one));
-    for (directory, group) in by_directory {
+    let mut with_additions: HashMap<&Path, usize> = HashMap::new();
+    deployments
+        .iter()
+        .filter(|it| it.additions.is_some())
+        .for_each(|it| *with_additions.entry(&it.file).or_default() += 1);
+    for (&directory, group) in &by_directory {
         let plan =
             |deployment: Option<&Deployment>| Plan { directory: directory.to_owned(), deployment: deployment.cloned() };
         let own_name = sources.display(directory);
         plans.remove(&own_name);
-        for &one in &group {
-            let shares_file =
-                deployments.iter().filter(|other| other.file == one.file && other.additions.is_some()).count() > 1;
+        for &one in group {
+            let shares_file = with_additions.get(&*one.file) > Some(&1);
             match &one.additions {
                 None if files.kustomization_in(directory).is_none() => None,
                 None => plans.insert(own_name.clone(), plan(None)),
@@ -197,7 +224,7 @@ pub fn discover(files: &Files) -> Discovery {
         deployments.iter().filter(|one| one.additions.is_some() && files.kustomization_in(&one.directory).is_none());
     for target in whole.flat_map(|one| one.contents(files)) {
         let Target::Kustomization(file) = target else { continue };
-        if deployments.iter().all(|one| one.directory != directory(file)) {
+        if !by_directory.contains_key(sources[file].directory()) {
             plans.remove(&sources.display(&directory(file)));
         }
     }

@@ -3,9 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use super::build::{Builder, Layer, Record};
+use super::budget::Budget;
+use super::build::{ADVICE, Builder, Layer, Record};
 use super::discover::Plan;
-use super::files::{self, Files, Reach, Target};
+use super::files::{Files, Reach, Target};
 use super::{metadata, print, substitute};
 use crate::source::{Draft, FileId, Placement, SourceFile, Sources, Span, Unchecked};
 use crate::syntax::Field;
@@ -18,6 +19,8 @@ pub struct Built {
     pub home: FileId,
     pub has_pools: bool,
     is_incomplete: bool,
+    /// Why nothing of it is known, if it exceeds a limit.
+    pub refusal: Option<String>,
     /// The ConfigMaps and Secrets that Flux takes variables from.
     variable_sources: Vec<String>,
 }
@@ -33,7 +36,7 @@ impl Plan {
     fn reaches(&self, files: &Files) -> Vec<Reach> {
         let reach = |target| match target {
             Target::Kustomization(file) => files.reach(file),
-            Target::File(file) => Reach { bears: files::holds_objects(&files.sources[file].text), ..Reach::default() },
+            Target::File(file) => Reach { bears: files.marks(file).holds_objects, ..Reach::default() },
             Target::Unknown(_) => Reach::default(),
         };
         self.contents(files).into_iter().map(reach).collect()
@@ -49,8 +52,9 @@ impl Plan {
         let home = own.or(deployer)?;
         let additions = self.deployment.as_ref().and_then(|deployment| deployment.additions.as_ref()).map(Field::new);
         let has_components = additions.is_some_and(|additions| additions.child("components").is_set());
+        let budget = &Budget::default();
         let mut builder =
-            Builder::new(files, has_components || self.reaches(files).iter().any(|it| it.has_replacements));
+            Builder::new(files, budget, has_components || self.reaches(files).iter().any(|it| it.has_replacements));
         let mut layer = Layer::default();
         match own {
             Some(file) => builder.kustomization(file, &mut layer),
@@ -64,9 +68,12 @@ impl Plan {
             let sources = additions.get("postBuild.substituteFrom").items();
             variable_sources.extend(sources.filter_map(|source| Some(source.child("name").str()?.to_owned())));
         }
-        metadata::follow_references(&mut layer);
+        metadata::follow_references(&mut layer, budget);
         if let Some(additions) = additions {
-            layer.objects.iter_mut().for_each(|it| substitute::apply(&mut it.root, additions.child("postBuild")));
+            layer
+                .objects
+                .iter_mut()
+                .for_each(|it| substitute::apply(&mut it.root, additions.child("postBuild"), budget));
         }
         let mut built = Built { variable_sources, ..Built::new(builder, layer, home) };
         if let Some(deployer) =
@@ -82,12 +89,22 @@ impl Plan {
 impl Built {
     fn new(builder: Builder, mut layer: Layer, home: FileId) -> Self {
         layer.objects.retain(|object| object.is_karpenter() && !object.is_local());
+        let (sources, budget, mut record) = (builder.files.sources, builder.budget, builder.record);
+        let mut draft = print::documents(&layer.objects, budget, sources);
+        let name = sources.display(&sources[home].path);
+        let refusal = budget.excess().map(|excess| format!("the build of {} {excess}; {ADVICE}", code(&name)));
+        if let Some(reason) = refusal.clone() {
+            // What was found in half a build may not hold in the whole.
+            (draft, record.findings, record.hits) = Default::default();
+            record.unchecked = vec![Unchecked { path: sources[home].path.clone(), reason }];
+        }
         Self {
-            draft: print::documents(layer.objects.iter().map(|object| &object.root), builder.files.sources),
-            has_pools: layer.objects.iter().any(|object| ["NodePool", "Provisioner"].contains(&object.kind())),
-            record: builder.record,
+            record,
+            draft,
             home,
-            is_incomplete: layer.is_open,
+            has_pools: layer.objects.iter().any(|object| ["NodePool", "Provisioner"].contains(&object.kind())),
+            is_incomplete: layer.is_open || refusal.is_some(),
+            refusal,
             variable_sources: Vec::new(),
         }
     }
@@ -96,7 +113,8 @@ impl Built {
     pub fn bare(paths: &BTreeSet<PathBuf>, files: &Files) -> Option<Self> {
         let found: Vec<FileId> = paths.iter().filter_map(|path| files.read(path)).collect();
         let home = *found.first()?;
-        let (mut builder, mut layer) = (Builder::new(files, false), Layer::default());
+        let budget = Budget::default();
+        let (mut builder, mut layer) = (Builder::new(files, &budget, false), Layer::default());
         found.into_iter().for_each(|file| builder.add(Target::File(file), Span::new(file, 0..0), &mut layer));
         Some(Self::new(builder, layer, home))
     }
@@ -119,6 +137,6 @@ impl Built {
             let sets_one = names().any(|name| text.split(|c| !is_word(c)).any(|word| word == name));
             (sets_one && !self.record.reads.contains(path)).then(|| Unchecked { path: path.clone(), reason })
         };
-        edited.iter().filter(|_| !self.variable_sources.is_empty()).filter_map(supplier).collect()
+        edited.iter().take_while(|_| !self.variable_sources.is_empty()).filter_map(supplier).collect()
     }
 }

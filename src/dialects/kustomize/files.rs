@@ -1,13 +1,14 @@
 //! Reads one revision's files once each, and only inside the repository.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::budget::MAX_DEPTH;
 use super::object::{GROUPS, KINDS};
 use super::tree;
-use crate::source::{Draft, FileId, PieceKind, Snapshot, Sources, Span, paths};
+use crate::source::{Draft, Entry, FileId, PieceKind, Snapshot, Sources, Span, paths};
 use crate::syntax::yaml::{self, Stream};
 use crate::syntax::{Field, Node};
 
@@ -16,8 +17,6 @@ pub const PATCH_KEYS: [&str; 3] = ["patchesStrategicMerge", "patches", "patchesJ
 pub const INCLUDE_KEYS: [&str; 3] = ["resources", "bases", "components"];
 /// What runs a program or fetches a chart, and so may add any object.
 pub const GENERATOR_KEYS: [&str; 3] = ["helmCharts", "helmChartInflationGenerator", "generators"];
-/// How deep kustomizations may include each other.
-pub const MAX_DEPTH: usize = 50;
 
 pub fn is_kustomization(path: &Path) -> bool {
     path.file_name().is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
@@ -31,8 +30,17 @@ pub fn holds_objects(text: &str) -> bool {
     })
 }
 
-pub fn names_a_kind(text: &str) -> bool {
-    KINDS.iter().any(|kind| text.contains(kind))
+/// The file at `path`, if it is among those that were asked for.
+pub fn claimed(path: &Path, snapshot: &Snapshot, sources: &Sources) -> Option<FileId> {
+    let found = snapshot.files.binary_search_by(|&file| sources[file].path.as_os_str().cmp(path.as_os_str()));
+    found.ok().map(|at| snapshot.files[at])
+}
+
+/// What a search of a file's text tells.
+#[derive(Clone, Copy)]
+pub struct Marks {
+    pub holds_objects: bool,
+    pub names_a_kind: bool,
 }
 
 /// What an item of `resources` names.
@@ -46,7 +54,6 @@ pub enum Target {
 /// What a kustomization and all that it includes may hold, told without parsing any object.
 #[derive(Clone, Copy, Default)]
 pub struct Reach {
-    pub has_objects: bool,
     /// It has pools or classes, or patches them.
     pub bears: bool,
     /// It may have objects that cannot be read.
@@ -59,25 +66,59 @@ pub struct Files<'a> {
     pub snapshot: &'a Snapshot<'a>,
     pub sources: &'a Sources,
     pub boundary: &'a Path,
+    /// The same, once links are followed.
+    real_boundary: OnceCell<Option<PathBuf>>,
     ids: RefCell<HashMap<PathBuf, Option<FileId>>>,
     streams: RefCell<HashMap<FileId, Rc<Stream>>>,
     reaches: RefCell<HashMap<FileId, Reach>>,
+    marks: RefCell<HashMap<FileId, Marks>>,
+    inlined: RefCell<HashMap<Span, FileId>>,
 }
 
 impl<'a> Files<'a> {
     pub fn new(snapshot: &'a Snapshot<'a>, boundary: &'a Path, sources: &'a Sources) -> Self {
-        let plain = snapshot.files.iter().filter(|&&file| !snapshot.links.contains(&sources[file].path));
-        let ids = RefCell::new(plain.map(|&file| (sources[file].path.clone(), Some(file))).collect());
-        Self { snapshot, sources, boundary, ids, streams: RefCell::default(), reaches: RefCell::default() }
+        let (real_boundary, ids, streams, reaches, marks, inlined) = Default::default();
+        Self { snapshot, sources, boundary, real_boundary, ids, streams, reaches, marks, inlined }
+    }
+
+    /// A commit cannot follow a link out of itself.
+    fn is_inside(&self, path: &Path) -> bool {
+        let revision = &self.snapshot.revision;
+        let real = || self.real_boundary.get_or_init(|| revision.link_target(self.boundary));
+        let stays =
+            |target: PathBuf| target.starts_with(self.boundary) || real().iter().any(|it| target.starts_with(it));
+        path.starts_with(self.boundary) && (revision.is_commit() || revision.link_target(path).is_none_or(stays))
     }
 
     pub fn read(&self, path: &Path) -> Option<FileId> {
-        let read = || {
-            let real = |path: &Path| self.snapshot.revision.link_target(path).unwrap_or_else(|| path.to_owned());
-            let is_inside = path.starts_with(self.boundary) && real(path).starts_with(real(self.boundary));
-            Some(self.sources.add(is_inside.then(|| self.snapshot.context_file(path))??))
+        self.read_if(path, |_| true)
+    }
+
+    /// A file that is not wanted is not kept, unless it has been read before.
+    pub fn read_if(&self, path: &Path, is_wanted: fn(&str) -> bool) -> Option<FileId> {
+        if let Some(&known) = self.ids.borrow().get(path) {
+            return known;
+        }
+        let id = match claimed(path, self.snapshot, self.sources).filter(|_| !self.snapshot.links.contains(path)) {
+            Some(file) => Some(file),
+            None => match self.is_inside(path).then(|| self.snapshot.context_file(path)).flatten() {
+                Some(file) if !is_wanted(&file.text) => return None,
+                file => file.map(|file| self.sources.add(file)),
+            },
         };
-        *self.ids.borrow_mut().entry(path.to_owned()).or_insert_with(read)
+        self.ids.borrow_mut().insert(path.to_owned(), id);
+        id
+    }
+
+    pub fn list(&self, directory: &Path) -> Vec<Entry> {
+        if self.is_inside(directory) { self.snapshot.revision.list(directory) } else { Vec::new() }
+    }
+
+    pub fn marks(&self, file: FileId) -> Marks {
+        let text = &self.sources[file].text;
+        let search =
+            || Marks { holds_objects: holds_objects(text), names_a_kind: KINDS.iter().any(|it| text.contains(it)) };
+        *self.marks.borrow_mut().entry(file).or_insert_with(search)
     }
 
     pub fn named(&self, directory: &Path, name: &str) -> Option<FileId> {
@@ -109,6 +150,10 @@ impl<'a> Files<'a> {
 
     /// A string that holds YAML, as a file of its own.
     pub fn inline(&self, node: &Node) -> FileId {
+        *self.inlined.borrow_mut().entry(node.span).or_insert_with(|| self.copy_out(node))
+    }
+
+    fn copy_out(&self, node: &Node) -> FileId {
         let mut draft = Draft::default();
         for (line, span) in tree::lines(node.as_str().unwrap_or_default(), node.span, self.sources) {
             draft.push(line, span, PieceKind::Literal);
@@ -130,7 +175,7 @@ impl<'a> Files<'a> {
     }
 
     pub fn reach(&self, kustomization: FileId) -> Reach {
-        self.reach_within(kustomization, MAX_DEPTH)
+        self.reach_within(kustomization, 1 + MAX_DEPTH)
     }
 
     fn reach_within(&self, file: FileId, depth: usize) -> Reach {
@@ -138,7 +183,11 @@ impl<'a> Files<'a> {
         if let Some(&known) = self.reaches.borrow().get(&file) {
             return known;
         }
-        let Some(root) = self.root(file).filter(|_| depth > 0) else { return open };
+        let Some(root) = self.root(file) else { return open };
+        if depth == 0 {
+            // The build then names the limit.
+            return Reach { bears: true, ..open };
+        }
         // This is what a kustomization that includes itself finds.
         self.reaches.borrow_mut().insert(file, open);
         let (source, field) = (&self.sources[file], Field::new(&root));
@@ -146,21 +195,17 @@ impl<'a> Files<'a> {
         let patches =
             patches.filter_map(|item| self.named(source.directory(), item.text().or(item.child("path").text())?));
         let mut reach = Reach {
-            has_objects: false,
-            bears: patches.chain([file]).any(|file| names_a_kind(&self.sources[file].text)),
+            bears: patches.chain([file]).any(|file| self.marks(file).names_a_kind),
             is_open: GENERATOR_KEYS.iter().any(|key| !field.child(key).is_blank()),
             has_replacements: !field.child("replacements").is_blank(),
         };
         for target in self.includes(file) {
             let inner = match target {
-                Target::File(file) => {
-                    Reach { has_objects: holds_objects(&self.sources[file].text), ..Reach::default() }
-                }
+                Target::File(file) => Reach { bears: self.marks(file).holds_objects, ..Reach::default() },
                 Target::Kustomization(file) => self.reach_within(file, depth - 1),
                 Target::Unknown(_) => open,
             };
-            reach.has_objects |= inner.has_objects;
-            reach.bears |= inner.bears || inner.has_objects;
+            reach.bears |= inner.bears;
             reach.is_open |= inner.is_open;
             reach.has_replacements |= inner.has_replacements;
         }

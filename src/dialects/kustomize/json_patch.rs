@@ -1,5 +1,6 @@
 //! The operations of RFC 6902, as kustomize applies them.
 
+use super::budget::Budget;
 use super::tree;
 use crate::source::Span;
 use crate::syntax::{Field, Node, Value};
@@ -64,22 +65,29 @@ fn parent<'a, 's>(root: &'a mut Node, steps: &'s [String]) -> Result<(&'a mut No
     }
 }
 
-fn put(root: &mut Node, steps: &[String], span: Span, value: Node, inserts: bool) -> Result<(), String> {
+fn put(
+    root: &mut Node,
+    steps: &[String],
+    span: Span,
+    value: Node,
+    inserts: bool,
+    budget: &Budget,
+) -> Result<(), String> {
     let (node, step) = parent(root, steps)?;
     if tree::is_map(node) {
         // What is said of a list or a map is shown at its key, so that stands at the value.
-        tree::set(
-            node,
-            step,
-            if value.is_collection() { Span { end: value.span.start + 1, ..value.span } } else { span },
-            value,
-        );
+        let first = value.entries().first().and_then(|entry| entry.key.chars().next()).map_or(1, char::len_utf8);
+        let span =
+            if value.is_collection() { Span { end: value.span.start + first as u32, ..value.span } } else { span };
+        tree::set(node, step, span, value, budget);
         return Ok(());
     }
     let length = node.items().len();
     let at = if inserts && step == "-" { Some(length) } else { index(step, length + usize::from(inserts)) };
     let at = at.ok_or_else(|| missing(node, step))?;
-    tree::edit_list(node, |items| if inserts { items.insert(at, value) } else { items[at] = value });
+    if budget.add(&value) {
+        tree::edit_list(node, |items| if inserts { items.insert(at, value) } else { items[at] = value });
+    }
     Ok(())
 }
 
@@ -99,23 +107,20 @@ fn equal(a: &Node, b: &Node) -> bool {
 }
 
 /// The error says why kustomize stops.
-pub fn apply(root: &mut Node, operation: &Node) -> Result<(), String> {
+pub fn apply(root: &mut Node, operation: &Node, budget: &Budget) -> Result<(), String> {
     let field = Field::new(operation);
     let (path, span) = (steps(field.child("path"))?, field.child("path").span());
     let value = operation.entry("value").map_or(tree::computed(Value::Null, span), |entry| entry.value.clone());
     match field.child("op").str().unwrap_or_default() {
-        "add" => put(root, &path, span, value, true),
-        "replace" => put(root, &path, span, value, false),
+        "add" => put(root, &path, span, value, true, budget),
+        "replace" => put(root, &path, span, value, false, budget),
         "remove" => take(root, &path).map(drop),
         "test" if get(root, &path).map_or(matches!(value.value, Value::Null), |own| equal(own, &value)) => Ok(()),
         "test" => Err("the value is not the one that it tests for".to_owned()),
         name @ ("move" | "copy") => {
             let from = steps(field.child("from"))?;
             let value = if name == "move" { take(root, &from)? } else { get(root, &from)?.clone() };
-            if !tree::may_be_copied(&value) {
-                return Err("it copies more than iglint's limit of values".to_owned());
-            }
-            put(root, &path, span, value, true)
+            put(root, &path, span, value, true, budget)
         }
         other => Err(format!("{} is not a JSON patch operation", code(other))),
     }

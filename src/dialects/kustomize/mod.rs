@@ -1,5 +1,6 @@
 //! Kustomize: builds each environment on our own tree, and hands Karpenter's objects to their dialect.
 
+mod budget;
 mod build;
 mod discover;
 mod edits;
@@ -14,6 +15,7 @@ mod patches;
 mod print;
 mod replacements;
 mod revisions;
+mod selector;
 mod substitute;
 mod tree;
 
@@ -22,8 +24,8 @@ use std::path::{Path, PathBuf};
 
 use crate::dialect::{Analysis, Dialect, Environment, Input, SubjectKind, Unit};
 use crate::finding::{Page, page};
-use crate::manifest::gitops;
 use crate::source::{SourceFile, Span, Unchecked};
+use crate::text;
 use files::Files;
 use revisions::{Pair, Revision};
 
@@ -43,35 +45,40 @@ impl Dialect for Kustomize {
     }
 
     fn claims(&self, file: &SourceFile) -> bool {
-        files::is_kustomization(&file.path) || gitops::is_mentioned(&file.text)
+        discover::is_clue(file)
     }
 
     fn analyse(&self, input: &Input) -> Analysis {
-        let boundaries: BTreeSet<&Path> = input.current.roots.iter().map(|root| boundary(root, input)).collect();
+        let directory = |root: &'_ PathBuf| {
+            let file = files::claimed(root, input.current, input.sources);
+            file.map(|file| input.sources[file].directory())
+        };
+        let starts = text::distinct(input.current.roots.iter().map(|root| directory(root).unwrap_or(root)));
+        let above = text::distinct(starts.iter().flat_map(|start| input.current.ancestors(start)));
+        let mut boundaries = BTreeSet::new();
+        boundaries.extend(starts.into_iter().map(|start| boundary(start, input)));
         let is_outermost = |inner: &&&Path| !inner.ancestors().skip(1).any(|above| boundaries.contains(above));
-        let each = boundaries.iter().filter(is_outermost).map(|boundary| analyse_within(boundary, input));
+        let each = boundaries.iter().filter(is_outermost).map(|boundary| analyse_within(boundary, &above, input));
         each.fold(Analysis::default(), Analysis::merge)
     }
 }
 
-/// What no build may leave: the repository, or outside git the working directory or the path given.
-fn boundary<'a>(root: &'a Path, input: &Input<'a>) -> &'a Path {
-    let working = Some(input.sources.working_directory()).filter(|working| root.starts_with(working));
-    let is_file = || input.current.files.iter().any(|&file| input.sources[file].path == root);
-    let repository = root.ancestors().find(|above| input.current.revision.is_root(above));
-    repository.or(working).or_else(|| root.parent().filter(|_| is_file())).unwrap_or(root)
+/// What no build may leave: the repository, or outside git the working directory or the directory given.
+fn boundary<'a>(start: &'a Path, input: &Input<'a>) -> &'a Path {
+    let working = Some(input.sources.working_directory()).filter(|working| start.starts_with(working));
+    start.ancestors().find(|above| input.current.revision.is_root(above)).or(working).unwrap_or(start)
 }
 
-fn analyse_within(boundary: &Path, input: &Input) -> Analysis {
+fn analyse_within(boundary: &Path, above: &[&Path], input: &Input) -> Analysis {
     let revision = |snapshot| {
         let files = Files::new(snapshot, boundary, input.sources);
-        Revision { found: discover::discover(&files), files }
+        Revision { found: discover::discover(&files, above), files }
     };
     let (old, new) = (input.base.map(revision), revision(input.current));
     let is_wanted = |plan: &discover::Plan| {
         input.config.settings_for(&plan.directory.join(files::FILE_NAMES[0])).discover != Some(false)
     };
-    let pairs = revisions::pairs(old.as_ref(), &new, is_wanted);
+    let pairs = revisions::pairs(old.as_ref(), &new, &is_wanted);
 
     // A component's patch need not match in every overlay that uses it.
     let current = pairs.iter().filter_map(|pair| pair.after.as_ref());
@@ -80,8 +87,7 @@ fn analyse_within(boundary: &Path, input: &Input) -> Analysis {
         pairs.iter().map(|pair| hand_over(pair, &new.files, input)).fold(Analysis::default(), Analysis::merge);
     analysis.findings.retain(|it| it.rule != PATCH_UNUSED.id || !used.contains(&input.sources.origin(it.span)));
 
-    let bare: Vec<_> = new.found.deployments.iter().filter(|deployment| deployment.additions.is_none()).collect();
-    analysis.rendered.templates.retain(|path| !bare.iter().any(|deployment| deployment.applies_bare(path, &new.files)));
+    new.found.drop_bare(&mut analysis.rendered.templates, &new.files);
     analysis.unseen_edits.extend(old.iter().flat_map(|old| edits::redirections(old, &new, &pairs)));
     analysis
 }
@@ -90,8 +96,10 @@ fn analyse_within(boundary: &Path, input: &Input) -> Analysis {
 fn hand_over(pair: &Pair, files: &Files, input: &Input) -> Analysis {
     let sources = input.sources;
     let builds = || pair.before.iter().chain(&pair.after);
-    let reads: BTreeSet<&PathBuf> = builds().flat_map(|built| &built.record.reads).collect();
-    let reads: Vec<PathBuf> = reads.into_iter().cloned().collect();
+    let mut reads = Vec::from_iter(builds().flat_map(|built| &built.record.reads).cloned());
+    reads.sort();
+    reads.dedup();
+    let is_edited = |path: &Path| input.base.is_some_and(|base| base.changed.contains(path));
     let mut analysis = Analysis { inputs: reads.clone(), ..Analysis::default() };
     analysis.rendered.templates = builds().flat_map(|built| &built.record.consumed).cloned().collect();
 
@@ -121,7 +129,6 @@ fn hand_over(pair: &Pair, files: &Files, input: &Input) -> Analysis {
         if pair.after.is_some() {
             analysis.rendered.reads.extend(analysis.rendered.before.iter().map(|&file| (file, reads.clone())));
             // An edit that removes what could not be evaluated is as unseen as one that adds it.
-            let is_edited = |path: &Path| input.base.is_some_and(|base| base.changed.contains(path));
             let was_unseen = before.record.unchecked.iter().filter(|old| is_edited(&old.path));
             let gone: Vec<_> =
                 was_unseen.filter(|old| analysis.unchecked.iter().all(|new| new.path != old.path)).collect();
@@ -130,6 +137,10 @@ fn hand_over(pair: &Pair, files: &Files, input: &Input) -> Analysis {
                 reason: format!("in the base revision, {}", old.reason),
             }));
         }
+    }
+    if let Some(reason) = builds().filter_map(|built| built.refusal.as_ref()).next_back() {
+        let edited = reads.iter().filter(|path| is_edited(path));
+        analysis.unchecked.extend(edited.map(|path| Unchecked { path: path.clone(), reason: reason.clone() }));
     }
     let rendered = analysis.rendered.before.iter().chain(&analysis.rendered.after);
     analysis.units.push(Unit { files: rendered.chain(&analysis.files).copied().collect(), reads: reads.clone() });

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use super::budget::Budget;
 use super::build::{Builder, Layer};
-use super::object::{KINDS, Object, Selector};
-use super::{PATCH_UNUSED, files, json_patch, merge, tree};
+use super::object::{KINDS, Object};
+use super::selector::Selector;
+use super::{PATCH_UNUSED, json_patch, merge, tree};
 use crate::finding::Finding;
 use crate::syntax::{Field, Node};
 use crate::text::{self, code};
@@ -18,11 +20,15 @@ impl Builder<'_> {
             Some(node) => Some(self.files.inline(node)),
             None => self.open(directory, if entry.str().is_some() { entry } else { entry.child("path") }),
         };
+        if self.budget.is_spent() {
+            // It is still no object of its own.
+            return self.record.consumed.extend(file.map(|file| self.files.sources[file].path.clone()));
+        }
         let Some((file, documents)) = file.and_then(|file| Some((file, self.documents(file)?))) else { return };
         let target = entry.child("target");
         let mut is_applied = true;
         for patch in &documents {
-            let Some(chosen) = choose(target, patch, &layer.objects) else {
+            let Some(chosen) = choose(target, patch, &layer.objects, self.budget) else {
                 return self.gap(entry.span().file, "a patch's `target` has a pattern that iglint cannot read");
             };
             if chosen.is_empty() {
@@ -33,27 +39,35 @@ impl Builder<'_> {
             let patch =
                 if tree::is_list(patch) { patch } else { &tree::with_words_as_strings(patch, self.files.sources) };
             for &at in chosen.iter().rev() {
-                if tree::is_list(patch) {
+                if !self.budget.step_through(patch) {
+                    break;
+                } else if tree::is_list(patch) {
                     self.operate(&mut layer.objects[at], patch);
                 } else if merge::deletes(patch) {
+                    self.budget.step(layer.objects.len() - at);
                     layer.objects.remove(at);
                 } else {
-                    layer.objects[at].edit(|root| merge::into_object(root, patch, entry.child("options")));
+                    layer.objects[at].edit(|root| merge::into_object(root, patch, entry.child("options"), self.budget));
                 }
             }
         }
         if is_applied {
             self.record.consumed.insert(self.path(file));
-        } else if files::names_a_kind(&self.files.sources[file].text) || inline.is_absent() {
+        } else if self.files.marks(file).names_a_kind || inline.is_absent() {
             self.gap(file, "the object that this patch changes is not among those that iglint can read");
         }
     }
 
     fn operate(&mut self, object: &mut Object, operations: &Node) {
         for operation in operations.items() {
-            let title = object.title();
-            self.record.hits.extend(json_patch::hit(&object.root, operation).map(|hit| (title.clone(), hit)));
-            let Err(cause) = object.edit(|root| json_patch::apply(root, operation)) else { continue };
+            if !self.budget.step_through(&object.root) {
+                return;
+            }
+            let (title, hit) = (object.title(), json_patch::hit(&object.root, operation));
+            let hit =
+                hit.filter(|hit| hit.list.iter().all(|name| self.budget.add_text(name.as_deref().unwrap_or_default())));
+            self.record.hits.extend(hit.map(|hit| (title.clone(), hit)));
+            let Err(cause) = object.edit(|root| json_patch::apply(root, operation, self.budget)) else { continue };
             if object.is_karpenter() && self.has_unseen_changes {
                 self.gap(
                     operation.span.file,
@@ -62,7 +76,7 @@ impl Builder<'_> {
             } else if object.is_karpenter() {
                 let message = format!("this operation fails on {}: {cause}", code(&title));
                 let finding = Finding::error(Field::new(operation).child("path").span(), message);
-                let finding = finding.related(Field::new(&object.root).get("metadata.name").span(), "the object");
+                let finding = finding.related(object.name_span(), "the object");
                 self.fail(finding.help("correct the path; a missing parent needs an `add` operation of its own first"));
             }
             return;
@@ -86,11 +100,12 @@ impl Builder<'_> {
             Some(name) if !names.contains(&name) => text::suggest(name, &names),
             _ => "compare the patch's group, version and selectors with the object's".to_owned(),
         };
+        self.budget.add_text(&help);
         let message = format!("this patch matches no {kind}");
         if target.is_set() {
             let finding = Finding::warning(target.span(), message).help(help);
             let finding = finding.note("kustomize skips it silently, so its change is never applied");
-            self.record.findings.push(finding.of_rule(&PATCH_UNUSED));
+            self.report(finding.of_rule(&PATCH_UNUSED));
         } else if !tree::is_list(patch) && Object::new(patch.clone()).is_karpenter() {
             self.fail(Finding::error(name.span(), message).help(help));
         }
@@ -99,12 +114,14 @@ impl Builder<'_> {
 }
 
 /// The positions of the objects that a patch applies to.
-fn choose(target: Field, patch: &Node, objects: &[Object]) -> Option<Vec<usize>> {
-    let (selector, own) = (Selector::new(target)?, Object::new(patch.clone()));
+fn choose(target: Field, patch: &Node, objects: &[Object], budget: &Budget) -> Option<Vec<usize>> {
+    let (selector, own) =
+        (budget.step(objects.len()).then(|| Selector::new(target, budget))??, Object::new(patch.clone()));
     let is_chosen = |object: &Object| match target.is_set() {
         true => selector.selects(object),
         false => {
             ["apiVersion", "kind"].iter().all(|key| own.text(key) == object.text(key))
+                && budget.step(object.former_names.len())
                 && object.names().any(|name| name == own.name())
         }
     };

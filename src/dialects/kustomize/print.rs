@@ -1,12 +1,14 @@
 //! Writes objects as YAML whose every key and value leads back to where it was written.
 
+use super::budget::Budget;
+use super::object::Object;
 use super::tree;
 use crate::source::{Draft, PieceKind, Sources, Span};
 use crate::syntax::{Node, Style, Value, yaml};
 
-pub fn documents<'a>(roots: impl Iterator<Item = &'a Node>, sources: &Sources) -> Draft {
-    let mut printer = Printer { draft: Draft::default(), sources };
-    for root in roots {
+pub fn documents(objects: &[Object], budget: &Budget, sources: &Sources) -> Draft {
+    let mut printer = Printer { draft: Draft::default(), budget, sources };
+    for Object { root, .. } in objects {
         printer.layout("---\n", root.span);
         printer.collection(root, 0, false);
     }
@@ -15,12 +17,13 @@ pub fn documents<'a>(roots: impl Iterator<Item = &'a Node>, sources: &Sources) -
 
 struct Printer<'a> {
     draft: Draft,
+    budget: &'a Budget,
     sources: &'a Sources,
 }
 
 impl Printer<'_> {
     fn push(&mut self, text: &str, source: Span) {
-        if !text.is_empty() {
+        if !text.is_empty() && self.budget.allows_output(self.draft.text.len() + text.len()) {
             self.draft.push(text, source, PieceKind::Literal);
         }
     }
@@ -45,6 +48,9 @@ impl Printer<'_> {
     }
 
     fn value(&mut self, node: &Node, indent: usize, is_item: bool) {
+        if self.budget.is_spent() {
+            return;
+        }
         if !node.entries().is_empty() || !node.items().is_empty() {
             self.layout(if is_item { " " } else { "\n" }, node.span);
             return self.collection(node, indent, is_item);

@@ -20,10 +20,11 @@ pub struct Pair {
 }
 
 /// The environments that bear on nodes in either revision, of those that `is_wanted`.
-pub fn pairs(old: Option<&Revision>, new: &Revision, is_wanted: impl Fn(&Plan) -> bool) -> Vec<Pair> {
+pub fn pairs(old: Option<&Revision>, new: &Revision, is_wanted: &dyn Fn(&Plan) -> bool) -> Vec<Pair> {
     let all = old.into_iter().chain([new]).flat_map(|side| side.found.plans.iter().map(move |plan| (plan, side)));
     let bearing = all.filter(|((_, plan), side)| plan.bears(&side.files) && is_wanted(plan));
-    let plans: BTreeMap<&String, &Plan> = bearing.map(|(named, _)| named).collect();
+    let mut plans = BTreeMap::new();
+    plans.extend(bearing.map(|(named, _)| named));
     let pair = |(name, plan): (&String, &Plan)| {
         let build = |side: &Revision| side.found.plans.get(name)?.build(&side.files);
         Pair { name: name.clone(), plan: plan.clone(), before: old.and_then(build), after: build(new) }
@@ -39,14 +40,13 @@ pub fn pairs(old: Option<&Revision>, new: &Revision, is_wanted: impl Fn(&Plan) -
     let mut succeeded = BTreeSet::new();
     for pair in kept.iter_mut().filter(|pair| pair.before.is_none()) {
         let Some(after) = &pair.after else { continue };
-        let likeness = |other: &Pair| {
-            let shared =
-                other.before.as_ref().map_or(0, |it| it.record.reads.intersection(&after.record.reads).count());
-            let has_same_name = other.plan.directory.file_name() == pair.plan.directory.file_name();
-            (has_same_name, shared)
+        let shared = |other: &&Pair| {
+            other.before.as_ref().map_or(0, |it| it.record.reads.intersection(&after.record.reads).count())
         };
-        pair.before = match gone.iter().filter(|other| likeness(other) > (false, 0)).max_by_key(|other| likeness(other))
-        {
+        let namesakes = gone.iter().filter(|other| other.plan.directory.file_name() == pair.plan.directory.file_name());
+        let likest =
+            namesakes.max_by_key(shared).or_else(|| gone.iter().max_by_key(shared).filter(|it| shared(it) > 0));
+        pair.before = match likest {
             Some(former) => {
                 succeeded.insert(former.name.clone());
                 former.plan.build(&old.files)
@@ -70,5 +70,7 @@ pub fn pairs(old: Option<&Revision>, new: &Revision, is_wanted: impl Fn(&Plan) -
 }
 
 fn consumed<'a>(builds: impl Iterator<Item = &'a Built>) -> BTreeSet<PathBuf> {
-    builds.flat_map(|built| &built.record.consumed).cloned().collect()
+    let mut paths = BTreeSet::new();
+    paths.extend(builds.flat_map(|built| &built.record.consumed).cloned());
+    paths
 }

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
+use super::budget::Budget;
 use super::tree;
 use crate::syntax::{Field, Node, Style, yaml};
 
@@ -12,7 +13,7 @@ use crate::syntax::{Field, Node, Style, yaml};
 static VARIABLE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"(\$?)\$\{(\w+)(?::?[=-]([^{}]*))?\}").expect("the pattern is valid"));
 
-pub fn apply(root: &mut Node, post_build: Field) {
+pub fn apply(root: &mut Node, post_build: Field, budget: &Budget) {
     let metadata = Field::new(root).child("metadata");
     let switch = |key| metadata.child(key).child("kustomize.toolkit.fluxcd.io/substitute").str();
     if !post_build.is_set() || ["labels", "annotations"].map(switch).contains(&Some("disabled")) {
@@ -20,7 +21,8 @@ pub fn apply(root: &mut Node, post_build: Field) {
     }
     tree::for_each_scalar(root, &mut |node| {
         let mut span = node.span;
-        let Some(text) = node.as_str().and_then(|text| substituted(text, post_build, &mut |value| span = value.span))
+        let Some(text) =
+            node.as_str().and_then(|text| substituted(text, post_build, budget, &mut |value| span = value.span))
         else {
             return;
         };
@@ -37,27 +39,28 @@ pub fn apply(root: &mut Node, post_build: Field) {
             },
         };
     });
-    substitute_keys(root, post_build);
+    substitute_keys(root, post_build, budget);
 }
 
 fn digest(text: &str) -> String {
     format!("{:x}", BuildHasherDefault::<DefaultHasher>::default().hash_one(text))
 }
 
-fn substitute_keys(node: &mut Node, post_build: Field) {
-    tree::items_mut(node).iter_mut().for_each(|item| substitute_keys(item, post_build));
+fn substitute_keys(node: &mut Node, post_build: Field, budget: &Budget) {
+    tree::items_mut(node).iter_mut().for_each(|item| substitute_keys(item, post_build, budget));
     for entry in tree::entries_mut(node) {
-        if let Some(key) = substituted(&entry.key, post_build, &mut |_| {}) {
+        if let Some(key) = substituted(&entry.key, post_build, budget, &mut |_| {}) {
             entry.key = key.into();
         }
-        substitute_keys(&mut entry.value, post_build);
+        substitute_keys(&mut entry.value, post_build, budget);
     }
 }
 
 /// `None` when nothing changes. `used` is told of each value.
-fn substituted(text: &str, post_build: Field, used: &mut dyn FnMut(&Node)) -> Option<String> {
+fn substituted(text: &str, post_build: Field, budget: &Budget, used: &mut dyn FnMut(&Node)) -> Option<String> {
     let new = VARIABLE.replace_all(text, |found: &Captures| {
-        let given = post_build.child("substitute").child(&found[2]).node();
+        let variables = post_build.child("substitute").node().filter(|all| budget.step(all.entries().len()));
+        let given = variables.and_then(|all| Field::new(all).child(&found[2]).node()).filter(|value| budget.add(value));
         let default = found.get(3).filter(|_| post_build.child("substituteFrom").is_blank());
         let value =
             || given.inspect(|value| used(value)).and_then(tree::text_of).or(default.map(|it| it.as_str().to_owned()));

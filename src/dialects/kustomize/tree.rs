@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use super::budget::Budget;
 use crate::source::{Sources, Span};
 use crate::syntax::{Entry, Node, Style, Value};
 
 /// The longest path that a patch or a replacement may follow.
 pub const MAX_PATH: usize = 100;
-/// The most values that one operation may copy, since copies of copies double.
-const MAX_COPIED: usize = 1000;
+/// How many lines of a string may be missing from its source, as escapes make them, before the search is given up.
+const MAX_MISSES: usize = 100;
 
 /// A value that is not the text at `span`, but comes from it.
 pub fn computed(value: Value, span: Span) -> Node {
@@ -29,12 +30,6 @@ pub fn is_map(node: &Node) -> bool {
 
 pub fn is_list(node: &Node) -> bool {
     matches!(node.value, Value::List(_))
-}
-
-pub fn may_be_copied(node: &Node) -> bool {
-    let mut count = 0;
-    node.walk(&mut |_| count += 1);
-    count <= MAX_COPIED
 }
 
 /// A scalar as text.
@@ -67,7 +62,10 @@ pub fn child_mut<'a>(node: &'a mut Node, key: &str) -> Option<&'a mut Node> {
 }
 
 /// Makes `node` a map if it is none.
-pub fn set(node: &mut Node, key: &str, key_span: Span, value: Node) {
+pub fn set(node: &mut Node, key: &str, key_span: Span, value: Node, budget: &Budget) {
+    if !(budget.step(node.entries().len()) && budget.add_text(key) && budget.add(&value)) {
+        return;
+    }
     let new = Entry { key: key.into(), key_span, value };
     match entries_mut(node).iter_mut().find(|entry| entry.key == key) {
         Some(entry) => *entry = new,
@@ -89,17 +87,20 @@ pub fn edit_list<T>(node: &mut Node, edit: impl FnOnce(&mut Vec<Node>) -> T) -> 
 }
 
 /// Visits what a field spec's path leads to, through every item of a list. Missing keys are made at `create`.
-pub fn visit(node: &mut Node, path: &[&str], create: Option<Span>, action: &mut dyn FnMut(&mut Node)) {
+pub fn visit(node: &mut Node, path: &[&str], create: Option<Span>, budget: &Budget, action: &mut dyn FnMut(&mut Node)) {
+    if !budget.step(1 + node.entries().len()) {
+        return;
+    }
     let Some((key, rest)) = path.split_first() else { return action(node) };
     if is_list(node) {
-        return items_mut(node).iter_mut().for_each(|item| visit(item, path, create, action));
+        return items_mut(node).iter_mut().for_each(|item| visit(item, path, create, budget, action));
     }
     let may_grow = is_map(node) || matches!(node.value, Value::Null);
     if let Some(span) = create.filter(|_| may_grow && !key.ends_with("[]") && node.entry(key).is_none()) {
-        set(node, key, span, empty_map(span));
+        set(node, key, span, empty_map(span), budget);
     }
     if let Some(child) = child_mut(node, key.trim_end_matches("[]")) {
-        visit(child, rest, create, action);
+        visit(child, rest, create, budget, action);
     }
 }
 
@@ -126,9 +127,12 @@ pub fn with_words_as_strings(node: &Node, sources: &Sources) -> Node {
 
 /// Each line of a string, and where it was written as far as that can be told.
 pub fn lines<'a>(text: &'a str, span: Span, sources: &Sources) -> Vec<(&'a str, Span)> {
-    let (written, start, mut from) = (sources.text(span), span.range().start, 0);
+    let (written, start, mut from, mut misses) = (sources.text(span), span.range().start, 0, 0);
     let place = |line: &'a str| {
-        let Some(offset) = written[from..].find(line) else { return (line, span) };
+        let Some(offset) = (misses < MAX_MISSES).then(|| written[from..].find(line)).flatten() else {
+            misses += 1;
+            return (line, span);
+        };
         from += offset + line.len();
         (line, Span::new(span.file, start + from - line.len()..start + from))
     };
