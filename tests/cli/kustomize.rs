@@ -375,3 +375,10 @@ fn nothing_outside_the_repository_is_read() {
         assert!(json.contains("cannot be read in this repository") && !json.contains("outsider"), "{name}: {json}");
     }
 }
+
+#[test]
+fn a_patch_with_a_misspelt_kind_fails_the_build() {
+    let project = over_a_pool("resources: [../base]\npatches: [{path: patch.yaml}]\n");
+    project.write("prod/patch.yaml", POOL.replace("NodePool", "Nodepool"));
+    assert!(project.check(&[]).contains(&"error kustomize/build-fails prod/patch.yaml:3".to_owned()));
+}

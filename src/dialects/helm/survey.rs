@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::chart::{Chart, ChartFiles};
 use super::files::Files;
 use crate::dialect::Input;
 use crate::manifest::gitops::{self, Deployer};
 use crate::source::{FileId, Snapshot, SourceFile, Sources, paths};
-use crate::text;
+use crate::{parallel, text};
 
 pub const MANIFEST: &str = "Chart.yaml";
 const MOST_DIRECTORIES: usize = 20_000;
@@ -105,10 +103,12 @@ impl Survey {
         if !has_charts && !paths.iter().any(|path| path.ends_with(MANIFEST)) {
             return Self::default();
         }
-        let outside = paths.par_iter().filter(|path| may_be_clue(path) && !current.covers(path));
-        let inside = outside.filter(|path| boundary.keeps(path, current));
-        let clues = inside.filter(|path| current.context_file(path).is_some_and(|file| is_clue(&file)));
-        Self { clues: clues.cloned().collect(), paths }
+        let outside = Vec::from_iter(paths.iter().filter(|path| may_be_clue(path) && !current.covers(path)));
+        let clues = parallel::filter_map(&outside, |&path| {
+            let file = boundary.keeps(path, current).then(|| current.context_file(path))??;
+            is_clue(&file).then_some(file.path)
+        });
+        Self { clues, paths }
     }
 
     /// The files at or below `directory`.

@@ -90,12 +90,15 @@ impl Builder<'_> {
             true => (target.child("kind"), target.child("name")),
             false => (own.child("kind"), own.get("metadata.name")),
         };
-        let Some(kind) = kind.str().filter(|kind| KINDS.contains(kind)) else { return true };
+        // A patch without a `target` may be Karpenter's whatever its `kind` says.
+        let names_its_object = !target.is_set() && Object::new(patch.clone()).is_karpenter();
+        let Some(kind) = kind.str().filter(|kind| KINDS.contains(kind) || names_its_object) else { return true };
         if layer.is_open || !layer.objects.iter().any(Object::is_karpenter) {
             return false;
         }
         let names: Vec<&str> = layer.objects.iter().filter(|it| it.kind() == kind).map(Object::name).collect();
         let help = match name.text() {
+            _ if names.is_empty() && !KINDS.contains(&kind) => text::suggest(kind, &KINDS),
             _ if names.is_empty() => format!("add the {kind} to `resources`, or remove the patch"),
             Some(name) if !names.contains(&name) => text::suggest(name, &names),
             _ => "compare the patch's group, version and selectors with the object's".to_owned(),
@@ -106,7 +109,7 @@ impl Builder<'_> {
             let finding = Finding::warning(target.span(), message).help(help);
             let finding = finding.note("kustomize skips it silently, so its change is never applied");
             self.report(finding.of_rule(&PATCH_UNUSED));
-        } else if !tree::is_list(patch) && Object::new(patch.clone()).is_karpenter() {
+        } else if names_its_object {
             self.fail(Finding::error(name.span(), message).help(help));
         }
         true
