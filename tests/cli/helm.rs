@@ -324,16 +324,18 @@ fn subcharts_that_multiply_or_never_end_are_refused() {
 
 #[test]
 fn a_chart_that_is_too_large_is_refused() {
-    let aliased =
-        || chart(&[("charts/nodes/Chart.yaml", &depending_on("../part", 400)), ("charts/part/Chart.yaml", "")]);
+    let aliased = || {
+        let reader = ("charts/part/templates/_files.tpl", "{{ .Files }}");
+        chart(&[("charts/nodes/Chart.yaml", &depending_on("../part", 100)), ("charts/part/Chart.yaml", ""), reader])
+    };
     let project = aliased();
-    (0..100).for_each(|at| project.write(&format!("charts/part/templates/{at}.yaml"), ""));
+    (0..110).for_each(|at| project.write(&format!("charts/part/{at}"), ""));
     assert_refused(&project, "10000 files");
     let project = aliased();
-    project.write("charts/part/templates/large.yaml", "#".repeat(1 << 20));
+    project.write("charts/part/large", "#".repeat(1 << 20));
     assert_refused(&project, "64 MiB");
     let project = aliased();
-    project.write(DEFAULTS, format!("{VALUES}global: {{text: {}}}", "x".repeat(200_000)));
+    project.write(DEFAULTS, format!("{VALUES}global: {{text: {}}}", "x".repeat(700_000)));
     assert_refused(&project, "1000000 values");
     assert_refused(&chart(&[(&format!("charts/nodes/templates/{}a.yaml", "a/".repeat(17)), "")]), "directories nest");
 }

@@ -18,7 +18,8 @@ impl<'a> Vocabulary<'a> {
         // The keys of a file that `.Files` offers are its own, and no values of the chart.
         let telling = |file: &FileId| !data.contains(file) || sources[*file].text.contains(".Values");
         let mut keys = HashSet::new();
-        for text in chart.file_ids().into_iter().filter(telling).map(|file| &*sources[file].text) {
+        for text in crate::text::distinct(chart.file_ids()).into_iter().filter(telling).map(|file| &*sources[file].text)
+        {
             keys.extend(text.split(".Values").skip(1).filter_map(|rest| match rest.strip_prefix(" \"") {
                 Some(quoted) => quoted.split('"').next(),
                 None => rest.strip_prefix('.')?.split(|c: char| !c.is_alphanumeric() && c != '_').next(),

@@ -41,7 +41,7 @@ pub fn assign_roles(chart: &mut Chart, values: &[FileId], sources: &Sources) -> 
     let changing = reaching(&definitions, |text| matches(&CHANGE, text));
     let data =
         chart.gather(&|chart| chart.other_files.iter().filter_map(|(_, file)| *file).chain(chart.defaults).collect());
-    let data_holds_objects = data.iter().chain(values).any(|&file| holds_object(text(file)));
+    let data_holds_objects = crate::text::distinct(data).iter().chain(values).any(|&file| holds_object(text(file)));
 
     assign(chart, &|file| {
         let text = text(file);
