@@ -220,3 +220,13 @@ fn nothing_outside_the_repository_is_read_or_taken_as_missing() {
     let expected = format!("{UNIT}: its module is not checked: it is a link out of the repository");
     assert!(unchecked(&project, ".").contains(&expected), "{:?}", unchecked(&project, "."));
 }
+
+#[test]
+fn a_unit_that_does_not_parse_is_reported_if_its_module_has_groups() {
+    let project =
+        Project::with(&[("modules/nodes/main.tf", MODULE), (UNIT, &format!("# a\n{SOURCE}").replace('\n', "\r"))]);
+    assert_eq!(project.check(&[]), [format!("error terraform/syntax {UNIT}:1")]);
+    assert!(project.run(&["check"]).stdout.contains("carriage return"));
+    project.edit(UNIT, "nodes", "network");
+    assert_eq!(project.check(&[]), [""; 0]);
+}

@@ -176,6 +176,14 @@ pub fn defines_groups(text: &str) -> bool {
         || module_sources(text).any(is_remote_maker)
 }
 
+/// Whether a `source` in the text of a file in `directory` names a module with groups. The text need not parse.
+pub fn calls_groups(text: &str, directory: &Path, files: &Files) -> bool {
+    let has_groups = |module: PathBuf| {
+        files.is_inside(&module, &files.boundary(directory)) && !modules(files, &[&module]).0.is_empty()
+    };
+    defines_groups(text) || module_sources(text).filter_map(|source| local_directory(directory, source)).any(has_groups)
+}
+
 fn has_backend(text: &str) -> bool {
     let starts_line = |at: usize| text[..at].trim_end_matches([' ', '\t']).ends_with(['\n', '{']);
     let signs = ["backend \"", "cloud {", "\"backend\":"];
@@ -188,7 +196,7 @@ fn module_sources(text: &str) -> impl Iterator<Item = &str> {
         let rest = text[at + KEY.len()..].trim_start_matches(['"', ' ', '\t']).strip_prefix(['=', ':'])?;
         let source = rest.trim_start().strip_prefix('"')?.split('"').next()?;
         let is_comment =
-            || text[..at].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with(['#', '/']));
+            || text[..at].rsplit(['\n', '\r']).next().is_some_and(|line| line.trim_start().starts_with(['#', '/']));
         (!is_comment()).then_some(source)
     })
 }

@@ -49,14 +49,13 @@ use evaluation::{Evaluation, Revision};
 use files::Files;
 use plan::Plan;
 pub use plan_file::PlanFile;
-use rayon::prelude::*;
 use root::Root;
 
 use crate::dialect::{Analysis, Dialect, Input, SubjectKind, Unit, UnseenEdit};
 use crate::finding::Page;
 use crate::source::{FileId, SourceFile, Sources, Span};
 use crate::syntax::hcl;
-use crate::text;
+use crate::{parallel, text};
 
 /// Evaluation recurses through references, up to `limits::EVALUATION_DEPTH`. Untouched stack costs no memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -125,12 +124,12 @@ fn analyse_all<'a>(
     let analyse = |deployment: &Deployment, ready: Option<Revision<'a>>| {
         analyse_deployment(deployment, Evaluation::of(deployment, ready, current, base, input), current, input)
     };
-    let analyse_each = |all: &[Deployment]| -> Vec<_> { all.par_iter().map(|one| analyse(one, None)).collect() };
+    let analyse_each = |all: &[Deployment]| parallel::map(all, |one| analyse(one, None));
     let of_root = |root| match search.deployments(root) {
         (only, ready @ Some(_)) => vec![analyse(&only[0], ready)],
         (all, None) => analyse_each(&all),
     };
-    let of_roots: Vec<Vec<_>> = search.roots.par_iter().map(of_root).collect();
+    let of_roots = parallel::map(&search.roots, of_root);
     of_roots.into_iter().flatten().chain(analyse_each(&search.units)).collect()
 }
 

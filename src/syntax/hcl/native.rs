@@ -49,7 +49,21 @@ pub fn parse(file: FileId, text: &str) -> Result<Body, SyntaxError> {
                 .iter()
                 .any(|word| error.message().contains(word));
         let span = Span::new(file, start..text.ceil_char_boundary(start + 1));
-        return Err(SyntaxError { message: error.message().to_owned(), span, is_limit });
+        let message = invisible_cause(text, start).filter(|_| !is_limit).unwrap_or(error.message()).to_owned();
+        return Err(SyntaxError { message, span, is_limit });
+    }
+}
+
+/// What is wrong at the offset `at`, if an editor would not show it.
+fn invisible_cause(text: &str, at: usize) -> Option<&'static str> {
+    let (before, after) = (text[..at].rsplit('\n').next()?, text[at..].split('\n').next()?.trim_end_matches('\r'));
+    let marker = before.rsplit_once("<<").map(|(_, marker)| marker).filter(|marker| !marker.contains(' '));
+    if after.contains('\r') {
+        Some("its lines end with a carriage return alone; save it with LF or CRLF")
+    } else if marker.is_some() && !after.is_empty() && after.trim().is_empty() {
+        Some("there is white space after the marker that opens the heredoc")
+    } else {
+        None
     }
 }
 
@@ -300,5 +314,14 @@ pub fn markers(element: &Element) -> (Strip, Strip) {
             Directive::If(choice) => (choice.if_expr.strip, choice.endif_expr.strip),
             Directive::For(each) => (each.for_expr.strip, each.endfor_expr.strip),
         },
+    }
+}
+
+#[test]
+fn names_a_cause_that_cannot_be_seen() {
+    for (text, cause) in [("# a\rb = 1\r", "carriage return"), ("a = <<-E \n  b\n  E\n", "white space")] {
+        let (_, file) = crate::source::Sources::with_text(text);
+        let message = parse(file, text).expect_err("the text is invalid").message;
+        assert!(message.contains(cause), "{message}");
     }
 }

@@ -3,8 +3,6 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::{Before, Deployment, Setup};
 use crate::config::Config;
 use crate::dialect::Input;
@@ -12,6 +10,7 @@ use crate::dialects::terraform::discovery;
 use crate::dialects::terraform::files::{self, Files};
 use crate::dialects::terraform::root::Root;
 use crate::dialects::terraform::terragrunt::{self, Outline, UNIT_FILE};
+use crate::parallel;
 
 /// Bounds the search for units outside the paths that were asked for.
 const MOST_DIRECTORIES: usize = 20_000;
@@ -81,7 +80,7 @@ pub fn find(
 /// The units among `directories` that may make groups, each with its module if that is in the repository.
 fn with_groups<'a>(directories: &[&'a Path], files: &Files, config: &Config) -> HashMap<&'a Path, Option<PathBuf>> {
     let outlines: Vec<(&Path, Outline)> =
-        directories.par_iter().filter_map(|&one| Some((one, Outline::of(one, files, config)?))).collect();
+        parallel::filter_map(directories, |&one| Some((one, Outline::of(one, files, config)?)));
     let included: HashSet<&PathBuf> = outlines.iter().flat_map(|(_, outline)| &outline.includes).collect();
     let places =
         outlines.iter().flat_map(|(directory, outline)| outline.module.as_deref().into_iter().chain([*directory]));

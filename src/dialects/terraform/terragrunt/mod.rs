@@ -68,7 +68,8 @@ impl Outline {
                 )
         };
         let is_refused = reader.budget.exceeded().is_some() || reader.is_hidden(unit.path());
-        let is_broken = is_refused || !reader.errors.borrow().is_empty() && mentions_groups();
+        let calls_groups = || texts().any(|text| discovery::calls_groups(text, directory, files));
+        let is_broken = is_refused || !reader.errors.borrow().is_empty() && (mentions_groups() || calls_groups());
         let generates =
             |layer: &Scope| layer.body.blocks_of("generate").any(|block| generated::has_groups(block, files));
         Some(Self {
