@@ -1,5 +1,7 @@
 //! Addresses such as `module.a["b"].aws_iam_role.c[0]`.
 
+use std::collections::HashSet;
+
 use super::plan::ANY_KEY;
 
 /// Whether `address` is `prefix`, or an instance or a member of it.
@@ -23,6 +25,38 @@ pub fn overlap(mut one: &str, mut other: &str) -> bool {
             return false;
         }
         (one, other) = (&one[a.len()..], &other[b.len()..]);
+    }
+}
+
+/// Addresses, of which it is quick to tell whether any [overlaps](overlap) another.
+#[derive(Default)]
+pub struct Addresses<'a> {
+    exact: HashSet<&'a str>,
+    /// All that those are within.
+    around: HashSet<&'a str>,
+    with_any_key: Vec<&'a str>,
+}
+
+impl<'a> Addresses<'a> {
+    pub fn new(addresses: &mut dyn Iterator<Item = &'a str>) -> Self {
+        let mut all = Self::default();
+        for address in addresses {
+            if address.is_empty() || address.contains(ANY_KEY) {
+                all.with_any_key.push(address);
+            } else {
+                all.exact.insert(address);
+                all.around.extend(prefixes(address));
+            }
+        }
+        all
+    }
+
+    pub fn overlap(&self, address: &str) -> bool {
+        let is_among_exact = match address.is_empty() || address.contains(ANY_KEY) {
+            true => self.exact.iter().any(|other| overlap(address, other)),
+            false => self.around.contains(address) || prefixes(address).any(|outer| self.exact.contains(outer)),
+        };
+        is_among_exact || self.with_any_key.iter().any(|other| overlap(address, other))
     }
 }
 
@@ -60,6 +94,15 @@ mod tests {
     fn a_star_stands_for_any_key() {
         assert!(overlap("module.a[*].g.b", r#"module.a["x.y"].g.b[0]"#) && overlap("g.b[0]", "g.b[*]"));
         assert!(!overlap(r#"module.a[*].g["x"]"#, r#"module.a[0].g["y"]"#) && !overlap("g.b", "g.bc"));
+    }
+
+    #[test]
+    fn a_set_overlaps_what_one_of_its_addresses_does() {
+        let all =
+            ["", "g.b", "g.bc", "g.b[0]", "g.b[*]", r#"g.b["x.y"]"#, "module.a", "module.a[*].g.b", "module.a[1].g.b"];
+        for (one, other) in all.iter().flat_map(|one| all.map(|other| (*one, other))) {
+            assert_eq!(Addresses::new(&mut [one].into_iter()).overlap(other), overlap(one, other), "{one} {other}");
+        }
     }
 
     #[test]

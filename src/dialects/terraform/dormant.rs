@@ -4,18 +4,19 @@
 //! lacks is dormant. The rules judge it there, since whoever turns it on may set any other variable too. Its edits
 //! are found by comparing two plans that doubt only the variables which switch it.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::PathBuf;
 
 use compact_str::CompactString;
 
+use super::address::{self, Addresses};
 use super::evaluation::Revision;
 use super::files::Files;
 use super::plan::{ANY_KEY, Plan};
 use super::planner::{self, Premises};
 use super::root::Doubt;
 use super::value::Value;
-use super::{address, discovery, ecs, effects, rules};
+use super::{discovery, ecs, effects, rules};
 use crate::dialect::{Analysis, UnseenEdit};
 use crate::finding::{Finding, Severity};
 use crate::impact::{Effect, Impact};
@@ -77,10 +78,6 @@ impl Group {
         let reason = format!("{name} makes no group with the inputs that its module is given");
         Self { name: name.to_owned(), span, reason, is_up_to_caller: true, is_listed: true, edits: Vec::new() }
     }
-
-    fn holds(&self, name: &str) -> bool {
-        address::is_within(name, &self.name)
-    }
 }
 
 /// The dormant groups of a root, and the plans in which they were found.
@@ -125,25 +122,34 @@ fn impacts(groups: &[Group], doubt: Doubt, [before, after]: [&Revision; 2], old:
         let old = before.suppose(doubt, Some(only), None);
         [after.suppose(doubt, Some(only), Some(&old)), old]
     };
-    let has_all = |plans: &[Plan; 2]| groups.iter().all(|group| plans.iter().any(|plan| is_live(&group.name, plan)));
+    let has_all = |plans: &[Plan; 2]| {
+        let live = live(&[&plans[0], &plans[1]]);
+        groups.iter().all(|group| live.overlap(&group.name))
+    };
     let only = switches(groups, [&old, supposed]);
     let narrow = only.as_ref().map(compared).filter(has_all);
     let [new, old] = narrow.unwrap_or_else(|| [after.suppose(doubt, None, Some(&old)), old]);
     let mut impacts = effects::impacts(&old, &new, after.files.sources);
     // What the edit itself turns on or off is in the real plans.
-    impacts.retain(|impact| !is_live(&impact.id.name, &before.plan) && !is_live(&impact.id.name, &after.plan));
+    let real = live(&[&before.plan, &after.plan]);
+    impacts.retain(|impact| !real.overlap(&impact.id.name));
     impacts
 }
 
 impl Dormant {
     fn add_impacts(&mut self, mut impacts: Vec<Impact>, groups: &mut [Group]) {
         // A wider doubt finds the same groups again.
-        impacts.retain(|new| !self.impacts.iter().any(|told| address::overlap(&told.id.name, &new.id.name)));
+        let told = Addresses::new(&mut self.impacts.iter().map(|told| &*told.id.name));
+        impacts.retain(|new| !told.overlap(&new.id.name));
+        let positions: HashMap<String, usize> =
+            groups.iter().enumerate().rev().map(|(position, group)| (group.name.clone(), position)).collect();
         for impact in impacts {
-            let Some(owner) = groups.iter_mut().find(|group| group.holds(&impact.id.name)) else { continue };
+            let Some(&owner) = address::prefixes(&impact.id.name).filter_map(|name| positions.get(name)).min() else {
+                continue;
+            };
             match impact.effect {
                 Effect::Create | Effect::Destroy | Effect::Unknown => {
-                    owner.edits.extend(impact.causes.iter().map(|cause| cause.span));
+                    groups[owner].edits.extend(impact.causes.iter().map(|cause| cause.span));
                 }
                 _ => self.impacts.push(impact),
             }
@@ -153,36 +159,42 @@ impl Dormant {
 
 /// What the rules find in the part of `supposed` that the real plan lacks.
 fn faults(supposed: &Plan, doubt: Doubt, real: &Revision) -> Vec<Finding> {
-    let has = |plan: &Plan, name: &str| {
-        plan.resources.contains_key(name) || plan.groups.iter().any(|group| group.name == name)
-    };
+    let (real_names, own_names, live) = (names(&real.plan), names(supposed), live(&[&real.plan]));
     let is_real = |name: &str| match name.contains(ANY_KEY) {
-        true => real.plan.resources.keys().any(|other| address::overlap(name, other)) || is_live(name, &real.plan),
-        false => has(&real.plan, name),
+        true => real.plan.resources.keys().any(|other| address::overlap(name, other)) || live.overlap(name),
+        false => real_names.contains(name),
     };
     let mut findings = rules::check(supposed, real.files.sources);
     findings.retain(|finding| !is_real(&finding.object));
     // An empty default is often there only to be filled by whoever turns the group on.
-    let is_own = |finding: &Finding| has(supposed, &finding.object);
+    let is_own = |finding: &Finding| own_names.contains(&*finding.object);
     if doubt < Doubt::Blanks && supposed.defaults.contains(&Doubt::Blanks) && findings.iter().any(is_own) {
         let wider = real.suppose(Doubt::Blanks, None, None);
         let sure = rules::check(&wider, real.files.sources);
-        findings.retain(|finding| !has(&wider, &finding.object) || sure.iter().any(|other| is_twin(finding, other)));
+        let (sure, wider_names): (HashSet<_>, _) = (sure.iter().map(place).collect(), names(&wider));
+        findings.retain(|finding| !wider_names.contains(&*finding.object) || sure.contains(&place(finding)));
     }
     ecs::soften(&mut findings, [supposed]);
     findings
 }
 
-fn is_twin(one: &Finding, other: &Finding) -> bool {
-    one.span == other.span && one.rule == other.rule
+/// Of its resources and groups.
+fn names(plan: &Plan) -> HashSet<&str> {
+    plan.resources.keys().chain(plan.groups.iter().map(|group| &group.name)).map(String::as_str).collect()
+}
+
+/// Two findings with the same rule and span count as one.
+fn place(finding: &Finding) -> (String, Span) {
+    (finding.rule.to_string(), finding.span)
 }
 
 /// The unknowns that decide whether `groups` exist. `None` if they cannot all be named.
 fn switches(groups: &[Group], plans: [&Plan; 2]) -> Option<HashSet<CompactString>> {
     let spots = plans.iter().flat_map(|plan| &plan.blind_spots).map(|spot| (&spot.address, &spot.value));
+    let dormant = Addresses::new(&mut groups.iter().map(|group| &*group.name));
     let mut deciding = plans.iter().flat_map(|plan| &plan.conditions).chain(spots);
     deciding.try_fold(HashSet::new(), |mut found, (name, value)| {
-        if groups.iter().any(|group| address::overlap(name, &group.name)) {
+        if dormant.overlap(name) {
             found.extend(value.unknowns()?);
         }
         Some(found)
@@ -191,17 +203,16 @@ fn switches(groups: &[Group], plans: [&Plan; 2]) -> Option<HashSet<CompactString
 
 /// What `supposed` has of groups, and `real` lacks.
 fn of_plan(supposed: &Plan, real: &Plan) -> Vec<Group> {
+    let live = live(&[real]);
     let spots = supposed.blind_spots.iter().filter(|spot| spot.has_groups && !spot.address.is_empty());
-    let spots: Vec<_> = spots.filter(|spot| !is_live(&spot.address, real)).collect();
     let switch = |name: &str| {
         let around = || supposed.blind_spots.iter().find(|spot| address::is_within(name, &spot.address));
         supposed.conditions_around(name).next().or_else(|| Some(&around()?.value))
     };
-    let live: HashSet<&str> = real.groups.iter().map(|group| &*group.name).collect();
-    let groups = supposed.groups.iter().filter(|group| !live.contains(&*group.name) && !is_live(&group.name, real));
+    let groups = supposed.groups.iter().filter(|group| !live.overlap(&group.name));
     let mut found: Vec<Group> =
         groups.map(|group| Group::new(&group.name, group.resource.span, switch(&group.name))).collect();
-    for spot in spots {
+    for spot in spots.filter(|spot| !live.overlap(&spot.address)) {
         let inner = found.iter().find(|dormant| spot.covers(&dormant.name)).map(|dormant| dormant.span);
         let dormant = Group::new(&spot.address, inner.unwrap_or(spot.span), switch(&spot.address));
         found.push(Group { is_listed: inner.is_none(), ..dormant });
@@ -209,11 +220,11 @@ fn of_plan(supposed: &Plan, real: &Plan) -> Vec<Group> {
     found
 }
 
-/// Whether `real` has a group at or below `name`, or says already that it cannot list those.
-fn is_live(name: &str, real: &Plan) -> bool {
-    let mut spots = real.blind_spots.iter().filter(|spot| spot.has_groups);
-    real.groups.iter().any(|group| address::overlap(name, &group.name))
-        || spots.any(|spot| spot.address.is_empty() || address::overlap(name, &spot.address))
+/// The groups that the plans have, and the places where they say already that they cannot list them.
+fn live<'a>(plans: &[&'a Plan]) -> Addresses<'a> {
+    let spots =
+        plans.iter().flat_map(|plan| &plan.blind_spots).filter(|spot| spot.has_groups).map(|spot| &*spot.address);
+    Addresses::new(&mut plans.iter().flat_map(|plan| &plan.groups).map(|group| &*group.name).chain(spots))
 }
 
 /// Reports on the dormant groups of every root in `analysis`, and the groups in `called` modules that no plan reached.
@@ -229,17 +240,20 @@ pub fn report(dormant: Vec<Dormant>, called: &BTreeSet<PathBuf>, analysis: &mut 
         analysis.environments.iter().flat_map(|environment| &environment.groups).copied().collect();
     let evaluated: HashSet<Span> = analysis.groups.iter().copied().collect();
     let mut told: HashSet<Span> = analysis.unseen_edits.iter().map(|edit| edit.span).collect();
-    let real_findings = analysis.findings.len();
+    let real_findings: HashMap<_, usize> =
+        analysis.findings.iter().enumerate().rev().map(|(position, finding)| (place(finding), position)).collect();
     for Dormant { groups, mut impacts, findings: faults, environment, .. } in dormant {
         // A group that an environment or another caller turns on was judged there.
         let (judged, groups): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
             group.is_up_to_caller && evaluated.contains(&group.span) || of_environments.contains(&group.span)
         });
-        let is_open = |name: &str| !groups.is_empty() && !judged.iter().any(|group| group.holds(name));
+        let judged: HashSet<&str> = judged.iter().map(|group| &*group.name).collect();
+        let is_open = |name: &str| !groups.is_empty() && !address::prefixes(name).any(|outer| judged.contains(outer));
         impacts.retain(|impact| is_open(&impact.id.name));
         let mut findings = effects::findings(&impacts);
+        let mut places: HashSet<_> = findings.iter().map(place).collect();
         for mut fault in faults.into_iter().filter(|fault| is_open(&fault.object)) {
-            if !findings.iter().any(|other| is_twin(&fault, other)) {
+            if places.insert(place(&fault)) {
                 fault.notes.push(
                     "a variable's default turns this off, so the finding matters only once you turn it on".to_owned(),
                 );
@@ -253,8 +267,8 @@ pub fn report(dormant: Vec<Dormant>, called: &BTreeSet<PathBuf>, analysis: &mut 
             impacts.iter_mut().for_each(|impact| impact.id.environment = Some(name.clone()));
         }
         for finding in findings {
-            match analysis.findings[..real_findings].iter_mut().find(|real| is_twin(real, &finding)) {
-                Some(real) => real.groups.extend(finding.groups),
+            match real_findings.get(&place(&finding)) {
+                Some(&real) => analysis.findings[real].groups.extend(finding.groups),
                 None => analysis.findings.push(finding),
             }
         }
