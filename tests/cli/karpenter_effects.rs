@@ -102,7 +102,9 @@ fn a_class_edit_rolls_its_own_clusters_pools_at_their_pace() {
         let shown = project.run(&["diff", path]).stdout;
         assert!(shown.contains("`web` replaces 10% of its nodes at a time") && !shown.contains("secret"), "{shown}");
         assert!(
-            shown.contains("`batch` replaces 2 nodes at a time, but none for 9h from `0 8 * * 1-5` UTC"),
+            shown.contains(
+                "`batch` replaces 2 nodes at a time, but none during the 9h starting at 08:00 UTC from Monday to Friday"
+            ),
             "{shown}"
         );
     }

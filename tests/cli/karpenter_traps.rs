@@ -207,3 +207,11 @@ fn a_region_is_no_zone_and_aws_limits_tags() {
     assert_verdict(&in_zones("us-east-1a,us-east-1-bos-1a,us-east-1-wl1-bos-wlz-1"), "");
     assert_verdict(&class("alias: al2023@v20260101", "tags: {'aws:team': a}"), "error tag-invalid");
 }
+
+#[test]
+fn an_override_switches_on_a_rule_that_is_off_elsewhere() {
+    let config = "ignore: [karpenter/ami-floats]\noverrides:\n  - paths: [prod/]\n    select: [karpenter/ami-floats]\n";
+    let class = class("alias: al2023@latest", "");
+    let project = Project::with(&[(".iglint.yaml", config), ("prod/a.yaml", &class), ("test/a.yaml", &class)]);
+    assert_eq!(project.check(&["--no-base"]), ["advice karpenter/ami-floats prod/a.yaml:8"]);
+}

@@ -27,6 +27,17 @@ fn a_pool_dropped_from_resources_is_an_error_until_its_file_is_deleted() {
 }
 
 #[test]
+fn a_pool_that_a_limit_of_zero_has_retired_may_be_dropped() {
+    for zero in ["0", "'0'"] {
+        let (web, jobs) = (POOL.replace("jobs", "web"), POOL.replace("{}", &format!("{{limits: {{cpu: {zero}}}}}")));
+        let list = "resources:\n- web.yaml\n- jobs.yaml\n";
+        let project = Project::committed(&[("kustomization.yaml", list), ("web.yaml", &web), ("jobs.yaml", &jobs)]);
+        project.edit("kustomization.yaml", "- jobs.yaml\n", "");
+        assert_finds(&project, "advice karpenter/pool-removed");
+    }
+}
+
+#[test]
 fn a_flag_that_drops_a_kops_group_is_an_error_and_deleting_its_entry_is_not() {
     let values = "groups:\n  web: {enabled: true}\n  jobs: {enabled: true}\n";
     let project = Project::committed(&[("cluster.tpl.yaml", TEMPLATE), ("values.yaml", values)]);

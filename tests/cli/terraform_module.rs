@@ -223,6 +223,14 @@ fn an_upgrade_names_the_release_the_way_across_and_what_was_assumed() {
 }
 
 #[test]
+fn a_release_is_explained_once_however_many_fields_it_changes() {
+    let text = call("«13.2.1|14.0.0»", &one("node_groups", "instance_type = \"m5.large\""));
+    let report = project(&text).run(&["diff", "after", "--base", "before"]).stdout;
+    let report = report.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(report.contains("[m5.large] → [m4.large]") && report.matches("release 14.0.0").count() == 1, "{report}");
+}
+
+#[test]
 fn a_removed_key_is_not_blamed_on_the_version() {
     let diff = diff(&call("17.24.0", &one("node_groups", "«disk_size = 50|»")));
     assert_eq!(diff["groups"][0]["causes"][0]["line"], 5, "{diff:#}");

@@ -98,8 +98,7 @@ pub fn cni(group: &Group, cluster: &Cluster) -> Cni {
 
 /// eksctl picks the family's image with the driver, if there is one.
 fn gpu_driver(group: &Group) -> Option<Setting<GpuDriver>> {
-    let picks_image = group.has_custom_ami() == Some(false) && group.get("launchTemplate").is_absent();
-    let driver = match group.os().filter(|_| picks_image)? {
+    let driver = match group.os().filter(|_| group.has_stock_image())? {
         OsFamily::Ubuntu => {
             GpuDriver::Absent { remedy: "use `AmazonLinux2023` or `Bottlerocket`, or run NVIDIA's GPU Operator" }
         }

@@ -13,12 +13,11 @@ mod runner;
 mod subjects;
 mod upgrade;
 
-use rayon::prelude::*;
-
 use crate::config::Tool;
 use crate::dialect::{Analysis, Dialect, Input, SubjectKind};
 use crate::finding::Page;
 use crate::manifest::Loader;
+use crate::parallel;
 use crate::source::SourceFile;
 
 pub struct Eksctl;
@@ -52,12 +51,13 @@ impl Dialect for Eksctl {
         let [old_floors, floors] = [upgrade::base_floors(input), input.config.floors];
         manifests.before.iter_mut().flatten().for_each(|manifest| upgrade::raise(manifest, old_floors));
         manifests.after.iter_mut().for_each(|manifest| upgrade::raise(manifest, floors));
-        let checked = manifests.after.par_iter().map(|manifest| runner::check(manifest, sources));
-        let mut analysis = checked.reduce(Analysis::default, Analysis::merge).merge(manifests.base_coverage(sources));
+        let checked = Analysis::of_each(&manifests.after, |manifest| runner::check(manifest, input.config, sources));
+        let mut analysis = checked.merge(manifests.base_coverage(sources));
         analysis.releases = releases;
         if input.wants_members {
-            [analysis.base_members, analysis.members] =
-                manifests.both().map(|side| side.par_iter().flat_map_iter(|it| member::all(it, sources)).collect());
+            [analysis.base_members, analysis.members] = manifests
+                .both()
+                .map(|side| parallel::map(side, |it| member::all(it, sources)).into_iter().flatten().collect());
         }
         if input.has_policies() {
             analysis.subjects = subjects::of(&manifests, sources);
@@ -69,7 +69,6 @@ impl Dialect for Eksctl {
         let compared = if is_upgraded { manifests } else { manifests.with_edited_branches(sources) };
         let [old, new] = compared.both().map(matching::files);
         let edits = edit::edits(&old, &new, sources);
-        let of_edits = edits.par_iter().map(|edit| runner::check_edit(edit, sources));
-        analysis.merge(of_edits.reduce(Analysis::default, Analysis::merge))
+        analysis.merge(Analysis::of_each(&edits, |edit| runner::check_edit(edit, sources)))
     }
 }

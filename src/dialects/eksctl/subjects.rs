@@ -53,7 +53,6 @@ fn of_cluster(cluster: &Cluster, before: Option<&Cluster>, sources: &Sources) ->
     };
     let groups = cluster.groups.iter().filter_map(|group| {
         Some(Subject {
-            environment: None,
             kind: group_kind(group.is_managed),
             title: group.title(),
             root: group.field.node()?.clone(),

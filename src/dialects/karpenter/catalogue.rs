@@ -112,7 +112,7 @@ pub fn closed_values(key: &str) -> Option<&'static [&'static str]> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(PartialEq)]
 pub enum Value {
     Is(CompactString),
     Absent,
@@ -122,33 +122,35 @@ pub enum Value {
 }
 
 /// An instance type as Karpenter sees it.
-#[derive(Debug)]
 pub struct Machine {
     pub name: &'static str,
     pub facts: Option<InstanceType>,
-    values: [Value; LABELS.len()],
+    /// Whether the table has facts for any type of its family.
+    pub is_family_described: bool,
+    /// In [`machines`].
+    position: usize,
 }
 
 impl Machine {
-    fn new(name: &'static str, facts: Option<InstanceType>) -> Self {
-        let value = |(label, _)| {
-            let of_facts = || match (&facts, label) {
-                (Some(facts), _) => value_of_facts(label, facts),
-                (None, Label::Arch) => {
-                    aws::architecture_of_type(name).map_or(Value::Unknown, |a| Value::Is(a.label().into()))
-                }
-                (None, _) => Value::Unknown,
-            };
-            value_of_name(label, name).map_or_else(of_facts, |text| Value::Is(text.into()))
-        };
-        Self { name, facts, values: LABELS.map(value) }
+    pub fn value(&self, label: Label) -> &'static Value {
+        // A pool asks about few of the labels, so each is worked out on first use.
+        static COLUMNS: [OnceLock<Vec<Value>>; LABELS.len()] = [const { OnceLock::new() }; LABELS.len()];
+        let column = || machines().iter().map(|machine| machine.work_out(label)).collect();
+        &COLUMNS[label as usize].get_or_init(column)[self.position]
     }
 
-    pub fn value(&self, label: Label) -> &Value {
-        &self.values[label as usize]
+    fn work_out(&self, label: Label) -> Value {
+        match (value_of_name(label, self.name), &self.facts) {
+            (Some(text), _) => Value::Is(text.into()),
+            (None, Some(facts)) => value_of_facts(label, facts),
+            (None, None) if label == Label::Arch => {
+                aws::architecture_of_type(self.name).map_or(Value::Unknown, |it| Value::Is(it.label().into()))
+            }
+            (None, None) => Value::Unknown,
+        }
     }
 
-    pub fn text(&self, label: Label) -> Option<&str> {
+    pub fn text(&self, label: Label) -> Option<&'static str> {
         match self.value(label) {
             Value::Is(text) => Some(text),
             _ => None,
@@ -167,7 +169,14 @@ impl Machine {
 pub fn machines() -> &'static [Machine] {
     static MACHINES: LazyLock<Vec<Machine>> = LazyLock::new(|| {
         let listed = aws::instance_types().filter(|(name, _)| !name.starts_with("mac"));
-        listed.map(|(name, facts)| Machine::new(name, facts)).collect()
+        let machine = |(position, (name, facts))| Machine { name, facts, is_family_described: false, position };
+        let mut machines: Vec<Machine> = listed.enumerate().map(machine).collect();
+        let family_of = |machine: &Machine| machine.name.split('.').next();
+        for family in machines.chunk_by_mut(|a, b| family_of(a) == family_of(b)) {
+            let is_described = family.iter().any(|machine| machine.facts.is_some());
+            family.iter_mut().for_each(|machine| machine.is_family_described = is_described);
+        }
+        machines
     });
     &MACHINES
 }

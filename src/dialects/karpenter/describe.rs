@@ -52,7 +52,7 @@ fn listed_types(pool: &Pool) -> Vec<Text> {
 /// The settings of a class that can only be judged against a pool's types.
 fn beside_types(class: &Class) -> AwsGroup {
     let (kubelet, terms) = (class.spec().child("kubelet"), class.spec().child("amiSelectorTerms"));
-    let is_linux = class.family().is_some_and(|family| !family.starts_with("Windows"));
+    let is_linux = class.family().is_some() && !class.is_windows();
     let gpu_driver = match (class.alias(), &image_names(class)[..]) {
         (Some(alias), _) => is_linux.then(|| Setting::of(alias, GpuDriver::Recent)),
         (None, [name]) if terms.items().count() == 1 && class.spec().child("userData").is_blank() => {
@@ -134,11 +134,10 @@ fn user_data(class: &Class) -> Option<UserData> {
 }
 
 fn boot(class: &Class) -> Boot {
-    let family = class.family();
     let part = Part::text(class.spec().child("userData"), Form::Document);
     Boot {
-        parts: part.filter(|_| !family.is_some_and(|family| family.starts_with("Windows"))).into_iter().collect(),
-        is_joined_by_tool: family.is_some_and(|family| family != "Custom"),
+        parts: part.filter(|_| !class.is_windows()).into_iter().collect(),
+        is_joined_by_tool: class.family().is_some_and(|family| family != "Custom"),
     }
 }
 

@@ -46,7 +46,6 @@ impl Kind {
 }
 
 /// A document, or an item of a List, whose `apiVersion` is in one of Karpenter's groups.
-#[derive(Debug)]
 pub struct Object {
     pub root: Node,
     /// `None` unless it is a v1 NodePool or EC2NodeClass, whose layout the rules know.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use compact_str::CompactString;
 
+use super::catalogue::{CAPACITY_TYPE, Label};
 use super::manifest::{AWS_GROUP, Manifest, Object};
 use super::model::{Class, Pool};
 use super::pairing::Fleet;
@@ -11,11 +12,8 @@ use super::requirement::Requirement;
 use super::{describe, effects};
 use crate::fleet::{Cloud, Disk, Entries, Member};
 use crate::group::{Known, Text};
+use crate::syntax::Field;
 use crate::syntax::units::Quantity;
-use crate::syntax::{Field, Value};
-
-const TYPE_KEY: &str = "node.kubernetes.io/instance-type";
-const CAPACITY_KEY: &str = "karpenter.sh/capacity-type";
 
 /// A pool that several branches of a template print is one pool.
 pub fn pools(manifest: &Manifest) -> Vec<&Object> {
@@ -40,13 +38,13 @@ fn member(pool: &Pool) -> Member {
     let (cloud, nodes) = (cloud(pool), limits.child("nodes"));
     // With no requirement, a Provisioner gets on-demand machines, and a pool with an EC2NodeClass prefers spot.
     let spot_by_default = if is_provisioner { Some(false) } else { pool.is_aws().then_some(true) };
-    let spot = on(CAPACITY_KEY).and_then(|found| match found.is_empty() {
+    let spot = on(CAPACITY_TYPE).and_then(|found| match found.is_empty() {
         true => spot_by_default,
         false => Some(found.iter().all(|it| it.may_allow("spot"))),
     });
     let listed_taints = taints.is_known_in_full().then(|| taints.items().map(describe::taint).collect::<Vec<_>>());
     let member = Member {
-        machine_types: on(TYPE_KEY).map_or(Known::Unknown, |found| machine_types(&found, requirements)),
+        machine_types: on(Label::Type.key()).map_or(Known::Unknown, |found| machine_types(&found, requirements)),
         spot: Known::if_read(requirements, spot),
         min: Known::int(replicas).or(replicas.span(), 0),
         max: if replicas.is_absent() {
@@ -101,11 +99,8 @@ fn machine_types(found: &[Requirement], place: Field) -> Known<Vec<Text>> {
 }
 
 /// In cores, bytes or nodes.
-fn amount(limit: Field) -> Option<f64> {
-    match &limit.node()?.value {
-        Value::Str(text) => Some(Quantity::parse(text)?.amount),
-        _ => limit.int().map(|number| number as f64),
-    }
+pub fn amount(limit: Field) -> Option<f64> {
+    Some(Quantity::of(limit.node()?)?.amount)
 }
 
 /// What the only term names, or else the family.

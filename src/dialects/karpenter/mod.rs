@@ -22,13 +22,16 @@ mod subjects;
 mod upgrade;
 
 use std::collections::HashSet;
-
-use rayon::prelude::*;
+use std::sync::Arc;
 
 use crate::dialect::{Analysis, Dialect, Input, SubjectKind, escalate_if_still_defined};
 use crate::finding::{Finding, Page};
+use crate::manifest::Manifests;
 use crate::source::SourceFile;
+use edit::PoolEdit;
+use manifest::Content;
 use pairing::Fleet;
+use runner::Enabled;
 
 pub struct Karpenter;
 
@@ -50,9 +53,9 @@ impl Dialect for Karpenter {
         let sources = input.sources;
         let manifests = gather::manifests(input);
         let [old_fleet, fleet] = manifests.both().map(|manifests| Fleet::new(manifests, sources));
-        let of_files =
-            manifests.after.par_iter().map(|manifest| runner::check_manifest(manifest, &fleet, input.config.floors));
-        let mut analysis = of_files.reduce(Analysis::default, Analysis::merge);
+        let rules = Enabled::by(input.config);
+        let mut analysis =
+            Analysis::of_each(&manifests.after, |it| runner::check_manifest(it, &fleet, &rules, input.config.floors));
         if input.touched.is_some() {
             analysis.units = fleet.units().chain(old_fleet.units()).collect();
         }
@@ -63,29 +66,46 @@ impl Dialect for Karpenter {
         if input.has_policies() {
             analysis.subjects = subjects::of(&old_fleet, &fleet);
         }
-        if input.base.is_none() {
-            return analysis;
+        match input.base {
+            Some(_) => with_edits(analysis, &manifests, &rules, input),
+            None => analysis,
         }
-        let compared = manifests.with_edited_branches(sources);
-        let [before, after] = compared.both().map(|manifests| Fleet::new(manifests, sources));
-        let edits = edit::edits(&before, &after);
-        let is_raised = input.releases.iter().any(|release| release.edited_from.is_some());
-        let records = (input.is_upgrade_step() || is_raised && !edits.is_empty()).then(|| upgrade::Records::new(input));
-        let mut of_edits = runner::check_edits(&edits, &after, records.as_ref());
-        let removed = edits.iter().filter(|edit| edit.after.is_none()).filter_map(|edit| Some(edit.before?.object));
-        for pool in removed.filter(|pool| pool.field().get("spec.limits.cpu").text() != Some("0")) {
-            let Some(reads) = input.rendered.reads.get(&pool.file()) else { continue };
-            let is_own = |it: &&mut Finding| it.rule == "karpenter/pool-removed" && pool.root.span.contains(it.span);
-            for finding in of_edits.findings.iter_mut().filter(is_own) {
-                escalate_if_still_defined(finding, pool.name().span(), reads, input);
-            }
-        }
+    }
+}
 
-        // Where the edit removed a class, that is the one cause of the dangling reference.
-        let is_on = |f: &Finding| input.config.settings_for(&sources[f.span.file].path).is_enabled(&f.rule);
-        let is_removal = |finding: &&Finding| finding.rule == "karpenter/class-removed" && is_on(finding);
-        let removals: HashSet<_> = of_edits.findings.iter().filter(is_removal).map(|finding| finding.span).collect();
-        analysis.findings.retain(|f| f.rule != "karpenter/class-ref-dangling" || !removals.contains(&f.span));
-        analysis.merge(manifests.base_coverage(sources)).merge(of_edits)
+/// Adds what the edit does to `analysis`, which is that of the current revision.
+fn with_edits(mut analysis: Analysis, manifests: &Manifests<Content>, rules: &Enabled, input: &Input) -> Analysis {
+    let sources = input.sources;
+    analysis = analysis.merge(manifests.base_coverage(sources));
+    let is_raised = input.is_upgrade_step() || input.releases.iter().any(|release| release.edited_from.is_some());
+    let [old, new] = manifests.both();
+    let is_unedited = old.len() == new.len() && old.iter().zip(new).all(|(old, new)| Arc::ptr_eq(old, new));
+    if is_unedited && (new.is_empty() || !is_raised) {
+        return analysis;
+    }
+    let compared = manifests.with_edited_branches(sources);
+    let [before, after] = compared.both().map(|manifests| Fleet::new(manifests, sources));
+    let edits = edit::edits(&before, &after);
+    let records = is_raised.then(|| upgrade::Records::new(input));
+    let mut of_edits = runner::check_edits(&edits, &after, rules, records.as_ref());
+    escalate_removals(&edits, &mut of_edits.findings, input);
+
+    // Where the edit removed a class, that is the one cause of the dangling reference.
+    let is_on = |f: &Finding| input.config.settings_for(&sources[f.span.file].path).is_enabled(&f.rule);
+    let is_removal = |finding: &&Finding| finding.rule == "karpenter/class-removed" && is_on(finding);
+    let removals: HashSet<_> = of_edits.findings.iter().filter(is_removal).map(|finding| finding.span).collect();
+    analysis.findings.retain(|f| f.rule != "karpenter/class-ref-dangling" || !removals.contains(&f.span));
+    analysis.merge(of_edits)
+}
+
+/// Removing a pool that a template still defines is an error, unless a CPU limit of zero had retired it.
+fn escalate_removals(edits: &[PoolEdit], findings: &mut [Finding], input: &Input) {
+    for pool in edits.iter().filter(|edit| edit.after.is_none()).filter_map(|edit| Some(edit.before?.object)) {
+        let is_retired = member::amount(pool.spec().get("limits.cpu")) == Some(0.0);
+        let Some(reads) = input.rendered.reads.get(&pool.file()).filter(|_| !is_retired) else { continue };
+        let is_own = |it: &&mut Finding| pool.root.span.contains(it.span) && it.rule == "karpenter/pool-removed";
+        for finding in findings.iter_mut().filter(is_own) {
+            escalate_if_still_defined(finding, pool.name().span(), reads, input);
+        }
     }
 }

@@ -30,6 +30,11 @@ impl<'a> Pool<'a> {
         self.node_spec().child("requirements")
     }
 
+    /// The items of `taints` and `startupTaints`.
+    pub fn taints(&self) -> impl Iterator<Item = Field<'a>> + Clone + use<'a> {
+        self.node_spec().child("taints").items().chain(self.node_spec().child("startupTaints").items())
+    }
+
     pub fn class_ref(&self) -> Field<'a> {
         self.node_spec().child("nodeClassRef")
     }
@@ -76,5 +81,9 @@ impl<'a> Class<'a> {
     pub fn family(&self) -> Option<&'a str> {
         let written = self.spec().child("amiFamily");
         if written.is_absent() { self.alias_family() } else { written.text() }
+    }
+
+    pub fn is_windows(&self) -> bool {
+        self.family().is_some_and(|family| family.starts_with("Windows"))
     }
 }

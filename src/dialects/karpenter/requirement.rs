@@ -1,6 +1,6 @@
 //! A pool's requirements and template labels, which Karpenter reads as one list of conditions on a node's labels.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::model::Pool;
 use crate::source::Span;
@@ -14,10 +14,10 @@ const RENAMED_KEYS: [(&str, &str); 5] = [
     ("failure-domain.beta.kubernetes.io/region", "topology.kubernetes.io/region"),
 ];
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq)]
 pub enum Test<'a> {
-    In(HashSet<&'a str>),
-    NotIn(HashSet<&'a str>),
+    In(BTreeSet<&'a str>),
+    NotIn(BTreeSet<&'a str>),
     Exists,
     DoesNotExist,
     AtLeast(i64),
@@ -27,7 +27,7 @@ pub enum Test<'a> {
 impl<'a> Test<'a> {
     fn read(operator: &str, values: Field<'a>) -> Option<Self> {
         let set = || {
-            let set: HashSet<&str> = values.items().map(Field::str).collect::<Option<_>>()?;
+            let set: BTreeSet<&str> = values.items().map(Field::str).collect::<Option<_>>()?;
             (values.is_known_in_full() && !set.is_empty()).then_some(set)
         };
         let bound = || set().filter(|set| set.len() == 1)?.iter().next()?.parse::<u32>().ok().map(i64::from);
@@ -60,7 +60,6 @@ impl<'a> Test<'a> {
     }
 }
 
-#[derive(Clone, Debug)]
 pub struct Requirement<'a> {
     /// The current name of the label.
     pub key: &'a str,
@@ -100,7 +99,7 @@ impl<'a> Requirement<'a> {
             key_span: label.key_span(),
             operator: Some("In"),
             values: placed(label).into_iter().collect(),
-            test: label.str().map(|value| Test::In(HashSet::from([value]))),
+            test: label.str().map(|value| Test::In(BTreeSet::from([value]))),
             item: None,
         }
     }
@@ -146,7 +145,7 @@ mod tests {
 
     #[test]
     fn tests_contradict_when_no_value_is_left() {
-        let set = |values: &[&'static str]| values.iter().copied().collect::<HashSet<_>>();
+        let set = |values: &[&'static str]| values.iter().copied().collect::<BTreeSet<_>>();
         for (first, second, expected) in [
             (In(set(&["a", "b"])), In(set(&["b"])), false),
             (In(set(&["a"])), In(set(&["A"])), true),

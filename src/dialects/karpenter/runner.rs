@@ -1,6 +1,7 @@
 //! Runs the rules.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use super::describe;
 use super::edit::PoolEdit;
@@ -9,18 +10,44 @@ use super::manifest::{Kind, Manifest, Object};
 use super::member;
 use super::model::Class;
 use super::pairing::Fleet;
-use super::rules::{self, Check, Context};
+use super::rules::{self, Check, Context, Rule};
 use super::upgrade::Records;
-use crate::config::{Floors, Tool};
+use crate::config::{Config, Floors, Tool};
 use crate::dialect::{Analysis, Collector, Owner};
-use crate::finding::Finding;
+use crate::finding::{Finding, Page, Role, names_rule};
+use crate::group::NodeGroup;
 use crate::impact::{self, Effect, Impact};
 use crate::syntax::placeholder;
 
 /// For how many pools besides the first a finding says how fast they roll.
 const OTHER_PACES: usize = 3;
 
-pub fn check_manifest<'a>(manifest: &'a Manifest, fleet: &'a Fleet<'a>, floors: Floors) -> Analysis {
+/// The rules that are not switched off.
+pub struct Enabled {
+    own: Vec<&'static Rule>,
+    shared: Vec<(&'static Page, SharedCheck)>,
+}
+
+type SharedCheck = fn(&NodeGroup, &mut Vec<Finding>);
+
+impl Enabled {
+    /// A finding may move to a class, a template or its values, so a rule is left out only if it is off for every path.
+    pub fn by(config: &Config) -> Self {
+        // No override matches the empty path, and an override switches a rule on only by selecting it.
+        let (settings, selected) = (config.settings_for(Path::new("")), config.selected());
+        let is_on = |page: &Page| {
+            page.role == Role::Syntax
+                || settings.is_enabled(&page.id)
+                || selected.iter().any(|name| names_rule(name, &page.id, None))
+        };
+        Self {
+            own: rules::all().filter(|rule| is_on(&rule.page)).collect(),
+            shared: crate::group::rules("karpenter").filter(|(page, _)| is_on(page)).collect(),
+        }
+    }
+}
+
+pub fn check_manifest<'a>(manifest: &'a Manifest, fleet: &'a Fleet<'a>, rules: &Enabled, floors: Floors) -> Analysis {
     let sources = fleet.sources;
     let cx = Context { sources, fleet, floors };
     let unread = "part of this template cannot be read without its values; check the rendered manifest";
@@ -41,15 +68,15 @@ pub fn check_manifest<'a>(manifest: &'a Manifest, fleet: &'a Fleet<'a>, floors: 
     ];
     let is_unread = manifest.objects.is_empty() && manifest.syntax_errors.is_empty();
     let mut analysis = manifest.coverage(is_unread, reasons.into_iter().flatten().map(str::to_owned), sources);
-    analysis.findings = findings(manifest, &cx);
-    analysis.findings.extend(manifest.check_branches(sources, |_, branch| findings(branch, &cx)));
+    analysis.findings = findings(manifest, rules, &cx);
+    analysis.findings.extend(manifest.check_branches(sources, |_, branch| findings(branch, rules, &cx)));
     analysis.groups = member::pools(manifest).iter().map(|pool| pool.name().span()).collect();
     analysis
 }
 
-fn findings(manifest: &Manifest, cx: &Context) -> Vec<Finding> {
+fn findings(manifest: &Manifest, rules: &Enabled, cx: &Context) -> Vec<Finding> {
     let mut collector = Collector::default();
-    for rule in rules::all() {
+    for rule in &rules.own {
         if let Check::File(check) = rule.check {
             collector.run(&rule.page, |_| None, |out| check(manifest, cx, out));
         }
@@ -67,7 +94,7 @@ fn findings(manifest: &Manifest, cx: &Context) -> Vec<Finding> {
                 },
             );
         };
-        for rule in rules::all() {
+        for rule in &rules.own {
             run(&rule.page, &|found| match (&rule.check, &pool, &class) {
                 (Check::Object(check), ..) => check(object, cx, found),
                 (Check::Pool(check), Some(pool), _) => check(pool, cx, found),
@@ -78,17 +105,17 @@ fn findings(manifest: &Manifest, cx: &Context) -> Vec<Finding> {
         if let Some(group) =
             pool.as_ref().map(describe::pool).or_else(|| class.map(|class| describe::class(&class, cx.floors)))
         {
-            crate::group::rules("karpenter").for_each(|(page, check)| run(page, &|found| check(&group, found)));
+            rules.shared.iter().for_each(|(page, check)| run(page, &|found| check(&group, found)));
         }
     }
     collector.findings
 }
 
-pub fn check_edits(edits: &[PoolEdit], fleet: &Fleet, records: Option<&Records>) -> Analysis {
+pub fn check_edits(edits: &[PoolEdit], fleet: &Fleet, rules: &Enabled, records: Option<&Records>) -> Analysis {
     let cx = Context { sources: fleet.sources, fleet, floors: Floors::default() };
     let (mut collector, mut impacts, mut reported) = (Collector::default(), Vec::new(), Vec::new());
     for edit in edits {
-        for rule in rules::all() {
+        for rule in &rules.own {
             let (Check::Edit(check), Some(pool)) = (&rule.check, edit.after) else { continue };
             collector.run(&rule.page, |_| Some(owner(pool.object, fleet)), |out| check(edit, &cx, out));
         }
@@ -100,18 +127,19 @@ pub fn check_edits(edits: &[PoolEdit], fleet: &Fleet, records: Option<&Records>)
         reported.extend(impact.clone().filter(|_| !is_renamed));
         impacts.extend(impact);
     }
-    let mut pools: HashMap<_, Vec<_>> = HashMap::new();
+    let mut objects: HashMap<_, Vec<_>> = HashMap::new();
     for pool in edits.iter().filter_map(|edit| edit.after.or(edit.before)) {
-        pools.entry(effects::id_of(&pool)).or_default().push(pool);
+        for object in [Some(pool.object), pool.class.map(|class| class.object)].into_iter().flatten() {
+            objects.entry((effects::id_of(&pool), object.file())).or_default().push(object);
+        }
     }
     let by_id: HashMap<_, &Impact> = reported.iter().map(|impact| (&impact.id, impact)).collect();
     for mut finding in impact::findings(&reported, rules::EFFECT_RULES) {
         // Each pool that a class edit reaches has its own pace.
         let others = finding.groups.iter().skip(1).take(OTHER_PACES).filter_map(|id| by_id.get(id));
         finding.notes.extend(others.flat_map(|impact| impact.notes.iter().cloned()));
-        let pool = finding.groups.first().and_then(|id| pools.get(id));
-        let objects = pool.into_iter().flatten().flat_map(|pool| [Some(pool.object), pool.class.map(|it| it.object)]);
-        let object = objects.flatten().find(|object| object.root.span.contains(finding.span));
+        let in_file = finding.groups.first().and_then(|id| objects.get(&(id.clone(), finding.span.file)));
+        let object = in_file.into_iter().flatten().find(|object| object.root.span.contains(finding.span));
         collector.add(finding, |_| Some(owner(object?, fleet)));
     }
     Analysis { findings: collector.findings, impacts, ..Analysis::default() }

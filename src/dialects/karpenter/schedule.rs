@@ -5,7 +5,7 @@
 
 use croner::CronComponent;
 
-use crate::text::code;
+use crate::text::{self, code};
 
 const MINUTES_A_DAY: u64 = 24 * 60;
 const MINUTES_A_WEEK: u64 = 7 * MINUTES_A_DAY;
@@ -75,7 +75,6 @@ impl Column {
     }
 }
 
-#[derive(Clone, Debug)]
 pub struct Schedule {
     minutes: Vec<u16>,
     hours: Vec<u16>,
@@ -111,6 +110,22 @@ impl Schedule {
         })
     }
 
+    /// "08:00 UTC from Monday to Friday". `None` unless it fires once a day at most, and every week is alike.
+    pub fn in_words(&self) -> Option<String> {
+        const NAMES: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+        let (&[minute], &[hour]) = (&self.minutes[..], &self.hours[..]) else { return None };
+        let name = |day: u16| NAMES[usize::from(day)];
+        let days = match self.weekly()?[..] {
+            [] => return None,
+            ref all if all.len() == 7 => "every day".to_owned(),
+            [first, _, ref more @ .., last] if usize::from(last - first) == more.len() + 2 => {
+                format!("from {} to {}", name(first), name(last))
+            }
+            ref some => format!("on {}", text::list(some.iter().map(|&day| name(day)), "and")),
+        };
+        Some(format!("{hour:02}:{minute:02} UTC {days}"))
+    }
+
     /// The weekdays on which it fires, when every week is alike.
     fn weekly(&self) -> Option<Vec<u16>> {
         let (all_days, all_weekdays) = (self.days.len() == 31, self.weekdays.len() == 7);
@@ -135,7 +150,6 @@ impl Schedule {
 }
 
 /// The times at which a scheduled budget is active.
-#[derive(Clone, Debug)]
 pub struct Window {
     pub schedule: Schedule,
     pub minutes: u64,
@@ -183,6 +197,19 @@ mod tests {
             ["0 22-6 * * *", "0 0 L * *", "0 0 1W * *", "0 0 0 * *", "0 0 0 * * *", "TZ=UTC 0 0 * * *", "@daily x"];
         for invalid in weekdays.map(|day| format!("0 0 * * {day}")).into_iter().chain(others.map(str::to_owned)) {
             assert!(Schedule::parse(&invalid).is_err(), "{invalid}");
+        }
+    }
+
+    #[test]
+    fn a_weekly_schedule_is_put_in_words() {
+        for (written, expected) in [
+            ("@daily", Some("00:00 UTC every day")),
+            ("30 8 * * mon-fri", Some("08:30 UTC from Monday to Friday")),
+            ("0 22 * * 5,1,3", Some("22:00 UTC on Monday, Wednesday and Friday")),
+            ("0 8,20 * * *", None),
+            ("@monthly", None),
+        ] {
+            assert_eq!(Schedule::parse(written).unwrap().in_words().as_deref(), expected);
         }
     }
 

@@ -1,7 +1,5 @@
 //! Which instance types a pool's requirements leave. What cannot be judged narrows nothing, so the set errs large.
 
-use std::collections::HashSet;
-
 use super::catalogue::{Label, Machine, Value, closed_values, machines};
 use super::requirement::{Requirement, Test};
 use crate::kubernetes::label_value_fault;
@@ -78,9 +76,9 @@ impl<'r, 'a> Selection<'r, 'a> {
     pub fn is_final_for(&self, label: Label) -> bool {
         let pins = |pinned| self.filters.iter().filter(move |filter| filter.lists(pinned));
         let has_all_sizes = |filter: &Filter| {
-            let mut seen = HashSet::new();
-            let members = self.universe.iter().filter(|machine| filter.admits(machine));
-            members.filter(|machine| seen.insert(machine.text(Label::Family))).all(|machine| machine.is_superseded())
+            let members = Vec::from_iter(self.universe.iter().filter(|machine| filter.admits(machine)));
+            let mut families = members.chunk_by(|a, b| a.text(Label::Family) == b.text(Label::Family));
+            families.all(|family| family[0].is_superseded())
         };
         let grows = label.varies_with_size() || label == Label::Type;
         pins(Label::Type).next().is_some() || pins(Label::Family).any(|filter| !grows || has_all_sizes(filter))
@@ -121,11 +119,10 @@ pub fn is_memory_in_gib(requirement: &Requirement, value: &str) -> bool {
 
 /// A type without facts passes most filters, so it counts only when the pool asks for its like by name.
 fn universe(filters: &[Filter]) -> Vec<&'static Machine> {
-    let described: HashSet<_> = machines().iter().filter_map(|machine| Some(machine.facts?.family())).collect();
     let is_asked_for = |machine: &Machine| {
         let by = |label| filters.iter().any(|filter| filter.lists(label) && filter.admits(machine));
-        let is_family_described = machine.text(Label::Family).is_some_and(|family| described.contains(family));
-        by(Label::Type) || by(Label::Family) || (by(Label::Category) && !is_family_described)
+
+        by(Label::Type) || by(Label::Family) || (by(Label::Category) && !machine.is_family_described)
     };
     machines().iter().filter(|machine| machine.facts.is_some() || is_asked_for(machine)).collect()
 }

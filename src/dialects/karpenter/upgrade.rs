@@ -9,7 +9,7 @@ use super::pairing::Fleet;
 use crate::config::Tool;
 use crate::dialect::{Input, Release};
 use crate::releases;
-use crate::source::Sources;
+use crate::source::{Sources, paths};
 use crate::version::Version;
 
 /// Each place where the repository records Karpenter or Kubernetes.
@@ -49,22 +49,21 @@ impl<'a> Records<'a> {
         if cluster.is_empty() && tool == Tool::Karpenter {
             cluster.extend(self.nearest(Tool::Kubernetes, object, fleet).map(|host| host.cluster.as_str()));
         }
-        let closeness = |record: &Release| {
-            let path = &sources[sources.origin(record.span).file].path;
-            let shared = path.iter().zip(fleet.directory(object)).take_while(|(a, b)| a == b).count();
-            let is_named = !cluster.is_empty() && record.cluster == cluster;
-            let file = &sources[sources.origin(object.root.span).file].path;
-            let is_filed_alike = record.is_named_by(object.environment.as_deref(), file, sources);
-            (record.environment.is_some() && record.environment == object.environment, is_named, shared, is_filed_alike)
+        let is_same_environment = |it: &Release| it.environment.is_some() && it.environment == object.environment;
+        let may_serve = |it: &&Release| {
+            is_same_environment(it) || it.cluster == cluster || cluster.is_empty() || it.cluster.is_empty()
         };
-        let may_serve = |record: &&Release| {
-            let (is_same_environment, is_named, ..) = closeness(record);
-            is_same_environment || is_named || cluster.is_empty() || record.cluster.is_empty()
+        let (directory, file) = (fleet.directory(object), &sources[sources.origin(object.root.span).file].path);
+        let closeness = |record: &Release| {
+            let shared = paths::shared_depth(&sources[sources.origin(record.span).file].path, directory);
+            let is_named = !cluster.is_empty() && record.cluster == cluster;
+            let is_filed_alike = record.is_named_by(object.environment.as_deref(), file, sources);
+            (is_same_environment(record), is_named, shared, is_filed_alike)
         };
         let all = self.installations.iter().chain(self.input.releases).filter(|record| record.tool == tool);
-        let candidates: Vec<_> = all.filter(may_serve).collect();
-        let best = candidates.iter().map(|record| closeness(record)).max()?;
-        let nearest: Vec<_> = candidates.into_iter().filter(|record| closeness(record) == best).collect();
+        let candidates: Vec<_> = all.filter(may_serve).map(|record| (closeness(record), record)).collect();
+        let best = candidates.iter().map(|&(closeness, _)| closeness).max()?;
+        let nearest: Vec<_> = candidates.iter().filter(|(it, _)| *it == best).map(|&(_, record)| record).collect();
         let known = nearest.iter().copied().find(|record| record.version.is_some()).or(nearest.first().copied())?;
         nearest.iter().all(|record| record.version.is_none() || record.version == known.version).then_some(known)
     }

@@ -44,6 +44,7 @@ fn is_fixed_field(shape: &Shape, path: &[&str]) -> Option<bool> {
     }
 }
 
+/// Whether the change is more than another way to write the same.
 fn is_real(change: &Change, has_default: bool) -> bool {
     let Change { before, after, .. } = *change;
     let path = change.path.join(".");

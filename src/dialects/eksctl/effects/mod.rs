@@ -11,8 +11,8 @@ use super::edit::{self, ClusterEdit, Doubt};
 use super::model::{Cluster, Group};
 use crate::finding::{GroupId, Label};
 use crate::impact::{Cause, Effect, Impact, Nodes};
-use crate::source::Sources;
-use crate::syntax::Field;
+use crate::source::{Sources, Span};
+
 use crate::text::{self, shell_word};
 
 const CREATE_CLUSTER: &str = "create cluster -f {file}";
@@ -36,7 +36,8 @@ impl Step {
 
 pub fn impacts(edit: &ClusterEdit, sources: &Sources) -> Vec<Impact> {
     let of_group = |group: &Group, cluster, steps| {
-        let mut impact = impact(group.get("name"), false, cluster, steps, edit, sources);
+        let name = edit::written(group.get("name"), sources);
+        let mut impact = impact(name, group.span(), cluster, steps, edit, sources);
         impact.role = Some(if group.is_managed { "managed" } else { "self-managed" });
         impact.nodes = group.sizes().map(|sizes| Nodes { min: sizes.min, max: sizes.max });
         impact.help = match impact.effect {
@@ -52,7 +53,8 @@ pub fn impacts(edit: &ClusterEdit, sources: &Sources) -> Vec<Impact> {
     let mut impacts = Vec::new();
     if let Some((before, after)) = edit.both() {
         let steps = cluster::steps(before, after, sources);
-        let impact = impact(after.get("metadata.name"), true, after, steps, edit, sources);
+        let impact =
+            impact(GroupId::WHOLE_CLUSTER.to_owned(), after.get("metadata.name").span(), after, steps, edit, sources);
         impacts.push(Impact { role: Some("control plane"), nodes: Some(Nodes::default()), ..impact });
     }
     for &[before, after] in &edit.kept {
@@ -95,16 +97,15 @@ pub fn impacts(edit: &ClusterEdit, sources: &Sources) -> Vec<Impact> {
 }
 
 fn impact(
-    name: Field,
-    is_whole: bool,
+    name: String,
+    span: Span,
     cluster: &Cluster,
     steps: Vec<Step>,
     edit: &ClusterEdit,
     sources: &Sources,
 ) -> Impact {
     let written = |path| edit::written(cluster.get(path), sources);
-    let own_name = if is_whole { GroupId::WHOLE_CLUSTER.to_owned() } else { edit::written(name, sources) };
-    let id = GroupId::new(written("metadata.name"), own_name);
+    let id = GroupId::new(written("metadata.name"), name);
     let values = [
         ("{file}", sources.display(&sources[edit.file].path)),
         ("{cluster}", id.cluster.clone()),
@@ -124,7 +125,7 @@ fn impact(
         format!("eksctl{}", command.split(' ').map(fill).collect::<String>())
     });
     let commands = text::distinct(commands);
-    Impact { commands, ..Impact::new("eksctl", id, name.span(), steps.into_iter().map(|step| step.cause).collect()) }
+    Impact { commands, ..Impact::new("eksctl", id, span, steps.into_iter().map(|step| step.cause).collect()) }
 }
 
 /// New groups come before old ones are deleted, so that pods have somewhere to go.

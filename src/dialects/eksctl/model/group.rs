@@ -1,7 +1,7 @@
 //! An entry of `nodeGroups` or `managedNodeGroups`.
 
 use super::AmiFamily;
-use crate::aws::OsFamily;
+use crate::aws::{self, InstanceType, OsFamily};
 use crate::source::Span;
 use crate::syntax::{Field, Value};
 
@@ -15,7 +15,7 @@ pub struct Group<'a> {
 }
 
 /// After defaults.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub struct Sizes {
     pub min: i64,
     pub max: i64,
@@ -87,6 +87,16 @@ impl<'a> Group<'a> {
         sources.iter().all(|key| self.get(key).is_blank()).then(|| vec![DEFAULT_TYPE])
     }
 
+    /// The types that are written, with their facts. `None` unless iglint has those of each.
+    pub fn type_facts(&self) -> Option<Vec<(Field<'a>, InstanceType)>> {
+        self.type_fields().into_iter().map(|field| Some((field, aws::instance_type(field.str()?)?))).collect()
+    }
+
+    /// Whether eksctl certainly chooses the image, by the family.
+    pub fn has_stock_image(&self) -> bool {
+        self.has_custom_ami() == Some(false) && self.get("launchTemplate").is_absent()
+    }
+
     /// Whether `ami` names an image, where `auto` and `auto-ssm` only say how to find one.
     pub fn has_custom_ami(&self) -> Option<bool> {
         let ami = self.get("ami");
@@ -146,4 +156,8 @@ impl<'a> Group<'a> {
             _ => keys.iter().all(|key| key.is_blank()).then_some(false),
         }
     }
+}
+
+pub fn has_nvidia_gpu(facts: &InstanceType) -> bool {
+    facts.gpu_maker == Some("NVIDIA")
 }

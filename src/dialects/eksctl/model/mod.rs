@@ -4,7 +4,7 @@ mod family;
 mod group;
 
 pub use family::AmiFamily;
-pub use group::{Group, Sizes};
+pub use group::{Group, Sizes, has_nvidia_gpu};
 
 use crate::syntax::{Field, Node};
 use crate::version::Version;

@@ -1,16 +1,12 @@
 //! The addons that other settings need or exclude.
 
 use super::prelude::*;
-use super::{ONLY_CREATION, REFUSED};
+use super::{ONLY_CREATION, REFUSED, is_in_use};
 use crate::syntax::{Value, placeholder, yaml};
 use crate::version::Version;
 
 const AGENT: &str = "eks-pod-identity-agent";
 const FIRST_CNI_FOR_IPV6: Version = Version::new(1, 10, 0);
-
-fn is_in_use(field: &Field) -> bool {
-    field.is_set() && !field.is_blank() && field.bool() != Some(false)
-}
 
 pub fn mismatch(cluster: &Cluster, out: &mut Vec<Finding>) {
     match cluster.is_on("autoModeConfig.enabled") {

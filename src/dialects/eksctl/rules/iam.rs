@@ -1,7 +1,7 @@
 //! The ways of giving permissions that exclude each other, and the entries that have none.
 
-use super::REFUSED;
 use super::prelude::*;
+use super::{REFUSED, is_in_use};
 
 const ADDON_SOURCES: [&str; 4] = ["serviceAccountRoleARN", "attachPolicyARNs", "attachPolicy", "wellKnownPolicies"];
 const ASSOCIATION_SOURCES: [&str; 4] = ["roleARN", "permissionPolicyARNs", "permissionPolicy", "wellKnownPolicies"];
@@ -12,7 +12,7 @@ fn in_use<'a>(holder: Field<'a>, key: &str) -> Option<Field<'a>> {
     let field = holder.child(key);
     match key {
         "wellKnownPolicies" | "withAddonPolicies" => field.entries().find(|switch| switch.bool() == Some(true)),
-        _ => Some(field).filter(|field| field.is_set() && !field.is_blank() && field.bool() != Some(false)),
+        _ => Some(field).filter(is_in_use),
     }
 }
 

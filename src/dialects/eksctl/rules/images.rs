@@ -66,18 +66,15 @@ fn off_outposts(group: &Group, family: AmiFamily, cluster: &Cluster) -> Option<F
 
 /// eksctl picks the image by the first accelerated type, or else the first.
 fn unsupported_type(group: &Group, family: AmiFamily) -> Option<Finding> {
-    let facts = |field: Field| aws::instance_type(field.str()?);
     let is_neuron = |facts: &InstanceType| facts.name.starts_with("inf") || facts.name.starts_with("trn");
-    let is_nvidia = |facts: &InstanceType| facts.gpu_maker == Some("NVIDIA");
-    let types: Vec<_> =
-        group.type_fields().into_iter().map(|field| Some((field, facts(field)?))).collect::<Option<_>>()?;
-    let (field, facts) = types.iter().find(|(_, facts)| is_neuron(facts) || is_nvidia(facts)).or(types.first())?;
+    let types = group.type_facts()?;
+    let (field, facts) = types.iter().find(|(_, facts)| is_neuron(facts) || has_nvidia_gpu(facts)).or(types.first())?;
     let needs_arm_image =
         !group.is_managed && group.has_custom_ami() == Some(false) && facts.architecture == Some(Architecture::Arm64);
     let is_refused = match family.os {
         OsFamily::Windows => is_neuron(facts) || needs_arm_image,
         OsFamily::Ubuntu => is_neuron(facts),
-        OsFamily::AmazonLinux2 => needs_arm_image && is_nvidia(facts),
+        OsFamily::AmazonLinux2 => needs_arm_image && has_nvidia_gpu(facts),
         OsFamily::AmazonLinux2023 | OsFamily::Bottlerocket | OsFamily::Custom => false,
     };
     is_refused.then(|| {

@@ -14,7 +14,7 @@ mod traps;
 /// What most rules need.
 mod prelude {
     pub(super) use crate::aws::OsFamily;
-    pub(super) use crate::dialects::eksctl::model::{Cluster, Group};
+    pub(super) use crate::dialects::eksctl::model::{Cluster, Group, has_nvidia_gpu};
     pub(super) use crate::finding::{Finding, Severity};
     pub(super) use crate::syntax::Field;
     pub(super) use crate::text::{self, code};
@@ -33,6 +33,11 @@ pub const LATE: &str = "eksctl does not check this first, so `create cluster` fa
 pub const REFUSED: &str = "eksctl refuses the file before it creates anything";
 const ONLY_CREATION: &str =
     "`eksctl create cluster` refuses the file; commands that work on an existing cluster accept it";
+
+/// Whether a setting is written, and neither empty nor `false`.
+fn is_in_use(field: &Field) -> bool {
+    field.is_set() && !field.is_blank() && field.bool() != Some(false)
+}
 
 pub type Rule = crate::finding::Rule<Check>;
 

@@ -79,13 +79,15 @@ fn kept(before: &Pool, after: &Pool, classes: &[ClassEdit], sources: &Sources) -
         });
         return changes.take(1).collect();
     }
-    let mut causes = pool::causes(before, after, sources);
+    // A file that is not edited has one manifest for both revisions.
+    let mut causes = if std::ptr::eq(old, new) { Vec::new() } else { pool::causes(before, after, sources) };
     for class in classes {
         let whole = |effect, class: &Object, reason| {
             let cause = Cause::new(effect, "spec.template.spec.nodeClassRef", after.class_ref().child("name").span());
             cause.because(format!("{} {} {reason}", Kind::Class.name(), code(&class.written_name)))
         };
         match *class {
+            ClassEdit::Kept { before, after } if std::ptr::eq(before, after) => {}
             ClassEdit::Kept { before, after } => causes.extend(class::causes(before, after, sources)),
             ClassEdit::Elsewhere { before, after } => {
                 let drifting =

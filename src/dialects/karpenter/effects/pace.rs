@@ -28,15 +28,17 @@ pub fn describe(pool: &Pool) -> String {
         (Some(only), None) | (None, Some(only)) => Some(format!("{only} at a time")),
         (None, None) => budgets.leave_unbounded(DRIFTED).then(|| "any number of nodes at once".to_owned()),
     };
-    let windows = scheduled.iter().map(|budget| {
-        let [schedule, duration] =
-            ["schedule", "duration"].map(|key| budget.field.child(key).str().unwrap_or_default());
-        let limit =
-            if budget.nodes.is_zero() { "none".to_owned() } else { format!("at most {}", amount(budget.nodes)) };
-        format!("{limit} for {} from {} UTC", text::one_line(duration), code(schedule))
-    });
-    let windows = (!scheduled.is_empty()).then(|| text::list(windows, "and"));
+    let windows = (!scheduled.is_empty()).then(|| text::list(scheduled.into_iter().map(exception), "and"));
     format!("{name} replaces {}", usual.into_iter().chain(windows).collect::<Vec<_>>().join(", but "))
+}
+
+/// "none during the 10h starting at 08:00 UTC every day".
+fn exception(budget: &Budget) -> String {
+    let [schedule, duration] = ["schedule", "duration"].map(|key| budget.field.child(key).str().unwrap_or_default());
+    let limit = if budget.nodes.is_zero() { "none".to_owned() } else { format!("at most {}", amount(budget.nodes)) };
+    let start = budget.window.as_ref().and_then(|window| window.schedule.in_words());
+    let start = start.unwrap_or_else(|| format!("each time that the schedule {} matches, in UTC", code(schedule)));
+    format!("{limit} during the {} starting at {start}", text::one_line(duration))
 }
 
 fn amount(nodes: Allowance) -> String {

@@ -35,12 +35,8 @@ fn of_kubernetes(pool: &Pool, classes: &[ClassEdit]) -> Vec<Cause> {
         };
         let is_pinned = alias.str().is_some_and(|alias| !alias.ends_with("@latest"));
         let reason = format!("{ALIAS}{}", if is_pinned { PINNED } else { "" });
-        let cause = if alias.is_set() || alias.hole().is_some() {
-            Cause::new(Effect::Roll, "", alias.span())
-        } else {
-            return Some(unseen());
-        };
-        Some(cause.because(reason))
+        let is_written = alias.is_set() || alias.hole().is_some();
+        Some(if is_written { Cause::new(Effect::Roll, "", alias.span()).because(reason) } else { unseen() })
     };
     if classes.is_empty() { vec![unseen()] } else { classes.iter().filter_map(of_class).collect() }
 }

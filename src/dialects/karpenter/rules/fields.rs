@@ -67,7 +67,7 @@ pub fn v1beta1_field(object: &Object, _: &Context, out: &mut Vec<Finding>) {
     let gone = |path, value| {
         let field = object.spec().get(path);
         let finding = Finding::error(field.span(), format!("`{value}` is a value of v1beta1, and not of v1"));
-        (object.kind.is_some() && field.str() == Some(value)).then(|| finding.note("the API server refuses the object"))
+        (object.kind.is_some() && field.str() == Some(value)).then(|| finding.note(super::REFUSED))
     };
     out.extend(gone("disruption.consolidationPolicy", "WhenUnderutilized").map(|finding| {
         let fix = Fix::safe("use the new name", finding.span, "WhenEmptyOrUnderutilized");

@@ -104,7 +104,7 @@ pub fn name_invalid(object: &Object, _: &Context, out: &mut Vec<Finding>) {
     };
     out.push(
         Finding::error(name.span(), message)
-            .note("the API server refuses the object")
+            .note(super::REFUSED)
             .help("set `metadata.name` to lower-case letters, digits, `-` and `.`, with a letter or digit at each end"),
     );
 }

@@ -3,7 +3,7 @@
 use super::number;
 use crate::dialects::terraform::plan::{Group, Plan};
 use crate::dialects::terraform::rules::aks::pool;
-use crate::group::{Label, NodeGroup, Pair, Taint, Text};
+use crate::group::{NodeGroup, Taint, Text};
 use crate::syntax::Field;
 
 const MALFORMED: &str = "AKS refuses the pool, or its nodes never join";
@@ -15,7 +15,7 @@ pub fn pool(group: &Group, plan: &Plan) -> NodeGroup {
         Some(_) => ["node_count"; 2].map(|key| number(config.child(key))),
         None => Default::default(),
     };
-    let labels = config.child("node_labels").entries().filter(|label| !label.is_absent());
+
     NodeGroup {
         kubernetes: pool::own_version(resource),
         control_plane: group.cluster_resource(plan).and_then(|cluster| pool::cluster_version(&cluster)),
@@ -23,9 +23,9 @@ pub fn pool(group: &Group, plan: &Plan) -> NodeGroup {
         desired: number(config.child("node_count")),
         max,
         machine_types: Text::text(config.child("vm_size")).into_iter().collect(),
-        labels: labels.map(|label| Label { pair: Pair::of(label), consequence: MALFORMED }).collect(),
+        labels: super::labels(config.child("node_labels"), MALFORMED),
         taints: config.child("node_taints").items().filter_map(taint).collect(),
-        aws: None,
+
         ..NodeGroup::default()
     }
 }

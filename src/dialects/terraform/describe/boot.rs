@@ -55,6 +55,17 @@ pub fn is_from_cloud_posse(template: &Resource) -> bool {
     template.get("user_data").is_some_and(|data| matches!(operation(&data), Some(("scripts", _))))
 }
 
+/// The user data of a launch template or a launch configuration, and whether its argument takes Base64.
+pub fn user_data(holder: &Resource) -> Option<(Value, bool)> {
+    let encoded = holder.get(if holder.kind == TEMPLATE { "user_data" } else { "user_data_base64" });
+    encoded.map(|data| (data, true)).or_else(|| Some((holder.get("user_data")?, false)))
+}
+
+/// The text that `data` holds in Base64.
+pub fn decoded(data: &Value) -> Option<String> {
+    String::from_utf8(STANDARD.decode(data.as_str()?.trim()).ok()?).ok()
+}
+
 fn operation(value: &Value) -> Option<(&str, &[Value])> {
     value.symbol().map(|symbol| (symbol.operation(), symbol.inputs()))
 }
@@ -71,14 +82,12 @@ fn text(value: &Value) -> String {
 impl Texts {
     fn of(template: &Resource) -> Self {
         let mut texts = Self::default();
-        let encoded = template.get(if template.kind == TEMPLATE { "user_data" } else { "user_data_base64" });
-        let is_encoded = encoded.is_some();
-        let Some(data) = encoded.or_else(|| template.get("user_data")) else { return texts };
+        let Some((data, is_encoded)) = user_data(template) else { return texts };
         let plain = match operation(&data) {
             Some(("base64encode", [plain])) => plain,
             _ => &data,
         };
-        let decoded = data.as_str().and_then(|text| String::from_utf8(STANDARD.decode(text.trim()).ok()?).ok());
+        let decoded = decoded(&data);
         let cloud_init = plain.source().filter(|source| source.kind.ends_with("cloudinit_config"));
         match (operation(plain), cloud_init) {
             (_, Some(source)) => texts.mime_parts(source.get("part")),

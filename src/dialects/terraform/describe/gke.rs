@@ -3,7 +3,7 @@
 use super::{number, taint};
 use crate::dialects::terraform::plan::Group;
 use crate::dialects::terraform::rules::read::{block_fields, nested};
-use crate::group::{Label, NodeGroup, Pair, Taint, Text};
+use crate::group::{NodeGroup, Taint, Text};
 
 const MALFORMED: &str = "GKE refuses to create or update the pool";
 
@@ -13,14 +13,14 @@ pub fn pool(group: &Group) -> NodeGroup {
         let size = number(nested(config, first)).nonzero();
         if size.is_unset() { number(nested(config, second)) } else { size }
     };
-    let labels = nested(config, "node_config.labels").entries().filter(|label| !label.is_absent());
+
     let taints = block_fields(nested(config, "node_config.taint"));
     NodeGroup {
         min: either("autoscaling.total_min_node_count", "autoscaling.min_node_count"),
         desired: either("initial_node_count", "node_count"),
         max: either("autoscaling.total_max_node_count", "autoscaling.max_node_count"),
         machine_types: Text::text(nested(config, "node_config.machine_type")).into_iter().collect(),
-        labels: labels.map(|label| Label { pair: Pair::of(label), consequence: MALFORMED }).collect(),
+        labels: super::labels(nested(config, "node_config.labels"), MALFORMED),
         taints: taints.map(|block| Taint { consequence: MALFORMED, ..taint(block) }).collect(),
         ..NodeGroup::default()
     }

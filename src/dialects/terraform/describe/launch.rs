@@ -8,7 +8,7 @@ use crate::aws::ROOT_DEVICES;
 use crate::dialects::terraform::eks_module;
 use crate::dialects::terraform::provider::ALL_TAGS;
 use crate::dialects::terraform::resource::Resource;
-use crate::dialects::terraform::rules::read::{self, TEMPLATE, block_fields, nested};
+use crate::dialects::terraform::rules::read::{self, block_fields, nested};
 use crate::dialects::terraform::value::Value;
 use crate::group::{AwsGroup, Known, Tags, Text, UserData, Volume};
 use crate::syntax::Field;
@@ -41,9 +41,7 @@ fn volume(ebs: Field, is_root: bool, image_size: Option<i64>) -> Volume {
 }
 
 fn user_data(resource: &Resource) -> Option<UserData> {
-    let encoded = resource.get(if resource.kind == TEMPLATE { "user_data" } else { "user_data_base64" });
-    let is_encoded = encoded.is_some();
-    let data = encoded.or_else(|| resource.get("user_data"))?;
+    let (data, is_encoded) = super::boot::user_data(resource)?;
     let span = read::key_span(&data);
     if let Some(text) = data.as_str() {
         // The provider sends a launch configuration's text as it stands if it is in Base64 already.

@@ -12,9 +12,10 @@ use std::rc::Rc;
 pub use nodes::OTHER_PLUGINS;
 
 use super::cloud::Cloud;
-use super::plan::{Group, Plan};
+use super::plan::Group;
 use super::provider::ALL_TAGS;
 use super::resource::Resource;
+use super::rules::Survey;
 use super::rules::read::{self, CLUSTER, CONFIGURATION, OVERRIDES, TEMPLATE, block_fields, nested};
 use crate::aws::{self, Architecture, LAST_AL2_MINOR, OsFamily};
 use crate::group::{AwsGroup, GroupKind, Image, Known, Label, NodeGroup, Pair, Setting, Tags, Taint, Text, Volume};
@@ -28,13 +29,8 @@ const OLDEST_EKS_MINOR: u32 = 10;
 const MALFORMED: &str = "the group fails to create, or its nodes never join";
 
 /// A resource whose settings groups share. It is checked even when no group at hand is known to use it.
-pub fn shared(resource: &Resource, plan: &Plan) -> Option<NodeGroup> {
-    let is_part_of = |group: &Group| {
-        group.module.is_some() && group.resource.span == resource.span && read::template(group).is_some()
-    };
+pub fn shared(resource: &Resource) -> Option<NodeGroup> {
     match resource.kind.as_str() {
-        // The EKS module makes a template for one group.
-        TEMPLATE if plan.groups.iter().any(is_part_of) => None,
         TEMPLATE | CONFIGURATION => Some(NodeGroup {
             machine_types: Text::text(resource.field().child("instance_type")).into_iter().collect(),
             aws: Some(launch::settings(resource, None)),
@@ -54,7 +50,7 @@ pub fn shared(resource: &Resource, plan: &Plan) -> Option<NodeGroup> {
     }
 }
 
-pub fn group(group: &Group, plan: &Plan, sources: &Sources) -> NodeGroup {
+pub fn group(group: &Group, plan: &Survey, sources: &Sources) -> NodeGroup {
     match group.cloud() {
         Cloud::Aws => on_aws(group, plan, sources),
         Cloud::Gke => gke::pool(group),
@@ -67,19 +63,13 @@ pub fn launcher(group: &Group) -> Option<Rc<Resource>> {
     read::template(group).or_else(|| read::source_of_kind(&group.resource.get("launch_configuration")?, CONFIGURATION))
 }
 
-fn on_aws(group: &Group, plan: &Plan, sources: &Sources) -> NodeGroup {
+fn on_aws(group: &Group, plan: &Survey, sources: &Sources) -> NodeGroup {
     let (resource, config) = (&group.resource, group.resource.field());
     let template = launcher(group);
-    let (kind, sizes) = match group.is_managed() {
-        true => (
-            GroupKind::EksManaged,
-            ["scaling_config.min_size", "scaling_config.desired_size", "scaling_config.max_size"],
-        ),
-        false => (GroupKind::SelfManaged, ["min_size", "desired_capacity", "max_size"]),
-    };
-    let [min, desired, max] = sizes.map(|path| number(nested(config, path)));
+    let kind = if group.is_managed() { GroupKind::EksManaged } else { GroupKind::SelfManaged };
+    let [min, desired, max] = read::size_paths(group).map(|path| number(nested(config, path)));
     let own_version = version(resource).or_else(|| release_version(resource));
-    let control_plane = read::cluster(group, plan).and_then(|cluster| version(&cluster));
+    let control_plane = plan.cluster(group).and_then(|cluster| version(&cluster));
     let mut image = if group.is_managed() { managed_image(group) } else { own_image(group, template.as_deref()) };
     let image_size = match &image.os {
         Some(os) => os.value.image_size(),
@@ -104,7 +94,7 @@ fn on_aws(group: &Group, plan: &Plan, sources: &Sources) -> NodeGroup {
         let is_root = aws.image.os.as_ref().is_none_or(|os| os.value != OsFamily::Bottlerocket);
         aws.volumes.push(Volume { kind: Known::Unknown, size, iops, throughput, is_root, image_size });
     }
-    let labels = config.child("labels").entries().filter(|label| !label.is_absent());
+
     NodeGroup {
         kind,
         kubernetes: own_version,
@@ -113,7 +103,7 @@ fn on_aws(group: &Group, plan: &Plan, sources: &Sources) -> NodeGroup {
         desired,
         max,
         machine_types: machine_types(group, template.as_deref()),
-        labels: labels.map(|label| Label { pair: Pair::of(label), consequence: MALFORMED }).collect(),
+        labels: labels(config.child("labels"), MALFORMED),
         taints: block_fields(config.child("taint")).map(taint).collect(),
         aws: Some(aws),
         late_failure: None,
@@ -145,6 +135,11 @@ fn machine_types(group: &Group, template: Option<&Resource>) -> Vec<Text> {
     let overriding = block_fields(overrides).map(|entry| entry.child("instance_type"));
     let of_template = template.filter(|_| overrides.is_blank()).map(|template| template.field().child("instance_type"));
     config.child("instance_types").items().chain(overriding).chain(of_template).filter_map(Text::text).collect()
+}
+
+/// `consequence` is what happens if one is malformed.
+fn labels(map: Field, consequence: &'static str) -> Vec<Label> {
+    map.entries().filter(|label| !label.is_absent()).map(|label| Label { pair: Pair::of(label), consequence }).collect()
 }
 
 /// The provider's spelling of an effect is checked with its other enumerated values.

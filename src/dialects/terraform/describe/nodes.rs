@@ -1,8 +1,9 @@
 //! What decides whether the machines of a group on AWS make useful nodes.
 
 use crate::aws::{self, CLUSTER_TAG};
-use crate::dialects::terraform::plan::{Group, Plan};
+use crate::dialects::terraform::plan::Group;
 use crate::dialects::terraform::resource::Resource;
+use crate::dialects::terraform::rules::Survey;
 use crate::dialects::terraform::rules::read::{self, block_fields, nested};
 use crate::dialects::terraform::value::Value;
 use crate::group::{AwsGroup, Cni, GpuDriver, MetadataTags, Setting, Text};
@@ -12,7 +13,7 @@ use crate::syntax::Field;
 pub const OTHER_PLUGINS: [&str; 5] = ["cilium", "calico", "tigera", "flannel", "antrea"];
 const NVIDIA_IMAGE: &str = "use an image with the driver, such as that of `ami_type = \"AL2023_x86_64_NVIDIA\"`";
 
-pub fn complete(aws: &mut AwsGroup, group: &Group, template: Option<&Resource>, plan: &Plan, sources: &Sources) {
+pub fn complete(aws: &mut AwsGroup, group: &Group, template: Option<&Resource>, plan: &Survey, sources: &Sources) {
     let text = |value: Value| Some(Text::at(value.span, value.as_str()?));
     let image = template.and_then(|template| template.get("image_id")).filter(|id| !id.is_blank());
     aws.image.names = image.iter().flat_map(image_names).filter_map(text).collect();
@@ -67,17 +68,14 @@ fn image_names(id: &Value) -> Vec<Value> {
     patterns.flat_map(|values| values.items().unwrap_or_default().to_vec()).collect()
 }
 
-fn cni(group: &Group, plan: &Plan) -> Cni {
+fn cni(group: &Group, plan: &Survey) -> Cni {
     let module = group.module.as_ref();
-    let family = read::own_cluster(group, plan).and_then(|cluster| cluster.get("kubernetes_network_config.ip_family"));
+    let family = plan.own_cluster(group).and_then(|cluster| cluster.get("kubernetes_network_config.ip_family"));
     if family.is_some_and(|family| family.as_str() != Some("ipv4")) {
         return Cni::Other;
     }
-    let is_addon = |resource: &&std::rc::Rc<Resource>| {
-        resource.kind == "aws_eks_addon" && resource.field().child("addon_name").str() == Some("vpc-cni")
-    };
     let addon = module.and_then(|module| module.joining.vpc_cni());
-    let addon = addon.or_else(|| plan.resources.values().find(is_addon).map(|addon| addon.config.clone()));
+    let addon = addon.or_else(|| plan.vpc_cni.map(|addon| addon.config.clone()));
     match addon.map(|addon| addon.get("configuration_values")) {
         None => Cni::Presumed,
         Some(Some(values)) if values.as_str().is_none_or(|text| text.contains("PREFIX_DELEGATION")) => Cni::Other,

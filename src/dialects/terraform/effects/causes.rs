@@ -3,15 +3,16 @@
 use super::trail::Trail;
 use super::{collateral, pools};
 use crate::dialects::terraform::cloud::Cloud;
-use crate::dialects::terraform::plan::{Group, Plan};
+use crate::dialects::terraform::plan::Group;
 use crate::dialects::terraform::provider::{self, Consequence, LAUNCH_TEMPLATE};
 use crate::dialects::terraform::resource::{Action, Change, Resource};
+use crate::dialects::terraform::rules::Survey;
 use crate::dialects::terraform::value::Verdict;
 use crate::impact::{Cause, Effect};
 use crate::source::Sources;
 use crate::text::code;
 
-pub fn of(group: &Group, plan: &Plan, sources: &Sources) -> Vec<Cause> {
+pub fn of(group: &Group, plan: &Survey, sources: &Sources) -> Vec<Cause> {
     let resource = &*group.resource;
     let of_one = |change| match group.cloud() {
         Cloud::Aws => of_change(group, change, sources),

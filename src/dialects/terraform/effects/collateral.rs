@@ -10,6 +10,7 @@ use crate::dialects::terraform::cloud::Cloud;
 use crate::dialects::terraform::plan::{Group, Plan};
 use crate::dialects::terraform::provider::Schema;
 use crate::dialects::terraform::resource::{Action, Resource};
+use crate::dialects::terraform::rules::Survey;
 use crate::dialects::terraform::value::Verdict;
 use crate::finding::{Finding, Severity};
 use crate::impact::{Cause, Effect};
@@ -23,7 +24,7 @@ const REMOVE_DEFAULT: &str = "remove_default_node_pool";
 const FIRST_PROTECTED: Version = Version::new(5, 0, 0);
 
 /// Adds to the `causes` of a pool that runs already.
-pub fn add(group: &Group, causes: &mut Vec<Cause>, plan: &Plan, sources: &Sources) {
+pub fn add(group: &Group, causes: &mut Vec<Cause>, plan: &Survey, sources: &Sources) {
     let Some(previous) = &group.resource.previous else { return };
     let is_replaced = group.resource.action == Action::Replace && !group.is_inline();
     if !is_replaced {
@@ -100,11 +101,10 @@ fn is_protected(cluster: &Resource, plan: &Plan) -> bool {
 }
 
 /// A rotation ends by deleting whichever pool has the temporary name.
-fn taken_for_rotation(group: &Group, plan: &Plan) -> Option<Cause> {
+fn taken_for_rotation(group: &Group, plan: &Survey) -> Option<Cause> {
     let name = group.resource.get("name").filter(|_| group.cloud() == Cloud::Aks)?;
-    let edited = plan.groups.iter().filter(|other| !other.resource.changes.is_empty());
-    edited.filter(|other| other.resource.action != Action::Replace).find_map(|other| {
-        let temporary = other.resource.get(TEMPORARY_NAME).filter(|it| it.fingerprint() == name.fingerprint())?;
+    let users = plan.aks_pools_with(TEMPORARY_NAME, &name);
+    users.filter(|(other, _)| other.resource.action != Action::Replace).find_map(|(other, temporary)| {
         let is_neighbour = match group.cluster_resource(plan).zip(other.cluster_resource(plan)) {
             Some((own, theirs)) => own.address == theirs.address,
             None => group.shares_cluster_with(other),

@@ -18,8 +18,10 @@ struct Entry {
 }
 
 pub struct Entries {
-    /// Those of the base, each with whether the edit deletes it.
-    old: Vec<(Entry, bool)>,
+    /// Whether the edit deletes each literal of the base.
+    literals: HashMap<Span, bool>,
+    /// Whether it deletes any key or item.
+    loses_member: bool,
     /// What functions such as `file` read, before and after.
     read: [Vec<FileId>; 2],
 }
@@ -35,19 +37,19 @@ impl Entries {
         for (entries, step) in [(&old, 1), (&new, -1)] {
             entries.iter().for_each(|entry| *losses.entry(entry.path).or_default() += step);
         }
-        let with_fate = |entry: Entry| {
-            let is_deleted = losses[&entry.path] > 0;
-            (entry, is_deleted)
-        };
+        let is_deleted = |entry: &Entry| losses[&entry.path] > 0;
+        // A string that is an item is listed twice, and its first entry counts.
+        let literals = old.iter().rev().filter(|entry| entry.is_literal);
         Self {
-            old: old.into_iter().map(with_fate).collect(),
+            literals: literals.map(|entry| (entry.span, is_deleted(entry))).collect(),
+            loses_member: old.iter().any(|entry| entry.is_member && is_deleted(entry)),
             read: [before, after].map(|plan| plan.read_files.clone()),
         }
     }
 
     /// Whether the entry that was at `origin`, and gave an instance its `key`, may have been deleted.
     pub fn is_deleted(&self, origin: Span, key: &str, sources: &Sources) -> bool {
-        if let Some((_, is_deleted)) = self.old.iter().find(|(entry, _)| entry.span == origin && entry.is_literal) {
+        if let Some(is_deleted) = self.literals.get(&origin) {
             return *is_deleted;
         }
         // A key that is computed or decoded may come from any entry.
@@ -55,7 +57,7 @@ impl Entries {
         let [old_mentions, new_mentions] =
             [old.clone(), new.clone()].map(|texts| texts.map(|text| text.matches(key).count()).sum::<usize>());
         let is_still_read = old.eq(new) || (!key.is_empty() && (1..=new_mentions).contains(&old_mentions));
-        !is_still_read || self.old.iter().any(|(entry, is_deleted)| entry.is_member && *is_deleted)
+        !is_still_read || self.loses_member
     }
 }
 

@@ -2,15 +2,14 @@
 
 use super::WHOLE_GROUP;
 use super::causes::add_remark;
-use crate::dialects::terraform::address;
 use crate::dialects::terraform::plan::{ANY_KEY, Group, Plan, unresolved};
+use crate::dialects::terraform::rules::{Survey, read};
 use crate::dialects::terraform::value::Value;
 use crate::impact::{Cause, Effect, Impact};
 use crate::text::code;
 
 fn conditions<'a>(group: &Group, plan: &'a Plan) -> Vec<&'a Value> {
-    let around = plan.conditions.iter().filter(|(address, _)| address::is_within(&group.name, address));
-    around.map(|(_, condition)| condition).collect()
+    read::enclosing(&group.name).filter_map(|address| plan.conditions.get(address)).collect()
 }
 
 /// The blocks around `group` whose instances cannot be listed, if it stands for those.
@@ -33,12 +32,9 @@ pub fn qualified(mut impact: Impact, group: &Group, plan: &Plan) -> Impact {
 }
 
 /// The doubt about a group of both revisions whose condition was edited.
-pub fn edited(group: &Group, before: &Plan, after: &Plan) -> Option<Cause> {
-    let previous = group.resource.previous.as_ref()?;
-    let old = match before.conditions.is_empty() {
-        true => Vec::new(),
-        false => conditions(before.groups.iter().find(|old| old.resource.address == previous.address)?, before),
-    };
+pub fn edited(group: &Group, before: &Survey, after: &Plan) -> Option<Cause> {
+    group.resource.previous.as_ref()?;
+    let old = if before.conditions.is_empty() { Vec::new() } else { conditions(before.former_self(group)?, before) };
     let new = conditions(group, after);
     let is_same = old.iter().map(|value| value.fingerprint()).eq(new.iter().map(|value| value.fingerprint()));
     let condition = new.first().or(old.first()).filter(|_| !is_same)?;

@@ -2,8 +2,9 @@
 
 use super::{WHOLE_GROUP, causes, pools};
 use crate::dialects::terraform::cloud::Cloud;
-use crate::dialects::terraform::plan::{Group, Plan};
+use crate::dialects::terraform::plan::Group;
 use crate::dialects::terraform::resource::Action;
+use crate::dialects::terraform::rules::{Survey, read};
 use crate::finding::GroupId;
 use crate::impact::{Cause, Effect, Impact, Nodes};
 use crate::source::Sources;
@@ -12,7 +13,7 @@ use crate::text;
 /// What the plan does to a group that it keeps or creates. `root` is the root module's directory, as it is shown.
 ///
 /// `are_instances_edited` says that the group stands for unlisted instances, and that the edit changes what makes them.
-pub fn impact_of(group: &Group, plan: &Plan, are_instances_edited: bool, root: &str, sources: &Sources) -> Impact {
+pub fn impact_of(group: &Group, plan: &Survey, are_instances_edited: bool, root: &str, sources: &Sources) -> Impact {
     let mut causes = match group.resource.action {
         Action::Create => {
             vec![Cause::new(Effect::Create, WHOLE_GROUP, group.resource.span).because("the group is new")]
@@ -48,9 +49,8 @@ pub fn with_causes(group: &Group, causes: Vec<Cause>, root: &str) -> Impact {
         pools::advise(&mut impact, group);
         return impact;
     }
-    let block = if group.is_managed() { "scaling_config." } else { "" };
-    let size = |name| running.get(&format!("{block}{name}")).filter(|size| !size.is_sensitive)?.as_int();
-    impact.nodes = Nodes::new(size("min_size"), size("max_size"));
+    let [min, _, max] = read::size_paths(group).map(|path| Some(read::count(running, path)?.value));
+    impact.nodes = Nodes::new(min, max);
     if impact.effect == Effect::Replace {
         let (note, help) = order_of_replacement(group);
         impact.notes.push(note);

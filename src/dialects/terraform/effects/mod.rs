@@ -22,6 +22,7 @@ pub use unseen::edits as unseen_edits;
 
 use super::plan::{Group, Plan};
 use super::resource::Action;
+use super::rules::Survey;
 use super::{address, eks_module};
 use crate::finding::{Finding, Page, page};
 use crate::impact::{self, Effect, Impact};
@@ -58,6 +59,7 @@ pub fn impacts(before: &Plan, after: &Plan, sources: &Sources) -> Vec<Impact> {
     }
     let (forwards, backwards): (Vec<_>, Vec<_>) =
         after.moves.iter().map(|(from, to)| ((&**from, &**to), (&**to, &**from))).unzip();
+    let (before, after) = (&Survey::of(before), &Survey::of(after));
     let mut impacts = Vec::new();
     for group in &after.groups {
         let is_unmatched = group.resource.previous.is_none();

@@ -7,6 +7,7 @@ use crate::dialects::terraform::gke_module;
 use crate::dialects::terraform::plan::{Group, Plan};
 use crate::dialects::terraform::provider::{self, Consequence, Schema};
 use crate::dialects::terraform::resource::{Action, Change, Resource};
+use crate::dialects::terraform::rules::read;
 use crate::dialects::terraform::value::{Value, Verdict};
 use crate::finding::{Finding, Severity};
 use crate::impact::{Cause, Effect, Impact, Nodes};
@@ -172,7 +173,7 @@ fn resize_help(pool: &Resource) -> Option<&'static str> {
 
 /// How many nodes a pool may have, in all its zones together.
 pub fn nodes(pool: &Resource) -> Option<Nodes> {
-    let size = |path: &str| pool.get(path).filter(|size| !size.is_sensitive)?.as_int();
+    let size = |path: &str| Some(read::count(pool, path)?.value);
     let range = |min, max| Nodes::new(if pool.get(min).is_some() { size(min) } else { Some(0) }, size(max));
     let fixed = |path| Nodes::new(size(path), size(path));
     if Cloud::of(&pool.kind) == Cloud::Aks {

@@ -1,5 +1,6 @@
 //! An edit that Terraform refuses is never applied, so it is a fault to correct and no replacement to accept.
 
+use crate::dialects::terraform::address::is_within;
 use crate::dialects::terraform::plan::Group;
 use crate::dialects::terraform::provider::{self, Guess};
 use crate::dialects::terraform::resource::{Change, Resource};
@@ -34,9 +35,6 @@ fn faults(resource: &Resource, is_written: bool) -> Vec<Fault> {
 
 /// Whether `change` is nothing but a fault of `resource`, or of the resource that its value is read from.
 fn is_faulty(resource: &Resource, change: &Change, is_written: bool, depth: u8) -> bool {
-    let is_within = |inner: &str, outer: &str| {
-        inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
     let overlaps = |path: &String| is_within(path, &change.path) || is_within(&change.path, path);
     let is_all_faults = |source: &Resource| {
         !source.changes.is_empty()

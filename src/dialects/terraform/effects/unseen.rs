@@ -20,7 +20,8 @@ pub fn unreadable(before: &Plan, after: &Plan, root: &str, sources: &Sources) ->
     let revision = if after.syntax_errors.is_empty() { " in the base" } else { "" };
     let name = sources.display(&sources[fault.file].path);
     let cause = Cause::new(Effect::Unknown, WHOLE_GROUP, fault).because(format!("{name} does not parse{revision}"));
-    let old = before.groups.iter().filter(|old| after.groups.iter().all(|new| new.name != old.name));
+    let current: HashSet<&str> = after.groups.iter().map(|group| &*group.name).collect();
+    let old = before.groups.iter().filter(|old| !current.contains(&*old.name));
     let mut impacts: Vec<_> =
         after.groups.iter().chain(old).map(|g| group::with_causes(g, vec![cause.clone()], root)).collect();
     let may_have_groups = ["node_group", "node_pool", "worker_groups", AUTO_SCALING_GROUP]

@@ -85,7 +85,7 @@ impl<'a> Model<'a> {
     }
 
     pub fn map<'k>(&self, entries: impl IntoIterator<Item = (&'k str, Value)>) -> Value {
-        Value::map(entries, self.span())
+        Value::map(Vec::from_iter(entries), self.span())
     }
 
     /// A list of one block.
@@ -107,8 +107,13 @@ impl<'a> Model<'a> {
     }
 
     pub fn merge(&self, maps: impl IntoIterator<Item = Value>) -> Value {
-        let mut maps: Vec<Value> = maps.into_iter().filter(|map| !map.is_blank()).collect();
-        if maps.len() > 1 { self.apply("merge", maps) } else { maps.pop().unwrap_or_else(|| self.map([])) }
+        self.combine("merge", Vec::from_iter(maps)).unwrap_or_else(|| self.map([]))
+    }
+
+    /// `merge` or `concat` of the parts that are not blank, if there are any.
+    pub fn combine(&self, function: &str, mut parts: Vec<Value>) -> Option<Value> {
+        parts.retain(|part| !part.is_blank());
+        if parts.len() > 1 { Some(self.apply(function, parts)) } else { parts.pop() }
     }
 
     /// Ids and lists of ids as one list, without blanks.
@@ -137,17 +142,21 @@ impl<'a> Model<'a> {
 
     /// `condition ? yes : no`, where null counts as false.
     pub fn choose(&self, condition: &Value, yes: impl FnOnce() -> Value, no: impl FnOnce() -> Value) -> Value {
-        match truth(condition) {
-            Some(true) => yes().chosen_by(vec![condition.clone()]),
-            Some(false) => no().chosen_by(vec![condition.clone()]),
-            None => match (yes(), no()) {
-                (yes, no) if yes.fingerprint() == no.fingerprint() => yes,
-                (yes, no) => {
-                    // A pending value in a branch that may not be taken proves nothing.
-                    let is_pending = condition.is_pending() || (yes.is_pending() && no.is_pending());
-                    Symbol::new("if", vec![condition.clone(), yes, no]).pending(is_pending).at(self.span())
-                }
-            },
+        // Every caller gets its own copy of this function, so the work is done in one that is not generic.
+        let truth = truth(condition);
+        self.chosen(condition, (truth != Some(false)).then(yes), (truth != Some(true)).then(no))
+    }
+
+    /// A branch is `None` if it is certainly not taken.
+    fn chosen(&self, condition: &Value, yes: Option<Value>, no: Option<Value>) -> Value {
+        match (yes, no) {
+            (Some(yes), Some(no)) if yes.fingerprint() == no.fingerprint() => yes,
+            (Some(yes), Some(no)) => {
+                // A pending value in a branch that may not be taken proves nothing.
+                let is_pending = condition.is_pending() || (yes.is_pending() && no.is_pending());
+                Symbol::new("if", vec![condition.clone(), yes, no]).pending(is_pending).at(self.span())
+            }
+            (yes, no) => yes.or(no).map_or_else(|| self.null(), |taken| taken.chosen_by(vec![condition.clone()])),
         }
     }
 
@@ -183,6 +192,16 @@ impl<'a> Model<'a> {
         span: Span,
         ignored: &[&str],
         config: impl FnOnce() -> Config,
+    ) -> Option<Rc<Resource>> {
+        self.declare_boxed(path, span, ignored, Box::new(config))
+    }
+
+    fn declare_boxed(
+        &self,
+        path: &str,
+        span: Span,
+        ignored: &[&str],
+        config: Box<dyn FnOnce() -> Config + '_>,
     ) -> Option<Rc<Resource>> {
         let local = path.rsplit_once("].").map_or(path, |(_, local)| local).trim_start_matches("module.node_groups.");
         // Releases before 21 use blocks that version 6 of the AWS provider has dropped.

@@ -1,14 +1,13 @@
 //! Names the releases that are behind an effect, and the safe way across them.
 
-use std::rc::Rc;
-
 use super::settings::Settings;
 use super::tables::{self, Pinning, ReleaseChange};
 use super::user_data::has_trait;
 use super::{ModuleGroup, refusal, unmodelled};
 use crate::dialects::terraform::effects::WHOLE_GROUP;
-use crate::dialects::terraform::plan::{Group, Plan};
+use crate::dialects::terraform::plan::Group;
 use crate::dialects::terraform::resource::Action;
+use crate::dialects::terraform::rules::Survey;
 use crate::dialects::terraform::value::Value;
 use crate::impact::{Cause, Effect, Impact, Shown};
 use crate::text;
@@ -25,7 +24,7 @@ pub(super) fn relevant_changes(group: &Settings) -> Vec<&'static ReleaseChange> 
 }
 
 /// The impact on `group`, with what only the module knows.
-pub fn explained(mut impact: Impact, group: &Group, before: &Plan, after: &Plan) -> Impact {
+pub fn explained(mut impact: Impact, group: &Group, before: &Survey, after: &Survey) -> Impact {
     let Some(module) = &group.module else { return impact };
     let [old, new] = [before, after].map(|plan| plan.module_uses.iter().find(|call| call.address == module.call));
     // No plan succeeds with a refused argument, so a base that has one was never applied.
@@ -36,7 +35,7 @@ pub fn explained(mut impact: Impact, group: &Group, before: &Plan, after: &Plan)
     }
     if impact.effect < Effect::Replace
         && refused.is_none()
-        && let Some(former) = former_self(group, before)
+        && let Some(former) = before.former_self(group).and_then(|old| old.module.as_ref())
     {
         if former.newest_image.is_some() && module.newest_image.is_none() {
             pin_replaces_newest(&mut impact, group);
@@ -78,11 +77,6 @@ fn pin_replaces_newest(impact: &mut Impact, group: &Group) {
     impact.causes.retain(|cause| gravest != Effect::Roll || cause.effect >= Effect::Unknown);
 }
 
-fn former_self<'a>(group: &Group, before: &'a Plan) -> Option<&'a ModuleGroup> {
-    let previous = group.resource.previous.as_ref()?;
-    before.groups.iter().find(|old| Rc::ptr_eq(&old.resource, previous))?.module.as_ref()
-}
-
 impl ModuleGroup {
     /// `from` and `to` are the call's releases in the two revisions.
     fn explain(&self, from: Option<Version>, to: Option<Version>, impact: &mut Impact) {
@@ -110,13 +104,23 @@ impl ModuleGroup {
             true => format!("release {} of the module {}", change.release(), change.what),
             false => format!("this undoes release {} of the module, which {}", change.release(), change.what),
         };
+        // A generated name or version follows from all that the releases change, so it speaks for the other causes.
+        let is_generated = |cause: &Cause| cause.field == "node_group_name" || cause.field.ends_with(".version");
+        let is_lead = |cause: &Cause| is_generated(cause) && cause.span == self.release.span;
+        let lead = impact.causes.iter().position(|cause| is_lead(cause) && crossed(cause.effect).next().is_some());
+        let lead_effect = lead.map(|position| {
+            impact.causes[..=position].rotate_right(1);
+            impact.causes[0].effect
+        });
+        let is_due =
+            |cause: &Cause| cause.effect >= Effect::Roll && (is_lead(cause) || Some(cause.effect) != lead_effect);
         let mut is_behind_it = false;
-        for cause in impact.causes.iter_mut().filter(|cause| cause.effect >= Effect::Roll) {
+        for cause in impact.causes.iter_mut().filter(|cause| is_due(cause)) {
             let reasons: Vec<String> = crossed(cause.effect).map(describe).collect();
             if !reasons.is_empty() && (cause.span == self.release.span || cause.effect == Effect::Destroy) {
                 cause.reason = Some(reasons.join("; "));
-                // These are generated, so the values behind them would only puzzle.
-                if cause.field == "node_group_name" || cause.field.ends_with(".version") {
+                // The values behind it would only puzzle.
+                if is_generated(cause) {
                     [cause.before, cause.after] = [from, to].map(|release| Shown::Text(format!("module {release}")));
                     cause.setting = None;
                 }

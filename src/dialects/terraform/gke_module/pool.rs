@@ -167,12 +167,7 @@ impl Pool<'_> {
     }
 
     fn concat(&self, lists: impl IntoIterator<Item = Value>) -> Value {
-        let mut lists: Vec<Value> = lists.into_iter().filter(|list| !list.is_blank()).collect();
-        if lists.len() > 1 {
-            self.model().apply("concat", lists)
-        } else {
-            lists.pop().unwrap_or_else(|| self.model().null())
-        }
+        self.model().combine("concat", Vec::from_iter(lists)).unwrap_or_else(|| self.model().null())
     }
 
     /// A key of the entry, or its default in JSON.

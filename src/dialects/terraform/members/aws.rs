@@ -3,12 +3,13 @@
 use compact_str::CompactString;
 
 use super::disks;
-use super::values::{self, any, entries, equals, flag, is_listed, known, over, setting, stated};
+use super::values::{self, any, entries, equals, flag, is_listed, known, over, setting};
 use crate::aws::LAST_AL2_MINOR;
-use crate::dialects::terraform::plan::{Group, Plan};
+use crate::dialects::terraform::plan::Group;
 use crate::dialects::terraform::provider::{ALL_TAGS, DEFAULT_INSTANCE_TYPE, FIRST_WITH_AL2023};
 use crate::dialects::terraform::resource::Resource;
-use crate::dialects::terraform::rules::read::{self, CLUSTER, CONFIGURATION, OVERRIDES, block_fields};
+use crate::dialects::terraform::rules::Survey;
+use crate::dialects::terraform::rules::read::{self, CONFIGURATION, OVERRIDES, block_fields};
 use crate::dialects::terraform::{describe, eks_module};
 use crate::fleet::{Entries, Member};
 use crate::group::{Known, NodeGroup, Pair, Part, Setting, Text};
@@ -36,7 +37,7 @@ impl<'a> Launch<'a> {
     }
 }
 
-pub fn complete(member: Member, described: NodeGroup, group: &Group, plan: &Plan) -> Member {
+pub fn complete(member: Member, described: NodeGroup, group: &Group, plan: &Survey) -> Member {
     let (resource, config) = (&group.resource, group.resource.field());
     let template = describe::launcher(group);
     let varies = described.aws.as_ref().is_some_and(|aws| aws.image.varies);
@@ -68,8 +69,8 @@ pub fn complete(member: Member, described: NodeGroup, group: &Group, plan: &Plan
         kubernetes: values::minor(version),
         machine_types: machine_types(group, launch),
         spot: spot(group, launch),
-        min: stated(described.min),
-        max: stated(described.max),
+        min: described.min.or_unknown(),
+        max: described.max.or_unknown(),
         tags,
         instance_tags,
         labels,
@@ -81,15 +82,9 @@ pub fn complete(member: Member, described: NodeGroup, group: &Group, plan: &Plan
     }
 }
 
-fn cluster_version(group: &Group, plan: &Plan) -> Option<Setting<Version>> {
-    let tagged = || {
-        let name = group.cluster()?;
-        let has_name = |other: &Resource| other.get("name").is_some_and(|own| own.fingerprint() == name.fingerprint());
-        let mut clusters = plan.resources.values().filter(|other| other.kind == CLUSTER && has_name(other));
-        clusters.next().filter(|_| clusters.next().is_none()).cloned()
-    };
-    let of_module = group.module.as_ref().and_then(|module| module.cluster.clone());
-    describe::version(&*of_module.or_else(|| read::cluster(group, plan)).or_else(tagged)?)
+fn cluster_version(group: &Group, plan: &Survey) -> Option<Setting<Version>> {
+    let cluster = plan.own_cluster(group).or_else(|| plan.cluster_named(&group.cluster()?))?;
+    describe::version(&cluster)
 }
 
 fn image(group: &Group, launch: Launch, described: &NodeGroup, version: Option<Version>) -> Known<CompactString> {
@@ -105,7 +100,7 @@ fn image(group: &Group, launch: Launch, described: &NodeGroup, version: Option<V
     match version.filter(|_| describe::has_default_image(group)) {
         Some(version) if version.minor > LAST_AL2_MINOR => written.or(group.resource.span, "AL2023_x86_64_STANDARD"),
         Some(version) if version.series() < FIRST_WITH_AL2023 => written.or(group.resource.span, "AL2_x86_64"),
-        _ => stated(written),
+        _ => written.or_unknown(),
     }
 }
 
@@ -156,7 +151,7 @@ fn imdsv2(group: &Group, launch: Launch) -> Known<bool> {
 fn public_ip(group: &Group, launch: Launch) -> Known<bool> {
     const KEY: &str = "associate_public_ip_address";
     match launch {
-        Launch::From(holder) if holder.kind == CONFIGURATION => stated(flag(holder.field().child(KEY))),
+        Launch::From(holder) if holder.kind == CONFIGURATION => flag(holder.field().child(KEY)).or_unknown(),
         _ => any(block_fields(launch.field(group, "network_interfaces")).map(|interface| flag(interface.child(KEY)))),
     }
 }

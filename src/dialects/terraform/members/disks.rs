@@ -1,7 +1,7 @@
 //! The EBS volumes of a group's machines.
 
 use super::aws::Launch;
-use super::values::{flag, is_listed, known, setting, stated};
+use super::values::{flag, is_listed, known, setting};
 use crate::aws::ROOT_DEVICES;
 use crate::dialects::terraform::describe::number;
 use crate::dialects::terraform::plan::Group;
@@ -33,7 +33,7 @@ fn of_eks(group: Field, span: Span) -> Disk {
     let (image, size) = (group.child("ami_type"), number(group.child("disk_size")));
     let is_windows = image.str().is_some_and(|name| name.starts_with("WINDOWS"));
     let size_gib = match image.is_unknown() {
-        true => stated(size),
+        true => size.or_unknown(),
         false => size.or(span, if is_windows { WINDOWS_GIB } else { LINUX_GIB }),
     };
     // On Bottlerocket, EKS gives this size to the data disk.
@@ -65,8 +65,8 @@ fn disk(ebs: Field, is_root: bool) -> Disk {
     Disk {
         span: ebs.key_span(),
         is_root,
-        kind: stated(Known::text(setting(ebs, "volume_type"))),
-        size_gib: stated(number(setting(ebs, "volume_size")).nonzero()),
-        encrypted: stated(flag(setting(ebs, "encrypted"))),
+        kind: Known::text(setting(ebs, "volume_type")).or_unknown(),
+        size_gib: number(setting(ebs, "volume_size")).nonzero().or_unknown(),
+        encrypted: flag(setting(ebs, "encrypted")).or_unknown(),
     }
 }

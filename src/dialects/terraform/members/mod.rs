@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use super::cloud::Cloud;
 use super::plan::{Group, Plan};
+use super::rules::Survey;
 use super::{describe, effects};
 use crate::finding::GroupId;
 use crate::fleet::{self, Member};
@@ -17,7 +18,8 @@ use crate::source::Sources;
 
 /// `root` is the root module's directory, as it is shown.
 pub fn of(plan: &Plan, root: &str, sources: &Sources) -> Vec<Member> {
-    plan.listed().map(|group| member(group, plan, effects::id_of(group, root), sources)).collect()
+    let survey = Survey::of(plan);
+    plan.listed().map(|group| member(group, &survey, effects::id_of(group, root), sources)).collect()
 }
 
 /// The groups of `before`. One that lives on in `after` has the id that it has there, as its impact does.
@@ -25,7 +27,8 @@ pub fn of_base(before: &Plan, after: &Plan, root: &str, sources: &Sources) -> Ve
     let successors: HashMap<&str, &Group> =
         after.groups.iter().filter_map(|new| Some((&*new.resource.previous.as_ref()?.address, new))).collect();
     let id = |old: &Group| effects::id_of(successors.get(&*old.resource.address).copied().unwrap_or(old), root);
-    before.listed().map(|old| member(old, before, id(old), sources)).collect()
+    let survey = Survey::of(before);
+    before.listed().map(|old| member(old, &survey, id(old), sources)).collect()
 }
 
 /// A saved plan does not link a group to its launch template, so the source tells what that sets.
@@ -40,17 +43,21 @@ pub fn add_template_values(planned: &mut Member, written: Member) {
     fill(&mut planned.volumes, written.volumes);
 }
 
-fn member(group: &Group, plan: &Plan, id: GroupId, sources: &Sources) -> Member {
-    let new = |cloud| Member::new("terraform", id, group.resource.span, cloud);
-    // With a file missing, a value may seem unset that is not.
-    let described = plan.syntax_errors.is_empty().then(|| describe::group(group, plan, sources));
-    let (blank, complete): (_, fn(Member, _, _, _) -> Member) = match group.cloud() {
-        Cloud::Aws => (new(fleet::Cloud::Aws), aws::complete),
-        Cloud::Gke => (new(fleet::Cloud::Google), pools::on_gke),
-        Cloud::Aks => (new(fleet::Cloud::Other), pools::on_aks),
+fn member(group: &Group, plan: &Survey, id: GroupId, sources: &Sources) -> Member {
+    let cloud = match group.cloud() {
+        Cloud::Aws => fleet::Cloud::Aws,
+        Cloud::Gke => fleet::Cloud::Google,
+        Cloud::Aks => fleet::Cloud::Other,
     };
-    match described {
-        Some(described) => complete(blank, described, group, plan),
-        None => blank,
+    let blank = Member::new("terraform", id, group.resource.span, cloud);
+    // With a file missing, a value may seem unset that is not.
+    if !plan.syntax_errors.is_empty() {
+        return blank;
+    }
+    let described = describe::group(group, plan, sources);
+    match group.cloud() {
+        Cloud::Aws => aws::complete(blank, described, group, plan),
+        Cloud::Gke => pools::on_gke(blank, described, group, plan),
+        Cloud::Aks => pools::on_aks(blank, described, group),
     }
 }

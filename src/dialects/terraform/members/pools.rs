@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 
-use super::values::{self, any, entries, equals, flag, known, over, setting, stated};
+use super::values::{self, any, entries, equals, flag, known, over, setting};
 use crate::dialects::terraform::describe::number;
 use crate::dialects::terraform::plan::{Group, Plan};
 use crate::dialects::terraform::resource::Resource;
@@ -59,7 +59,7 @@ pub fn on_gke(member: Member, described: NodeGroup, group: &Group, plan: &Plan) 
         labels: entries(pool.get("node_config.labels"), span),
         taints: values::taints(node("taint"), described.taints),
         public_ip: known(is_private.get().map(|private| Setting { value: !private.value, ..private.clone() })),
-        volumes: boot_disk(span, stated(Known::text(node("disk_type"))), disk_size),
+        volumes: boot_disk(span, Known::text(node("disk_type")).or_unknown(), disk_size),
         ..member
     }
 }
@@ -69,7 +69,7 @@ fn has_default_labels(plan: &Plan) -> bool {
     providers.any(|provider| provider.body.attribute("default_labels").is_some())
 }
 
-pub fn on_aks(member: Member, described: NodeGroup, group: &Group, _: &Plan) -> Member {
+pub fn on_aks(member: Member, described: NodeGroup, group: &Group) -> Member {
     let (pool, span) = (&group.resource, group.resource.span);
     let field = |key| pool.field().child(key);
     let version =
@@ -88,17 +88,17 @@ pub fn on_aks(member: Member, described: NodeGroup, group: &Group, _: &Plan) -> 
     let disk_kind = Known::text(field("os_disk_type")).or(span, "Managed");
     Member {
         kubernetes: values::minor(version),
-        image: stated(Known::text(field("os_sku"))),
+        image: Known::text(field("os_sku")).or_unknown(),
         machine_types: values::machine_types([field("vm_size")]),
         spot,
-        min: stated(described.min),
-        max: stated(described.max),
+        min: described.min.or_unknown(),
+        max: described.max.or_unknown(),
         tags: entries(pool.get("tags"), span),
         instance_tags: entries(pool.get("tags"), span),
         labels: entries(pool.get("node_labels"), span),
         taints: if knows_taints { values::taints(field("node_taints"), taints) } else { Known::Unknown },
         public_ip: any(["node_public_ip_enabled", "enable_node_public_ip"].map(|key| flag(field(key)).or(span, false))),
-        volumes: boot_disk(span, disk_kind, stated(number(field("os_disk_size_gb")).nonzero())),
+        volumes: boot_disk(span, disk_kind, number(field("os_disk_size_gb")).nonzero().or_unknown()),
         ..member
     }
 }

@@ -25,11 +25,6 @@ pub fn equals(field: Field, word: &str) -> Known<bool> {
     Known::of(field, field.text().map(|text| text == word))
 }
 
-/// For a setting whose default is not in the source, such as one of the account.
-pub fn stated<T>(setting: Known<T>) -> Known<T> {
-    if setting.is_unset() { Known::Unknown } else { setting }
-}
-
 pub fn known<T>(setting: Option<Setting<T>>) -> Known<T> {
     setting.map_or(Known::Unknown, Known::Is)
 }
@@ -37,7 +32,7 @@ pub fn known<T>(setting: Option<Setting<T>>) -> Known<T> {
 /// The first that is true; or else false, if all are.
 pub fn any(flags: impl IntoIterator<Item = Known<bool>>) -> Known<bool> {
     let rank = |flag: &Known<bool>| flag.get().map_or(1, |flag| if flag.value { 0 } else { 2 });
-    flags.into_iter().min_by_key(rank).map_or(Known::Unknown, stated)
+    flags.into_iter().min_by_key(rank).map_or(Known::Unknown, Known::or_unknown)
 }
 
 pub fn minor(version: Option<Setting<Version>>) -> Known<CompactString> {

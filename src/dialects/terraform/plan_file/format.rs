@@ -141,6 +141,12 @@ impl Planned {
         GROUP_MAKERS.contains(&self.kind.as_str())
     }
 
+    /// The dotted paths that force its replacement, without indexes.
+    pub fn forcing_paths(&self) -> Vec<String> {
+        let dotted = |path: &Vec<Json>| path.iter().filter_map(Json::as_str).collect::<Vec<_>>().join(".");
+        self.change.replace_paths.iter().map(dotted).collect()
+    }
+
     pub fn step(&self) -> Step {
         let actions: Vec<&str> = self.change.actions.iter().map(String::as_str).collect();
         match actions[..] {

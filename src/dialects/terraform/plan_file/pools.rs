@@ -1,6 +1,7 @@
 //! The GKE and AKS pools of a saved plan. What it hides of them is worked out as for the source, from its values.
 
 use super::format::{Content, Planned, Step};
+use crate::dialects::terraform::address::is_within;
 use crate::dialects::terraform::cloud::{GKE_CLUSTER, GKE_POOL};
 use crate::dialects::terraform::inline_pools::DEFAULT_POOL;
 use crate::dialects::terraform::resource::{Action, Resource};
@@ -32,13 +33,10 @@ pub fn with_own_pools(config: Value, cluster: &Planned, plan: &Content) -> Value
 
 /// Lets the plan, and not the tables, say which changes replace `resource`.
 pub fn reconcile(resource: &mut Resource, planned: &Planned) {
-    let dotted =
-        |steps: &Vec<serde_json::Value>| steps.iter().filter_map(|step| step.as_str()).collect::<Vec<_>>().join(".");
-    let forcing: Vec<String> = planned.change.replace_paths.iter().map(|steps| dotted(steps) + ".").collect();
+    let forcing = planned.forcing_paths();
     resource.changes.retain(|_| planned.step() != Step::Keep);
     for change in &mut resource.changes {
-        let own = format!("{}.", change.path);
-        let is_forcing = forcing.iter().any(|path| path.starts_with(&own) || own.starts_with(path));
+        let is_forcing = forcing.iter().any(|path| is_within(path, &change.path) || is_within(&change.path, path));
         change.action = if is_forcing { Action::Replace } else { Action::Update };
         change.verdict = Verdict::Different;
     }

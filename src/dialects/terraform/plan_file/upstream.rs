@@ -44,8 +44,7 @@ pub fn replaced_origin<'a>(group: &Planned, difference: &Difference, plan: &'a C
 
 /// The differences that force a replacement by the plan's own account, or else all those to a known value.
 pub fn forcing<'a>(resource: &'a Planned, plan: &Content) -> Vec<Difference<'a>> {
-    let dotted = |path: &Vec<Json>| path.iter().filter_map(Json::as_str).collect::<Vec<_>>().join(".");
-    let paths: Vec<String> = resource.change.replace_paths.iter().map(dotted).collect();
+    let paths = resource.forcing_paths();
     let mut changes = differences(resource, plan);
     changes.retain(|change| match paths.as_slice() {
         [] => !change.is_pending,

@@ -1,20 +1,21 @@
 //! The table of attributes.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
-use crate::dialects::terraform::cloud::{AKS_CLUSTER, GKE_CLUSTER, GKE_POOL};
+use crate::dialects::terraform::cloud::{AKS_CLUSTER, Cloud, GKE_CLUSTER, GKE_POOL};
 use crate::dialects::terraform::resource::Resource;
 use crate::table;
 use crate::version::Version;
 
+/// In the order of [`Cloud`].
 const TABLES: [&str; 3] = [
     include_str!("../../../../rules/data/terraform-attributes.tsv"),
     include_str!("../../../../rules/data/terraform-attributes-google.tsv"),
     include_str!("../../../../rules/data/terraform-attributes-azurerm.tsv"),
 ];
 
-/// Kept by hand, over the generated rows.
+/// Not generated. These rows beat the generated ones.
 const CORRECTIONS: &str = include_str!("../../../../rules/data/terraform-attributes-pools.tsv");
 
 /// What a change of an attribute leads to, from the mildest.
@@ -82,14 +83,23 @@ pub struct Schema {
     block: Option<&'static str>,
 }
 
-static SCHEMAS: LazyLock<HashMap<&str, Rows>> = LazyLock::new(|| {
+/// By kind. A root module seldom has more than one cloud, so each is read on first use.
+fn schemas(cloud: Cloud) -> &'static HashMap<&'static str, Rows> {
+    static SCHEMAS: [OnceLock<HashMap<&str, Rows>>; TABLES.len()] = [const { OnceLock::new() }; TABLES.len()];
+    SCHEMAS[cloud as usize].get_or_init(|| read(cloud))
+}
+
+fn read(cloud: Cloud) -> HashMap<&'static str, Rows> {
     let mut schemas: HashMap<_, Rows> = HashMap::new();
     let bits = |shape| table::words::<Trait>(shape, ',').into_iter().fold(0, |bits, one| bits | (1 << one as u8));
-    for [kind, path, effect, shape, default, since] in TABLES.into_iter().flat_map(table::rows) {
+    for [kind, path, effect, shape, default, since] in table::rows(TABLES[cloud as usize]) {
         let (consequence, since) = (table::word(effect), Version::parse(since));
         schemas.entry(kind).or_default().insert(path, Attribute { consequence, traits: bits(shape), default, since });
     }
     for [kind, path, effect, shape, default, since] in table::rows(CORRECTIONS) {
+        if Cloud::of(kind) != cloud {
+            continue;
+        }
         let rows = schemas.entry(kind).or_default();
         let old = look_up(rows, path);
         let new = Attribute {
@@ -107,7 +117,7 @@ static SCHEMAS: LazyLock<HashMap<&str, Rows>> = LazyLock::new(|| {
         rows.insert(path, new);
     }
     schemas
-});
+}
 
 fn look_up(rows: &Rows, path: &str) -> Attribute {
     rows.get(path).copied().unwrap_or_else(|| {
@@ -119,7 +129,7 @@ fn look_up(rows: &Rows, path: &str) -> Attribute {
 
 impl Schema {
     pub fn of(kind: &str) -> Self {
-        Self { rows: SCHEMAS.get(kind), is_gke_cluster: kind == GKE_CLUSTER, block: None }
+        Self { rows: schemas(Cloud::of(kind)).get(kind), is_gke_cluster: kind == GKE_CLUSTER, block: None }
     }
 
     pub fn for_resource(resource: &Resource) -> Self {
@@ -157,7 +167,8 @@ pub fn consequence(kind: &str, path: &str) -> Consequence {
 }
 
 #[test]
-fn the_table_loads() {
+fn the_tables_load() {
+    assert!([GKE_CLUSTER, AKS_CLUSTER].iter().all(|kind| Schema::of(kind).is_modelled()));
     for [kind, path, _, _, _, since] in table::rows(TABLES[0]) {
         assert_eq!(Schema::of(kind).attribute(path).since.is_none(), since.is_empty(), "{kind} {path}");
     }

@@ -17,10 +17,14 @@ enum Step<'a> {
     Index(usize),
 }
 
-/// Empty for a finding about the whole of `subject`.
-pub fn at(place: Span, subject: Option<&Resource>, plan: &Plan) -> String {
+/// Empty for a finding about the whole of `subject`. `object` is the name under which the finding is reported.
+pub fn at(place: Span, object: &str, subject: Option<&Resource>, plan: &Plan) -> String {
     if subject.is_some_and(|resource| resource.span == place) {
         return String::new();
+    }
+    let is_exact = |value: &Value| value.site == Some(place) || value.span == place;
+    if let Some(path) = in_own_entry(object, plan, &is_exact) {
+        return path;
     }
     let is_maker = |call: &str| subject.is_none_or(|resource| address::is_within(&resource.address, call));
     let calls: Vec<_> = plan.module_uses.iter().filter(|call| is_maker(&call.address)).collect();
@@ -34,10 +38,19 @@ pub fn at(place: Span, subject: Option<&Resource>, plan: &Plan) -> String {
     let search = |is_it: &dyn Fn(&Value) -> bool| {
         written.iter().find_map(|(name, value)| Some(spelt(name, path_to(value, is_it)?)))
     };
-    search(&|value| value.site == Some(place) || value.span == place)
+    search(&is_exact)
         .or_else(|| search(&|value| value.span.contains(place) && parts(value).next().is_none()))
         .or_else(|| search(&|value| value.span.contains(place)))
         .unwrap_or_default()
+}
+
+/// The fault of one of the EKS module's groups is mostly in its own entry, which spares a search of all the others.
+fn in_own_entry(group: &str, plan: &Plan, is_it: &dyn Fn(&Value) -> bool) -> Option<String> {
+    let (holder, key) = group.strip_suffix("\"]")?.rsplit_once("[\"")?;
+    let (call, input) = holder.rsplit_once('.')?;
+    let mut path = path_to(plan.module_inputs.get(call)?.get(input)?.entries()?.get(key)?, is_it)?;
+    path.push(Step::Key(key));
+    Some(spelt(input, path))
 }
 
 /// What `resource` refers to, nearest first: its launch template, then that template's user data.

@@ -1,8 +1,5 @@
 //! A group's image, and the user data that it boots with.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-
 use super::prelude::*;
 use super::read::{self, TEMPLATE, given, key_span, lacks};
 use crate::aws::{self, OsFamily};
@@ -61,9 +58,8 @@ pub fn user_data_not_mime(group: &Group, _: &Context, out: &mut Vec<Finding>) {
     let ami_type = group.resource.field().child("ami_type");
     let os = ami_type.str().and_then(aws::ami_type).map(|known| known.os);
     let is_amazon_linux = ami_type.is_blank() || matches!(os, Some(OsFamily::AmazonLinux2 | OsFamily::AmazonLinux2023));
-    let decoded = data.as_str().and_then(|text| String::from_utf8(STANDARD.decode(text.trim()).ok()?).ok());
     let is_plain = |text: String| !text.trim().is_empty() && !text.to_ascii_lowercase().contains("multipart/");
-    if is_amazon_linux && read::has_eks_image(group) && decoded.is_some_and(is_plain) {
+    if is_amazon_linux && read::has_eks_image(group) && boot::decoded(&data).is_some_and(is_plain) {
         out.push(
             Finding::error(
                 key_span(&data),

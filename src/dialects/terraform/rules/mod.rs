@@ -14,8 +14,10 @@ mod network;
 mod placement;
 pub mod read;
 mod replacement;
+mod runner;
 mod sizes;
 mod spotinst;
+mod survey;
 mod syntax;
 mod template;
 mod template_version;
@@ -23,7 +25,7 @@ mod versions;
 
 /// What most rules need.
 mod prelude {
-    pub(super) use super::Context;
+    pub(super) use super::{Context, Survey};
     pub(super) use crate::dialects::terraform::plan::{Group, Plan};
     pub(super) use crate::dialects::terraform::resource::{Action, Resource};
     pub(super) use crate::dialects::terraform::value::Value;
@@ -31,15 +33,11 @@ mod prelude {
     pub(super) use crate::text::{self, code};
 }
 
-use std::collections::HashSet;
-
 use prelude::*;
+pub use runner::check;
+pub use survey::Survey;
 
-use super::cloud::Cloud;
-use super::describe;
-use super::effects;
-use crate::dialect::{Collector, Owner};
-use crate::finding::{Page, Role, rules};
+use crate::finding::rules;
 use crate::source::Sources;
 
 pub type Rule = crate::finding::Rule<Check>;
@@ -59,7 +57,7 @@ pub enum Check {
 }
 
 pub struct Context<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a Survey<'a>,
     pub sources: &'a Sources,
 }
 
@@ -107,74 +105,3 @@ static RULES: &[Rule] = rules! { terraform:
     "module-image-not-pinned" => Root(module_call::follows_newest_image),
     "spotinst-arguments-missing" => Resource(spotinst::missing_arguments),
 };
-
-pub fn check(plan: &Plan, sources: &Sources) -> Vec<Finding> {
-    let cx = Context { plan, sources };
-    let root = sources.display(&plan.directory);
-    let mut collector = Collector::default();
-    let mut run = |page: &Page, subject: Option<(&str, &Resource)>, check: &dyn Fn(&mut Vec<Finding>)| {
-        let owner = |_| {
-            let in_root = Owner { home: Some(root.clone()), ..Owner::default() };
-            let Some((name, _)) = subject else { return Some(in_root) };
-            Some(Owner { title: name.to_owned(), ..in_root })
-        };
-        collector.run(page, owner, |out| {
-            check(out);
-            if let Some((_, resource)) = subject {
-                *out = out.drain(..).map(|finding| placement::at_written_text(finding, resource, plan)).collect();
-            }
-            for finding in out.iter_mut().filter(|_| page.id != module_call::REFUSED) {
-                finding.field = field::at(finding.span, subject.map(|(_, resource)| resource), plan);
-            }
-        });
-    };
-    // With a file missing, a value may seem unset that is not.
-    for rule in all().filter(|rule| plan.syntax_errors.is_empty() || rule.page.role == Role::Syntax) {
-        match rule.check {
-            Check::Group(check) | Check::Gke(check) | Check::Aks(check) => {
-                let cloud = match rule.check {
-                    Check::Gke(_) => Cloud::Gke,
-                    Check::Aks(_) => Cloud::Aks,
-                    _ => Cloud::Aws,
-                };
-                for group in plan.groups_of(cloud) {
-                    run(&rule.page, Some((&group.name, &group.resource)), &|out| check(group, &cx, out));
-                }
-            }
-            Check::Resource(check) => {
-                for resource in plan.resources.values() {
-                    run(&rule.page, Some((&resource.address, resource)), &|out| check(resource, &cx, out));
-                }
-            }
-            Check::Root(check) => run(&rule.page, None, &|out| check(&cx, out)),
-        }
-    }
-    // What groups share comes first, so that a fault in a template is the template's.
-    let shared = plan.resources.values().filter_map(|it| Some((&*it.address, &**it, describe::shared(it, plan)?)));
-    let groups =
-        plan.groups.iter().map(|group| (&*group.name, &*group.resource, describe::group(group, plan, cx.sources)));
-    for (name, resource, group) in shared.chain(groups).filter(|_| plan.syntax_errors.is_empty()) {
-        for (page, check) in crate::group::rules("terraform") {
-            run(page, Some((name, resource)), &|out| {
-                check(&group, out);
-                if page.id == versions::SKEW {
-                    out.iter_mut().for_each(|finding| versions::refuse_wider_skew(finding, name, plan));
-                }
-            });
-        }
-    }
-    // The instances of one block, and the groups that share a template, repeat each other's faults.
-    let (mut findings, mut seen) = (collector.findings, HashSet::new());
-    findings.retain(|finding| {
-        // Too many default tags are one fault, whatever total each resource comes to.
-        let message = (finding.field != field::DEFAULT_TAGS).then(|| finding.message.clone());
-        // An upgrade tells each cluster's findings apart.
-        let object = plan.is_for_upgrade.then(|| finding.object.clone());
-        seen.insert((finding.rule.clone(), finding.severity as u8, finding.span, message, object))
-    });
-    let clusters = effects::cluster_names(plan, &root);
-    for finding in &mut findings {
-        finding.cluster = clusters.get(&*finding.object).cloned().unwrap_or_default();
-    }
-    findings
-}

@@ -1,6 +1,6 @@
 //! Keys that the EKS module accepts and then drops without a word.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::prelude::*;
 use crate::dialects::terraform::eks_module::{Certainty, Fate, Format, Release, WrittenKey};
@@ -24,10 +24,11 @@ fn about(group: &Group, release: &Release, key: &WrittenKey, message: String) ->
         _ => format!("taken to be {}, the newest known release that fits", release.version),
     };
     let finding = Finding::warning(key.span, message).related(release.span, label);
-    Finding { object: group.name.clone(), field: key.name.clone(), ..finding }
+    Finding { object: group.name.clone(), ..finding }
 }
 
 pub fn ignored(cx: &Context, out: &mut Vec<Finding>) {
+    let mut read_by_user = HashMap::new();
     for (group, release, key) in dropped(cx.plan) {
         let name = code(&key.name);
         let finding = |message| about(group, release, key, message);
@@ -52,7 +53,9 @@ pub fn ignored(cx: &Context, out: &mut Vec<Finding>) {
                 .help("set `use_latest_ami_release_version = false` beside it, which rolls the nodes if they run another image"),
             Fate::Read | Fate::WrongFormat(_) | Fate::NeedsBootstrap => continue,
         };
-        if key.fate == Fate::HiddenByNewest || !is_read_by_user(cx, &key.name) {
+        if key.fate == Fate::HiddenByNewest
+            || !*read_by_user.entry(&*key.name).or_insert_with(|| is_read_by_user(cx, &key.name))
+        {
             out.push(finding);
         }
     }

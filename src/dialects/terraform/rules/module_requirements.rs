@@ -26,7 +26,7 @@ pub fn unmet(cx: &Context, out: &mut Vec<Finding>) {
                 .related(release.span, format!("this gives release {}", release.version))
                 .note("no release meets both constraints, so `terraform init` fails")
                 .help(format!("change this constraint so that it allows {}, then {help}", code(needed)));
-            out.push(Finding { object: call.address.clone(), field: constraint.name.clone(), ..finding });
+            out.push(Finding { object: call.address.clone(), ..finding });
         }
     }
 }

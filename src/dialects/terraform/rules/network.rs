@@ -19,7 +19,7 @@ fn may_be_set_up_elsewhere(cx: &Context, words: &[&'static str]) -> bool {
 pub fn cni_not_ready(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let is_empty = group.resource.get("scaling_config.desired_size").and_then(|size| size.as_int()) == Some(0);
     let module = group.module.as_ref();
-    let cluster = read::own_cluster(group, cx.plan);
+    let cluster = cx.plan.own_cluster(group);
     let Some(cluster) = cluster.filter(|_| group.is_managed() && !is_empty) else { return };
     let switch = match module.filter(|module| module.cluster.is_some()) {
         Some(module) => module.joining.no_default_addons,

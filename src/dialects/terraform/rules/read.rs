@@ -3,11 +3,12 @@
 use std::rc::Rc;
 
 use super::prelude::*;
+pub use crate::dialects::terraform::provider::LAUNCH_TEMPLATE as TEMPLATE;
 use crate::dialects::terraform::value::Kind;
+use crate::group::Setting;
 use crate::source::Span;
 use crate::syntax::Field;
 
-pub const TEMPLATE: &str = "aws_launch_template";
 pub const CONFIGURATION: &str = "aws_launch_configuration";
 pub const CLUSTER: &str = "aws_eks_cluster";
 pub const OVERRIDES: &str = "mixed_instances_policy.launch_template.override";
@@ -28,6 +29,20 @@ pub fn is_given(value: &Value) -> bool {
 /// Whether a value is certainly absent or blank.
 pub fn lacks(resource: &Resource, path: &str) -> bool {
     resource.get(path).is_none_or(|value| value.is_blank())
+}
+
+/// A whole number that may be shown in a message.
+pub fn count(resource: &Resource, path: &str) -> Option<Setting<i64>> {
+    let value = resource.get(path).filter(|value| !value.is_sensitive)?;
+    Some(Setting::at(value.span, value.as_int()?))
+}
+
+/// The paths of the minimum, the desired and the maximum size of a group on AWS.
+pub fn size_paths(group: &Group) -> [&'static str; 3] {
+    match group.is_managed() {
+        true => ["scaling_config.min_size", "scaling_config.desired_size", "scaling_config.max_size"],
+        false => ["min_size", "desired_capacity", "max_size"],
+    }
 }
 
 /// The key or block header that holds a value.
@@ -102,17 +117,6 @@ pub fn source_of_kind(value: &Value, kind: &str) -> Option<Rc<Resource>> {
     value.source().filter(|source| source.kind == kind).cloned()
 }
 
-/// The cluster that a managed group refers to, or else the only one that has its name.
-pub fn cluster(group: &Group, plan: &Plan) -> Option<Rc<Resource>> {
-    let name = group.resource.get("cluster_name")?;
-    source_of_kind(&name, CLUSTER).or_else(|| {
-        let has_name =
-            |cluster: &Resource| cluster.get("name").is_some_and(|own| own.fingerprint() == name.fingerprint());
-        let mut clusters = plan.resources.values().filter(|other| other.kind == CLUSTER && has_name(other));
-        clusters.next().filter(|_| clusters.next().is_none()).cloned()
-    })
-}
-
 /// For what the provider refuses only when it creates the resource.
 pub fn when_created(resource: &Resource) -> Severity {
     if is_new(resource) { Severity::Error } else { Severity::Warning }
@@ -123,7 +127,7 @@ pub fn is_module_default(group: &Group, place: Span) -> bool {
     group.module.as_ref().is_some_and(|module| module.release.span == place)
 }
 
-/// The cluster that the group's module call makes, or else the one that the group names.
-pub fn own_cluster(group: &Group, plan: &Plan) -> Option<Rc<Resource>> {
-    group.module.as_ref().and_then(|module| module.cluster.clone()).or_else(|| cluster(group, plan))
+/// The addresses that `address` is within, from the outermost to itself.
+pub fn enclosing(address: &str) -> impl Iterator<Item = &str> {
+    address.match_indices(['.', '[']).map(|(end, _)| &address[..end]).chain([address])
 }

@@ -2,14 +2,11 @@
 
 use super::prelude::*;
 use super::read;
+use crate::group::Setting;
 use crate::kubernetes::AUTOSCALER_TAGS;
 use crate::source::Span;
 
-#[derive(Clone, Copy)]
-struct Size {
-    count: i64,
-    span: Span,
-}
+type Size = Setting<i64>;
 
 /// Each is `None` when it is unset or unknown.
 struct Sizes {
@@ -20,28 +17,22 @@ struct Sizes {
 }
 
 fn sizes(group: &Group, resource: &Resource) -> Sizes {
-    let paths = match group.is_managed() {
-        true => ["scaling_config.min_size", "scaling_config.desired_size", "scaling_config.max_size"],
-        false => ["min_size", "desired_capacity", "max_size"],
-    };
-    let [min, desired, max] = paths.map(|path| {
-        let value = resource.get(path).filter(|value| !value.is_sensitive)?;
-        Some(Size { count: value.as_int()?, span: value.span })
-    });
+    let paths = read::size_paths(group);
+    let [min, desired, max] = paths.map(|path| read::count(resource, path));
     // The provider creates an Auto Scaling group with a desired size of 0 as if it had none.
-    let desired = desired.filter(|size| group.is_managed() || size.count != 0);
+    let desired = desired.filter(|size| group.is_managed() || size.value != 0);
     Sizes { min, desired, max, ignores_desired: resource.lifecycle.ignores(paths[1]) }
 }
 
 pub fn order(group: &Group, _: &Context, out: &mut Vec<Finding>) {
     let Sizes { min, desired, max, ignores_desired } = sizes(group, &group.resource);
-    let exceeds = |(low, low_name): (Option<Size>, &str), (high, high_name): (Option<Size>, &str)| {
-        let (low, high) = low.zip(high).filter(|(low, high)| low.count > high.count)?;
-        let message = format!("the {low_name} size, {}, is above the {high_name} size, {}", low.count, high.count);
+    let exceeds = |(low, low_name): (Option<&Size>, &str), (high, high_name): (Option<&Size>, &str)| {
+        let (low, high) = low.zip(high).filter(|(low, high)| low.value > high.value)?;
+        let message = format!("the {low_name} size, {}, is above the {high_name} size, {}", low.value, high.value);
         let finding = Finding::error(low.span, message).related(high.span, format!("the {high_name} size"));
         Some(finding.help("set the sizes so that minimum <= desired <= maximum"))
     };
-    let (min, desired, max) = ((min, "minimum"), (desired, "desired"), (max, "maximum"));
+    let (min, desired, max) = ((min.as_ref(), "minimum"), (desired.as_ref(), "desired"), (max.as_ref(), "maximum"));
     let refused = "AWS refuses to create or update the group";
     if let Some(finding) = exceeds(min, max) {
         return out.push(finding.note(refused));
@@ -62,15 +53,15 @@ fn raised_minimum(group: &Group) -> Option<(Size, Size)> {
     let (min, desired) = (new.min?, old.desired?);
     let is_applied =
         group.is_managed() && !read::is_new(resource) && !resource.lifecycle.ignores("scaling_config.min_size");
-    let is_valid = new.max.is_none_or(|max| min.count <= max.count);
-    (is_applied && is_valid && new.ignores_desired && min.count > desired.count.max(old.min?.count))
+    let is_valid = new.max.is_none_or(|max| min.value <= max.value);
+    (is_applied && is_valid && new.ignores_desired && min.value > desired.value.max(old.min?.value))
         .then_some((min, desired))
 }
 
 pub fn minimum_above_desired(group: &Group, _: &Context, out: &mut Vec<Finding>) {
     out.extend(raised_minimum(group).map(|(min, desired)| {
-        Finding::warning(min.span, format!("this update fails unless the group already has {} nodes", min.count))
-            .related(desired.span, format!("the desired size was {}", desired.count))
+        Finding::warning(min.span, format!("this update fails unless the group already has {} nodes", min.value))
+            .related(desired.span, format!("the desired size was {}", desired.value))
             .note("Terraform ignores edits to this group's desired size, and EKS refuses a minimum above the live one")
             .help("raise the desired size first, with `aws eks update-nodegroup-config`")
     }));
@@ -82,13 +73,13 @@ pub fn fights_autoscaler(group: &Group, _: &Context, out: &mut Vec<Finding>) {
     else {
         return;
     };
-    let Some(tag) = autoscaler_tag(&group.resource).filter(|_| group.module.is_none() && min.count < max.count) else {
+    let Some(tag) = autoscaler_tag(&group.resource).filter(|_| group.module.is_none() && min.value < max.value) else {
         return;
     };
     out.push(
         Finding::warning(
             desired.span,
-            format!("each apply puts this autoscaled group back to a size of {}", desired.count),
+            format!("each apply puts this autoscaled group back to a size of {}", desired.value),
         )
         .related(tag, "Cluster Autoscaler manages the group")
         .note("the nodes above that size are terminated without regard to disruption budgets")

@@ -28,7 +28,7 @@ fn minor(resource: &Resource) -> Option<Minor> {
 }
 
 fn cluster_minor(group: &Group, cx: &Context) -> Option<Minor> {
-    minor(&*read::cluster(group, cx.plan)?)
+    minor(&*cx.plan.cluster(group)?)
 }
 
 /// An Amazon Linux release such as `1.31.4-20250116`, as its Kubernetes version and its date.
@@ -113,20 +113,13 @@ pub fn mismatch(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 }
 
 /// Whether the edit takes the cluster of `group` to a later minor.
-fn is_cluster_raised(group: &Group, plan: &Plan) -> bool {
+pub fn is_cluster_raised(group: &Group, plan: &Survey) -> bool {
     let series = |cluster: &Resource| {
         describe::version(cluster).or_else(|| aks::pool::cluster_version(cluster)).map(|it| it.value.series())
     };
-    let cluster = read::own_cluster(group, plan).or_else(|| group.cluster_resource(plan));
+    let cluster = plan.own_cluster(group).or_else(|| group.cluster_resource(plan));
     let edit = cluster.and_then(|cluster| series(cluster.previous.as_ref()?).zip(series(&cluster)));
     edit.is_some_and(|(old, new)| old < new)
-}
-
-/// A skew that exists is a warning. An edit that upgrades the cluster in spite of it is an error.
-pub fn refuse_wider_skew(finding: &mut Finding, name: &str, plan: &Plan) {
-    if plan.groups.iter().any(|group| group.name == name && is_cluster_raised(group, plan)) {
-        finding.severity = Severity::Error;
-    }
 }
 
 /// In a step of an upgrade, a managed group that would otherwise go unmentioned because nothing happens to it.
@@ -172,7 +165,7 @@ pub fn downgrade(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
         minor(old).zip(minor(new)).filter(|(old, new)| new.number < old.number).map(|(old, new)| (old.span, new.span))
     };
     // A cluster that goes back too is a rollback, or the undoing of an upgrade that never applied.
-    let cluster = read::cluster(group, cx.plan);
+    let cluster = cx.plan.cluster(group);
     if cluster.is_some_and(|cluster| cluster.previous.as_ref().is_some_and(|old| lowered(old, &cluster).is_some())) {
         return;
     }

@@ -1,9 +1,11 @@
 //! The clusters of a root module, with what belongs to each.
 
+use std::collections::HashSet;
+
 use crate::dialects::terraform::cloud::{AKS_CLUSTER, Cloud, GKE_CLUSTER};
 use crate::dialects::terraform::plan::{Group, Plan};
 use crate::dialects::terraform::resource::Resource;
-use crate::dialects::terraform::rules::{aks, read};
+use crate::dialects::terraform::rules::{Survey, aks, read};
 use crate::dialects::terraform::value::Value;
 use crate::dialects::terraform::{address, describe, effects};
 use crate::source::Span;
@@ -19,12 +21,12 @@ pub struct Cluster {
     /// The versions of the groups that have one.
     pub group_versions: Vec<Value>,
     /// Of its resource, its groups, their templates and their module calls.
-    addresses: Vec<String>,
+    addresses: HashSet<String>,
 }
 
 impl Cluster {
     pub fn owns(&self, name: &str) -> bool {
-        self.addresses.iter().any(|own| address::is_within(name, own))
+        read::enclosing(name).any(|around| self.addresses.contains(around))
     }
 
     fn add(&mut self, group: &Group) {
@@ -56,10 +58,10 @@ pub fn all(plan: &Plan, root: &str) -> Vec<Cluster> {
     let is_cluster = |resource: &&Resource| resource.kind == read::CLUSTER || resource.is_pool_cluster();
     let resources: Vec<&Resource> = plan.resources.values().map(|resource| &**resource).filter(is_cluster).collect();
     let mut clusters: Vec<Cluster> = resources.iter().map(|resource| defined(resource, plan, root)).collect();
+    let survey = Survey::of(plan);
     for group in &plan.groups {
         let name = effects::id_of(group, root).cluster;
-        let own =
-            if group.cloud() == Cloud::Aws { read::own_cluster(group, plan) } else { group.cluster_resource(plan) };
+        let own = if group.cloud() == Cloud::Aws { survey.own_cluster(group) } else { group.cluster_resource(plan) };
         let by_resource = own.and_then(|own| resources.iter().position(|resource| resource.address == own.address));
         let is_only = group.cluster().is_none() && resources.len() == 1;
         match by_resource.or_else(|| clusters.iter().position(|cluster| cluster.name == name)).or(is_only.then_some(0))

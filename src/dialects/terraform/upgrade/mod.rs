@@ -131,8 +131,8 @@ pub fn unchecked(plan: &Plan, supposed: &Supposed, sources: &Sources) -> Vec<Unc
     let forks = forks.filter(|_| supposed.floors.get(Tool::EksModule).is_some()).map(|call| {
         at(call.release.span, format!("{} calls a fork of the EKS module, so its upgrade is not checked", call.address))
     });
-    let on_gke = clusters::all(plan, "").into_iter().filter(|cluster| cluster.cloud == Cloud::Gke);
-    let on_gke = on_gke.filter(|_| supposed.floors.get(Tool::Kubernetes).is_some()).map(|cluster| {
+    let raised = supposed.floors.get(Tool::Kubernetes).map(|_| clusters::all(plan, "")).unwrap_or_default();
+    let on_gke = raised.into_iter().filter(|cluster| cluster.cloud == Cloud::Gke).map(|cluster| {
         let reason = "GKE upgrades the pools that have `auto_upgrade` by itself, and the control plane may already \
                       be past `min_master_version`";
         at(cluster.span, reason.to_owned())

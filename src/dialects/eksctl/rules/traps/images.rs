@@ -1,7 +1,7 @@
 //! The image that eksctl picks for a group.
 
 use super::LATE;
-use super::instances::facts_of;
+
 use crate::aws::{Architecture, Hypervisor, InstanceType, architecture_of_type};
 use crate::dialects::eksctl::rules::prelude::*;
 use crate::table;
@@ -12,7 +12,7 @@ const FAMILY_VERSIONS: &str = include_str!("../../../../../rules/data/eksctl-fam
 const NEWER_ARM_FAMILIES: [&str; 7] = ["i9g", "i9ge", "r9g", "r9gd", "t9g", "x9g", "x9gd"];
 
 pub fn family_unavailable(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {
-    if group.has_custom_ami() == Some(false) && group.get("launchTemplate").is_absent() {
+    if group.has_stock_image() {
         out.extend(not_built_for_version(group, cluster).or_else(|| not_built_for_type(group)));
     }
 }
@@ -57,8 +57,7 @@ fn not_built_for_type(group: &Group) -> Option<Finding> {
 
 /// eksctl takes a type that is not in its own table for x86_64 without a GPU.
 pub fn misjudged(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
-    let picks_image = group.has_custom_ami() == Some(false) && group.get("launchTemplate").is_absent();
-    let Some(os) = group.os().filter(|os| picks_image && *os != OsFamily::Windows) else { return };
+    let Some(os) = group.os().filter(|os| group.has_stock_image() && *os != OsFamily::Windows) else { return };
     let Some((field, facts)) = deciding_type(group) else { return };
     let is_other = |name: &&str| architecture_of_type(name) != facts.architecture;
     if group.types().is_none_or(|names| names.iter().any(is_other)) {
@@ -84,14 +83,9 @@ pub fn misjudged(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
 
 /// The first type that eksctl knows to be accelerated, or else the first of all.
 fn deciding_type<'a>(group: &Group<'a>) -> Option<(Field<'a>, InstanceType)> {
-    let types = group.type_fields().into_iter().map(|field| Some((field, facts_of(field.str()?)?)));
-    let types: Vec<_> = types.collect::<Option<_>>().filter(|_| group.type_list().is_known_in_full())?;
+    let types = group.type_facts().filter(|_| group.type_list().is_known_in_full())?;
     let is_accelerated = |facts: &InstanceType| {
         facts.hypervisor != Hypervisor::Metal && (has_nvidia_gpu(facts) || facts.accelerator.is_some())
     };
     types.iter().find(|(_, facts)| is_accelerated(facts)).or(types.first()).copied()
-}
-
-fn has_nvidia_gpu(facts: &InstanceType) -> bool {
-    facts.gpu_maker == Some("NVIDIA")
 }

@@ -10,17 +10,18 @@ use crate::source::Span;
 /// The smallest types hold this many pods, of which `aws-node` and `kube-proxy` are two.
 const CRAMPED: u32 = 4;
 
-pub(super) fn facts_of(name: &str) -> Option<InstanceType> {
-    aws::instance_type(name)
-}
-
 /// The types that have facts, each with where it is written. The default type is placed at the group's name.
 pub(super) fn known_types(group: &Group) -> Vec<(Span, InstanceType)> {
     match group.type_fields() {
-        fields if fields.is_empty() => {
-            group.types().into_iter().flatten().filter_map(|name| Some((group.span(), facts_of(name)?))).collect()
+        fields if fields.is_empty() => group
+            .types()
+            .into_iter()
+            .flatten()
+            .filter_map(|name| Some((group.span(), aws::instance_type(name)?)))
+            .collect(),
+        fields => {
+            fields.into_iter().filter_map(|field| Some((field.span(), aws::instance_type(field.str()?)?))).collect()
         }
-        fields => fields.into_iter().filter_map(|field| Some((field.span(), facts_of(field.str()?)?))).collect(),
     }
 }
 

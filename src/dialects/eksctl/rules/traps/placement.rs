@@ -21,11 +21,6 @@ fn subnet_maps<'a>(group: &Group, cluster: &Cluster<'a>) -> Option<(Field<'a>, F
     (is_in_region && !is_refused).then_some(if is_private { (private, public) } else { (public, private) })
 }
 
-/// eksctl ignores the case of a subnet's keys.
-fn subnet_value<'a>(subnet: Field<'a>, key: &str) -> Field<'a> {
-    subnet.entries().find(|entry| entry.key().eq_ignore_ascii_case(key)).unwrap_or_else(|| subnet.child(key))
-}
-
 pub fn without_subnets(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>) {
     let Some((own, other)) = subnet_maps(group, cluster) else { return };
     let (switch, named) = (group.get("privateNetworking"), group.get("subnets"));
@@ -45,7 +40,7 @@ pub fn without_subnets(group: &Group, cluster: &Cluster, out: &mut Vec<Finding>)
     }
     for item in named.items() {
         let Some(name) = item.text() else { continue };
-        let is_named = |subnet: &Field| subnet.key() == name || subnet_value(*subnet, "id").str() == Some(name);
+        let is_named = |subnet: &Field| subnet.key() == name || subnet.child("id").str() == Some(name);
         if let Some(subnet) = other.entries().find(is_named).filter(|_| !own.entries().any(|s| is_named(&s))) {
             return out.push(
                 Finding::error(item.span(), format!("the subnet {} is private, and the group is not", code(name)))
@@ -131,7 +126,7 @@ fn cluster_zones<'a>(cluster: &Cluster<'a>, subnets: Field<'a>) -> Option<(Field
     } else {
         let region = cluster.region()?;
         let is_zone = |key: &&str| region_of_zone(key) == Some(region);
-        let zone = |subnet: Field<'a>| match subnet_value(subnet, "az") {
+        let zone = |subnet: Field<'a>| match subnet.child("az") {
             zone if zone.is_blank() => Some(subnet.key()).filter(is_zone),
             zone => zone.str(),
         };

@@ -1,7 +1,7 @@
 //! Sizes, Spot and the Cluster Autoscaler.
 
 use super::LATE;
-use super::instances::facts_of;
+
 use crate::aws::{self, Market};
 use crate::dialects::eksctl::rules::prelude::*;
 use crate::kubernetes::{DISCOVERY_TAG, TEMPLATE_TAG};
@@ -53,7 +53,7 @@ pub fn spot_rejected(group: &Group, _: &Cluster, out: &mut Vec<Finding>) {
     let switch = group.get(if group.is_managed { "spot" } else { ON_DEMAND_SHARE });
     let is_all_spot = if group.is_managed { switch.bool() == Some(true) } else { switch.int() == Some(0) };
     let Some(names) = group.types().filter(|_| is_all_spot && group.type_list().is_known_in_full()) else { return };
-    if names.iter().all(|name| facts_of(name).is_some_and(|facts| !facts.supports_spot)) {
+    if names.iter().all(|name| aws::instance_type(name).is_some_and(|facts| !facts.supports_spot)) {
         let names = text::some_of(names.into_iter().map(code).collect());
         out.push(
             Finding::warning(switch.span(), format!("AWS does not sell {names} as Spot"))

@@ -4,18 +4,14 @@ use super::refusal;
 use crate::dialects::karpenter::rules::prelude::*;
 use crate::kubernetes::label_key_fault;
 
-fn taints<'a>(pool: &Pool<'a>) -> impl Iterator<Item = Field<'a>> {
-    ["taints", "startupTaints"].map(|key| pool.node_spec().child(key)).into_iter().flat_map(Field::items)
-}
-
-/// Whether the CRD's pattern refuses a key. It sets no limit on the length of either part.
+/// The finding for a key that the CRD's pattern refuses. That sets no limit on the length of either part.
 fn key_fault(field: Field) -> Option<Finding> {
     let key = field.text().filter(|key| key.split('/').all(|part| part.len() <= 63))?;
     Some(label_key_fault(key)?.at(field.span()).note(super::REFUSED))
 }
 
 pub fn malformed(pool: &Pool, out: &mut Vec<Finding>) {
-    out.extend(taints(pool).chain(pool.requirements().items()).filter_map(|item| key_fault(item.child("key"))));
+    out.extend(pool.taints().chain(pool.requirements().items()).filter_map(|item| key_fault(item.child("key"))));
 }
 
 pub fn required(pool: &Pool, out: &mut Vec<Finding>) {

@@ -1,9 +1,9 @@
 //! How much a pool may launch, how varied, and in which market.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 use super::keys::has_mistaken_capacity_type;
-use super::unsatisfiable::{LAUNCHES_NOTHING, are_contradictory};
+use super::unsatisfiable::{LAUNCHES_NOTHING, are_contradictory, with_steps};
 use crate::dialects::karpenter::catalogue::{CAPACITY_TYPE, Label, Machine, Value, machines};
 use crate::dialects::karpenter::requirement::Requirement;
 use crate::dialects::karpenter::rules::prelude::*;
@@ -42,7 +42,7 @@ pub fn min_values(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
         if values().any(|value| matches!(value, Value::Present | Value::Unknown)) {
             continue;
         }
-        let found: HashSet<&str> = selection.candidates.iter().filter_map(|machine| machine.text(label)).collect();
+        let found: BTreeSet<&str> = selection.candidates.iter().filter_map(|machine| machine.text(label)).collect();
         if found.len() >= least {
             continue;
         }
@@ -54,24 +54,23 @@ pub fn min_values(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
             Finding::warning(field.span(), format!("`minValues` is {least}, but the pool's known types {has}"))
         };
         let finding = finding.note(effect).help("lower `minValues`, or widen the requirements");
-        out.push(with_steps(finding, &selection));
+        out.push(with_steps(finding, &selection.steps));
     }
 }
 
-fn with_steps(finding: Finding, selection: &Selection) -> Finding {
-    selection.steps.iter().fold(finding, |finding, (filter, left)| {
-        finding.related(filter.requirement.key_span, format!("this leaves {}", text::count(*left, "type")))
-    })
-}
-
-/// The type that counts least against a limit on `resource`, and how much that is at the least.
-fn smallest<'m>(types: impl Iterator<Item = &'m Machine>, resource: &str) -> Option<(&'m Machine, f64)> {
-    let amount = |machine: &'m Machine| {
+/// The type that counts least against a limit on `resource`, if even that one is known to exceed `limit`.
+fn smallest_above<'m>(limit: f64, resource: &str, types: impl Iterator<Item = &'m Machine>) -> Option<&'m Machine> {
+    let mut smallest: Option<(&Machine, f64)> = None;
+    for machine in types {
         let facts = machine.facts.as_ref()?;
         let memory = f64::from(facts.memory_mib) * MIB * LEAST_USABLE_MEMORY;
-        Some((machine, if resource == "cpu" { f64::from(facts.vcpus) } else { memory }))
-    };
-    types.map(amount).collect::<Option<Vec<_>>>()?.into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
+        let amount = if resource == "cpu" { f64::from(facts.vcpus) } else { memory };
+        if amount <= limit {
+            return None;
+        }
+        smallest = smallest.filter(|&(_, least)| least <= amount).or(Some((machine, amount)));
+    }
+    smallest.map(|(machine, _)| machine)
 }
 
 pub fn limit_too_low(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
@@ -82,11 +81,9 @@ pub fn limit_too_low(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
         let field = limits.child(resource);
         // 0 is the usual way to switch a pool off.
         let Some(limit) = field.node().and_then(Quantity::of).filter(|limit| limit.amount > 0.0) else { continue };
-        let exceeds = |(_, amount): &(&Machine, f64)| *amount > limit.amount;
-        let of_any = smallest(machines().iter().filter(|machine| machine.facts.is_some()), resource).filter(exceeds);
-        let of_pool = smallest(selection.candidates.iter().copied(), resource);
-        let of_pool = of_pool.filter(|found| exceeds(found) && !all.iter().any(lists_unknown_name));
-        let Some((machine, _)) = of_pool.or(of_any) else { continue };
+        let of_any = smallest_above(limit.amount, resource, machines().iter().filter(|it| it.facts.is_some()));
+        let of_pool = smallest_above(limit.amount, resource, selection.candidates.iter().copied());
+        let Some(machine) = of_pool.filter(|_| !all.iter().any(lists_unknown_name)).or(of_any) else { continue };
         let is_certain = of_any.is_some() || selection.is_final_for(label);
         let severity = if is_certain { Severity::Error } else { Severity::Warning };
         let size =
@@ -102,7 +99,7 @@ pub fn limit_too_low(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
                 .label(format!("the smallest type, {}, has {size}", code(machine.name)))
                 .note(LAUNCHES_NOTHING)
                 .help(help);
-        out.push(if of_any.is_some() { finding } else { with_steps(finding, &selection) });
+        out.push(if of_any.is_some() { finding } else { with_steps(finding, &selection.steps) });
     }
 }
 

@@ -1,9 +1,5 @@
 //! The AMIs that a class selects.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::aws::LAST_AL2_MINOR;
 use crate::config::Tool;
 use crate::dialects::karpenter::rules::prelude::*;
@@ -66,8 +62,6 @@ fn has_only_open_tags(term: Field) -> bool {
 }
 
 pub fn alias_unresolvable(class: &Class, cx: &Context, out: &mut Vec<Finding>) {
-    static DATED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^v[0-9]{8}$").ok());
-    static NUMBERED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^v*[0-9]+(\.[0-9]+){2}(-.+)?$").ok());
     let Some((alias, family, version)) = alias_of(class) else { return };
     // The API server refuses a longer alias, and any version of Windows but `latest`.
     if family.starts_with("Windows") || alias.str().is_some_and(|text| text.len() > LONGEST_ALIAS) {
@@ -87,8 +81,7 @@ pub fn alias_unresolvable(class: &Class, cx: &Context, out: &mut Vec<Finding>) {
                 .help("write `family@version`"),
         );
     }
-    let pattern = if family == "Bottlerocket" { &*NUMBERED } else { &*DATED };
-    let is_legal = ["", "latest"].contains(&version) || pattern.as_ref().is_none_or(|form| form.is_match(version));
+    let is_legal = ["", "latest"].contains(&version) || is_release(family, version);
     if !is_legal && !text::is_stand_in(version) {
         out.push(
             Finding::error(alias.span(), format!("{} is not the name of a release of {family}", code(version)))
@@ -96,4 +89,15 @@ pub fn alias_unresolvable(class: &Class, cx: &Context, out: &mut Vec<Finding>) {
                 .help(format!("write {}", pinned_example(family))),
         );
     }
+}
+
+/// `v20260101`, or for Bottlerocket `v1.2.3`, where the `v` is optional and a suffix may follow.
+fn is_release(family: &str, version: &str) -> bool {
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    if family != "Bottlerocket" {
+        return version.strip_prefix('v').is_some_and(|date| date.len() == 8 && is_number(date));
+    }
+    let (release, suffix) = version.split_once('-').unzip();
+    let numbers = release.unwrap_or(version).trim_start_matches('v').split('.');
+    suffix != Some("") && numbers.clone().count() == 3 && numbers.into_iter().all(is_number)
 }

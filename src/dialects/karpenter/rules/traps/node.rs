@@ -26,20 +26,19 @@ pub fn cannot_carry(object: &Object, _: &Context, out: &mut Vec<Finding>) {
             .help("shorten the name to 63 characters"),
         );
     }
-    let template = object.spec().child("template");
-    let taints = ["spec.taints", "spec.startupTaints"].into_iter().flat_map(|list| template.get(list).items());
-    let of_taints = taints
-        .map(|taint| taint.child("value"))
-        .filter_map(|value| Some(label_value_fault(value.text().filter(|text| passes_crd(text))?)?.at(value.span())));
-    let faults = of_taints.chain(annotation_faults(template.child("metadata")));
+    let pool = Pool { object, class: None };
+    let of_taints = pool.taints().map(|taint| taint.child("value")).filter_map(|value| {
+        Some(label_value_fault(value.text().filter(|text| fits_key_pattern(text))?)?.at(value.span()))
+    });
+    let faults = of_taints.chain(annotation_faults(pool.spec().get("template.metadata")));
     out.extend(faults.map(|finding| {
         finding.note("the pool is stored, but Kubernetes refuses every node that Karpenter makes from it")
     }));
 }
 
-/// The CRD gives a taint's value the pattern of a key: it may have a prefix, and any length.
-fn passes_crd(value: &str) -> bool {
-    let (prefix, name) = value.split_once('/').unwrap_or(("a", value));
+/// The CRD's pattern for a key, and for a taint's value too: there may be a prefix, and the length is not limited.
+pub fn fits_key_pattern(text: &str) -> bool {
+    let (prefix, name) = text.split_once('/').unwrap_or(("a", text));
     let is_plain = |c: char| c.is_ascii_alphanumeric();
     let has_valid_characters = name.chars().all(|c| is_plain(c) || "-_.".contains(c));
     is_dns_name(prefix) && has_valid_characters && name.starts_with(is_plain) && name.ends_with(is_plain)

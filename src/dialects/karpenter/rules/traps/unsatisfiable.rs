@@ -77,9 +77,14 @@ fn no_type_left(selection: &Selection) -> Option<Finding> {
     };
     let mut finding = finding.label(removed).help(help);
     finding.notes.extend(what_was_left(last, &selection.last_candidates).filter(|_| !earlier.is_empty()));
-    Some(earlier.iter().fold(finding, |finding, (filter, left)| {
+    Some(with_steps(finding, earlier))
+}
+
+/// Points at each requirement that narrowed the choice.
+pub fn with_steps(finding: Finding, steps: &[(Filter, usize)]) -> Finding {
+    steps.iter().fold(finding, |finding, (filter, left)| {
         finding.related(filter.requirement.key_span, format!("this leaves {}", text::count(*left, "type")))
-    }))
+    })
 }
 
 fn what_was_left(last: &Filter, left: &[&'static Machine]) -> Option<String> {
@@ -106,7 +111,7 @@ fn family_field<'a>(class: &Class<'a>) -> Field<'a> {
 
 fn other_os(all: &[Requirement], class: &Class) -> Option<Finding> {
     let family = class.family()?;
-    let os = if family.starts_with("Windows") { "windows" } else { "linux" };
+    let os = if class.is_windows() { "windows" } else { "linux" };
     let excluding = all.iter().find(|one| one.key == OS && !is_faulty(one) && !one.may_allow(os))?;
     let finding = Finding::error(excluding.key_span, format!("the pool excludes `{os}`, which its class's nodes run"))
         .related(family_field(class).span(), format!("Karpenter counts {} as `{os}`", code(family)))
@@ -115,6 +120,10 @@ fn other_os(all: &[Requirement], class: &Class) -> Option<Finding> {
 }
 
 fn no_image_for_types(all: &[Requirement], class: &Class) -> Option<Finding> {
+    let (is_al2, named) = (class.alias_family() == Some("AL2"), architecture_of_terms(class));
+    if !class.is_windows() && !is_al2 && named.is_none() {
+        return None;
+    }
     let selection = Selection::new(all);
     let is_all = |test: &dyn Fn(&Machine) -> bool| selection.candidates.iter().all(|machine| test(machine));
     let is_only = |architecture: &Architecture| is_all(&|m| m.text(Label::Arch) == Some(architecture.label()));
@@ -126,17 +135,17 @@ fn no_image_for_types(all: &[Requirement], class: &Class) -> Option<Finding> {
     let severity = |is_certain| if is_certain { Severity::Error } else { Severity::Warning };
     let is_arm = only == Architecture::Arm64;
 
-    let finding = if is_arm && class.family().is_some_and(|family| family.starts_with("Windows")) {
+    let finding = if is_arm && class.is_windows() {
         Finding::new(severity(is_certain), span, "the pool allows only arm64 types, and Windows runs on none")
             .related(family_field(class).span(), "the class is for Windows")
             .help("allow `amd64` types")
-    } else if is_arm && class.alias_family() == Some("AL2") && is_all(&|m| m.text(Label::GpuMaker).is_some()) {
+    } else if is_arm && is_al2 && is_all(&|m| m.text(Label::GpuMaker).is_some()) {
         let message = "the pool allows only arm64 types with a GPU, for which `al2` has no image";
         Finding::new(severity(selection.is_final_for(Label::Arch)), span, message)
             .related(class.alias()?.span(), "the class's alias")
             .help("use an `al2023` or `bottlerocket` alias")
     } else {
-        let (image, place) = architecture_of_terms(class).filter(|(image, _)| *image != only)?;
+        let (image, place) = named.filter(|(image, _)| *image != only)?;
         Finding::warning(span, format!("the pool allows only {only} types, and its class names only {image} images"))
             .related(place.span(), format!("this is {image}"))
             .help(format!("add a term for an {only} image, or allow `{}` types", image.label()))

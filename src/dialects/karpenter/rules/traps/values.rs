@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::node::fits_key_pattern;
 use super::unsatisfiable::LAUNCHES_NOTHING;
 use crate::aws;
 use crate::dialects::karpenter::catalogue::{Label, closed_values};
@@ -9,7 +10,7 @@ use crate::dialects::karpenter::requirement::Requirement;
 use crate::dialects::karpenter::rules::prelude::*;
 use crate::dialects::karpenter::selection::is_memory_in_gib;
 use crate::finding::Fix;
-use crate::kubernetes::{is_dns_name, label_key_fault, label_value_fault};
+use crate::kubernetes::{label_key_fault, label_value_fault};
 use crate::source::Span;
 
 const SKIPPED: &str = "the pool is stored, but Karpenter marks it as failing validation and launches nothing from it";
@@ -130,14 +131,15 @@ pub fn runtime_validation(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
         }
     }
     let label_keys = pool.labels().entries().map(|label| (label.key(), label.key_span()));
-    let taints = ["taints", "startupTaints"].into_iter().flat_map(|list| pool.node_spec().child(list).items());
-    let keys = pool.requirements().items().chain(taints.clone()).map(|item| item.child("key"));
-    let long_keys = keys.filter_map(|key| Some((key.text()?, key.span()))).filter(|(key, _)| is_only_too_long(key));
+
+    let keys = pool.requirements().items().chain(pool.taints()).map(|item| item.child("key"));
+    // The API server's pattern catches every fault of these keys but their length.
+    let long_keys = keys.filter_map(|key| Some((key.text()?, key.span()))).filter(|(key, _)| fits_key_pattern(key));
     for (key, span) in label_keys.chain(long_keys) {
         out.extend(label_key_fault(key).map(|fault| fault.at(span).note(SKIPPED)));
     }
     let mut seen = HashMap::new();
-    for taint in taints {
+    for taint in pool.taints() {
         let key = taint.child("key");
         let Some((name, effect)) = key.text().zip(taint.child("effect").text()) else { continue };
         if let Some(first) = seen.insert((name, effect), key.span()) {
@@ -149,13 +151,4 @@ pub fn runtime_validation(pool: &Pool, _: &Context, out: &mut Vec<Finding>) {
             );
         }
     }
-}
-
-/// The API server's pattern catches every other fault of a requirement's or a taint's key.
-fn is_only_too_long(key: &str) -> bool {
-    let name = key.rsplit('/').next().unwrap_or(key);
-    let is_plain = |c: char| c.is_ascii_alphanumeric();
-    let has_valid_prefix = key.rsplit_once('/').is_none_or(|(prefix, _)| is_dns_name(prefix));
-    let has_valid_characters = name.chars().all(|c| is_plain(c) || "-_.".contains(c));
-    has_valid_prefix && has_valid_characters && name.starts_with(is_plain) && name.ends_with(is_plain)
 }

@@ -1,9 +1,10 @@
 //! The settings of an AKS pool, whichever major version of the provider they are written for.
 
+use crate::dialects::terraform::describe::number;
 use crate::dialects::terraform::plan::{Group, Plan};
 use crate::dialects::terraform::resource::Resource;
 use crate::dialects::terraform::rules::read;
-use crate::group::Setting;
+use crate::group::{Known, Setting};
 use crate::syntax::Field;
 use crate::version::Version;
 
@@ -20,6 +21,10 @@ pub fn applied<'a>(resource: &'a Resource, key: &str) -> Field<'a> {
         true => Field::unknown(resource.span),
         false => resource.field().child(key),
     }
+}
+
+pub fn applied_count(pool: &Resource, key: &str) -> Known<i64> {
+    number(applied(pool, key))
 }
 
 fn under_either_name<'a>(resource: &'a Resource, [new, old]: [&str; 2]) -> Field<'a> {
@@ -62,13 +67,12 @@ pub fn cluster_version(cluster: &Resource) -> Option<Setting<Version>> {
     version(cluster, "kubernetes_version").filter(|_| keeps_minor)
 }
 
-/// The other pools that are certainly in the same cluster.
-pub fn siblings<'a>(group: &'a Group, plan: &'a Plan) -> impl Iterator<Item = &'a Group> {
+/// Whether `other` is another pool that is certainly in the same cluster.
+pub fn is_sibling(group: &Group, other: &Group, plan: &Plan) -> bool {
     let cluster_id = |group: &Group| group.resource.get("kubernetes_cluster_id").map(|id| id.fingerprint());
-    let (cluster, id) = (group.cluster_resource(plan), cluster_id(group));
-    let others = plan.groups_of(group.cloud()).filter(|other| other.name != group.name);
-    others.filter(move |other| match cluster.as_ref().zip(other.cluster_resource(plan)) {
-        Some((own, theirs)) => own.address == theirs.address,
-        None => id.is_some() && id == cluster_id(other),
-    })
+    other.name != group.name
+        && match group.cluster_resource(plan).zip(other.cluster_resource(plan)) {
+            Some((own, theirs)) => own.address == theirs.address,
+            None => cluster_id(group).is_some_and(|id| Some(id) == cluster_id(other)),
+        }
 }

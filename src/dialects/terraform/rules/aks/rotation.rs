@@ -21,15 +21,17 @@ fn place(change: &Change, pool: &Resource) -> Span {
 }
 
 /// A valid name that no pool of the cluster has or rotates through.
-fn free_name(group: &Group, plan: &Plan) -> String {
-    let pools = pool::siblings(group, plan).chain([group]);
-    let names = pools.flat_map(|other| ["name", TEMPORARY_NAME].map(|key| other.resource.field().child(key).text()));
-    let taken: Vec<&str> = names.flatten().collect();
+fn free_name(group: &Group, plan: &Survey) -> String {
+    let is_free = |name: &String| {
+        let name = Value::string(name, group.resource.span);
+        let mut holders = ["name", TEMPORARY_NAME].into_iter().flat_map(|key| plan.aks_pools_with(key, &name));
+        !holders.any(|(other, _)| other.name == group.name || pool::is_sibling(group, other, plan))
+    };
     let kept = if pool::set_to(&group.resource, "os_type", "Windows").is_some() { 2 } else { 8 };
     let stem: String = group.resource.field().child("name").text().unwrap_or("pool").chars().take(kept).collect();
     let numbered = (2..10).map(|number| format!("{stem}tmp{number}"));
     let mut candidates = [format!("{stem}tmp")].into_iter().chain(numbered);
-    candidates.find(|name| !taken.contains(&&**name)).unwrap_or_else(|| "rotate".to_owned())
+    candidates.find(is_free).unwrap_or_else(|| "rotate".to_owned())
 }
 
 pub fn name_missing(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
@@ -57,23 +59,23 @@ pub fn name_missing(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
 pub fn name_taken(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
     let field = pool::applied(&group.resource, TEMPORARY_NAME);
     let Some(temporary) = read::given(&group.resource, TEMPORARY_NAME).filter(|_| !field.is_blank()) else { return };
-    let has_it = |other: &Group, key| other.resource.get(key).filter(|it| it.fingerprint() == temporary.fingerprint());
+    let own_name = group.resource.get("name").filter(|name| name.fingerprint() == temporary.fingerprint());
     let shown = field.text().map_or_else(|| "the temporary name".to_owned(), code);
-    let siblings = || pool::siblings(group, cx.plan);
+    let siblings_with =
+        |key| cx.plan.aks_pools_with(key, &temporary).filter(|(other, _)| pool::is_sibling(group, other, cx.plan));
     let change = rotating_change(group, cx.plan);
     // Terraform updates stand-alone pools side by side, after their cluster.
     let rotates_now = |other: &Group| !other.is_inline() && rotating_change(other, cx.plan).is_some();
-    let rival = || siblings().filter(|other| rotates_now(other)).find_map(|other| has_it(other, TEMPORARY_NAME));
     let severity = if change.is_some() { Severity::Error } else { Severity::Warning };
-    let finding = if let Some(name) = has_it(group, "name") {
+    let finding = if let Some(name) = own_name {
         Finding::new(severity, temporary.span, format!("a rotation deletes this pool, because {shown} is its own name"))
             .related(name.span, "the pool's name")
             .note("the provider ends a rotation by deleting the pool with the temporary name, and the apply succeeds")
-    } else if let Some(name) = siblings().find_map(|other| has_it(other, "name")) {
+    } else if let Some((_, name)) = siblings_with("name").next() {
         Finding::new(severity, temporary.span, format!("a rotation deletes another pool, because {shown} is its name"))
             .related(name.span, "this pool is deleted")
             .note("the provider mistakes it for the temporary pool and deletes it at the end, which no plan shows")
-    } else if rotates_now(group) && rival().is_some() {
+    } else if rotates_now(group) && siblings_with(TEMPORARY_NAME).any(|(other, _)| rotates_now(other)) {
         Finding::warning(temporary.span, format!("this edit rotates several pools through {shown} at the same time"))
             .note("they share one temporary pool, and the first to finish deletes it")
     } else {

@@ -11,14 +11,10 @@ use crate::group::{Known, Setting};
 pub const PODS_PER_NODE: RangeInclusive<i64> = 10..=250;
 const REFUSED: &str = "the plan passes, and the provider fails the apply";
 
-pub fn count(pool: &Resource, key: &str) -> Known<i64> {
-    number(pool::applied(pool, key))
-}
-
 pub fn invalid(group: &Group, _: &Context, out: &mut Vec<Finding>) {
     let Some(autoscaling) = pool::autoscaling(&group.resource) else { return };
     // The provider cannot tell 0 from unset.
-    let [min, max] = ["min_count", "max_count"].map(|key| count(&group.resource, key));
+    let [min, max] = ["min_count", "max_count"].map(|key| pool::applied_count(&group.resource, key));
     let found = match autoscaling.value {
         true => bad_limits(group, &autoscaling, &min, &max).or_else(|| bad_first_count(group, &min, &max)),
         false => [&min, &max].into_iter().filter_map(Known::get).find(|limit| limit.value > 0).map(|limit| {
@@ -73,7 +69,7 @@ fn bad_first_count(group: &Group, min: &Known<i64>, max: &Known<i64>) -> Option<
 pub fn fights_autoscaler(group: &Group, _: &Context, out: &mut Vec<Finding>) {
     let resource = &group.resource;
     let Some(autoscaling) = pool::autoscaling(resource).filter(|on| on.value) else { return };
-    let [min, wanted, max] = ["min_count", "node_count", "max_count"].map(|key| count(resource, key));
+    let [min, wanted, max] = ["min_count", "node_count", "max_count"].map(|key| pool::applied_count(resource, key));
     let Some(wanted) = wanted.get().filter(|_| !resource.lifecycle.ignores("node_count")) else { return };
     let has_no_range = min.get().zip(max.get()).is_some_and(|(min, max)| min.value >= max.value);
     if has_no_range || bad_first_count(group, &min, &max).is_some() {
@@ -104,7 +100,7 @@ fn nodes(count: &Setting<i64>) -> String {
 }
 
 pub fn max_pods(group: &Group, _: &Context, out: &mut Vec<Finding>) {
-    let pods = count(&group.resource, "max_pods").nonzero();
+    let pods = pool::applied_count(&group.resource, "max_pods").nonzero();
     let (least, most) = PODS_PER_NODE.into_inner();
     out.extend(pods.get().filter(|pods| !PODS_PER_NODE.contains(&pods.value)).map(|pods| {
         Finding::error(pods.span, format!("AKS does not allow a `max_pods` of {}", pods.value))

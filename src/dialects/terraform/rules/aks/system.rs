@@ -1,7 +1,7 @@
 //! What AKS asks of a pool that runs its own pods, such as CoreDNS.
 
 use super::pool;
-use super::sizes::{PODS_PER_NODE, count};
+use super::sizes::PODS_PER_NODE;
 use crate::dialects::terraform::rules::prelude::*;
 use crate::group::Setting;
 
@@ -25,8 +25,9 @@ pub fn unfit(group: &Group, _: &Context, out: &mut Vec<Finding>) {
 }
 
 fn too_few_pods(pool: &Resource) -> Option<Finding> {
-    let nodes = count(pool, if pool::autoscaling(pool)?.value { "max_count" } else { "node_count" }).nonzero();
-    let pods = count(pool, "max_pods");
+    let nodes =
+        pool::applied_count(pool, if pool::autoscaling(pool)?.value { "max_count" } else { "node_count" }).nonzero();
+    let pods = pool::applied_count(pool, "max_pods");
     let Setting { value: pods, span, .. } = pods.get().filter(|pods| PODS_PER_NODE.contains(&pods.value))?;
     let nodes = nodes.get()?;
     let room = pods.saturating_mul(nodes.value);

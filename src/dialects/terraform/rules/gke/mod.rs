@@ -8,8 +8,9 @@ mod upgrades;
 
 use super::Rule;
 use super::prelude::*;
-use super::read::when_created;
+use super::read::{count, when_created};
 use crate::finding::rules;
+use crate::group::Setting;
 
 pub static RULES: &[Rule] = rules! { terraform:
     "gke-inline-pools-replace-cluster" => Resource(cluster::inline_pools),
@@ -32,15 +33,9 @@ fn is_on(resource: &Resource, path: &str) -> bool {
     resource.get(path).and_then(|flag| flag.as_bool()) == Some(true)
 }
 
-/// A number that may be shown in a message.
-fn count(resource: &Resource, path: &str) -> Option<(i64, Value)> {
-    let value = resource.get(path).filter(|value| !value.is_sensitive)?;
-    Some((value.as_int()?, value))
-}
-
 /// The provider takes a count of 0 as unset.
-fn positive(resource: &Resource, path: &str) -> Option<(i64, Value)> {
-    count(resource, path).filter(|(count, _)| *count > 0)
+fn positive(resource: &Resource, path: &str) -> Option<Setting<i64>> {
+    count(resource, path).filter(|count| count.value > 0)
 }
 
 /// What a change that forces replacement takes down.

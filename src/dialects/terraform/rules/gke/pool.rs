@@ -8,24 +8,22 @@ use crate::dialects::terraform::rules::{read, replacement};
 pub fn conflict(pool: &Group, _: &Context, out: &mut Vec<Finding>) {
     let resource = &pool.resource;
     let note = "the plan passes, but the provider refuses to create the pool, also after a replacement has deleted it";
-    let both = |value: &Value, key: &str, other: &Value, other_key: &str| {
+    let both = |place, key: &str, other, other_key: &str| {
         Finding::new(
             when_created(resource),
-            value.span,
+            place,
             format!("a pool cannot be created with both `{key}` and `{other_key}`"),
         )
-        .related(other.span, format!("`{other_key}` is set here"))
+        .related(other, format!("`{other_key}` is set here"))
         .note(note)
     };
     if let Some((prefix, name)) = read::given(resource, "name_prefix").zip(read::given(resource, "name")) {
         let help = "remove `name_prefix` to keep the pool's name, or remove `name` to have one generated";
-        out.push(both(&prefix, "name_prefix", &name, "name").help(help));
+        out.push(both(prefix.span, "name_prefix", name.span, "name").help(help));
     }
-    if let Some(((_, initial), (_, size))) =
-        positive(resource, "initial_node_count").zip(positive(resource, "node_count"))
-    {
+    if let Some((initial, size)) = positive(resource, "initial_node_count").zip(positive(resource, "node_count")) {
         let help = "remove `initial_node_count`; that changes nothing for a running pool";
-        out.push(both(&initial, "initial_node_count", &size, "node_count").help(help));
+        out.push(both(initial.span, "initial_node_count", size.span, "node_count").help(help));
     }
 }
 

@@ -3,11 +3,12 @@
 use super::{count, is_default_pool, is_on, positive, replaced};
 use crate::dialects::terraform::rules::prelude::*;
 use crate::dialects::terraform::rules::read;
+use crate::group::Setting;
 
 const PER_ZONE: [&str; 2] = ["min_node_count", "max_node_count"];
 const TOTAL: [&str; 2] = ["total_min_node_count", "total_max_node_count"];
 
-fn limit(pool: &Resource, key: &str) -> Option<(i64, Value)> {
+fn limit(pool: &Resource, key: &str) -> Option<Setting<i64>> {
     count(pool, &format!("autoscaling.{key}"))
 }
 
@@ -15,7 +16,7 @@ pub fn limits(pool: &Group, _: &Context, out: &mut Vec<Finding>) {
     let resource = &pool.resource;
     let refused = "the plan passes, but GKE refuses to create or update the pool";
     let first_set = |keys: [&str; 2]| keys.iter().find_map(|key| positive(resource, &format!("autoscaling.{key}")));
-    if let Some(((_, per_zone), (_, total))) = first_set(PER_ZONE).zip(first_set(TOTAL)) {
+    if let Some((per_zone, total)) = first_set(PER_ZONE).zip(first_set(TOTAL)) {
         return out.push(
             Finding::error(per_zone.span, "limits per zone cannot be combined with total limits")
                 .related(total.span, "this limit is for all zones together")
@@ -24,7 +25,8 @@ pub fn limits(pool: &Group, _: &Context, out: &mut Vec<Finding>) {
         );
     }
     for [min_key, max_key] in [PER_ZONE, TOTAL] {
-        let Some(((min, low), (max, high))) = limit(resource, min_key).zip(limit(resource, max_key)) else { continue };
+        let Some((low, high)) = limit(resource, min_key).zip(limit(resource, max_key)) else { continue };
+        let (min, max) = (low.value, high.value);
         if min > max {
             out.push(
                 Finding::error(low.span, format!("`{min_key}`, {min}, is above `{max_key}`, {max}"))
@@ -43,7 +45,7 @@ pub fn fights_autoscaler(pool: &Group, cx: &Context, out: &mut Vec<Finding>) {
         return;
     };
     let is_fixed = [PER_ZONE, TOTAL].into_iter().any(|[min, max]| {
-        limit(resource, min).zip(limit(resource, max)).is_some_and(|((min, _), (max, _))| max > 0 && min >= max)
+        limit(resource, min).zip(limit(resource, max)).is_some_and(|(min, max)| max.value > 0 && min.value >= max.value)
     });
     let skips_count = |holder: &Resource| is_on(holder, "ignore_node_count_changes");
     let is_ignored = resource.lifecycle.ignores("node_count")
@@ -71,15 +73,13 @@ pub fn initial_count(pool: &Group, _: &Context, out: &mut Vec<Finding>) {
         return;
     }
     let (span, replaced) = (read::key_span(&initial), replaced(pool));
-    let minimum =
-        [PER_ZONE[0], TOTAL[0]].iter().filter_map(|key| limit(resource, key)).find(|(_, min)| min.span == initial.span);
+    let mut minimums = [PER_ZONE[0], TOTAL[0]].iter().filter_map(|key| resource.get(&format!("autoscaling.{key}")));
+    let minimum = minimums.find(|minimum| minimum.as_int().is_some() && minimum.span == initial.span);
     // Beside an autoscaler, nobody has a reason to touch a count that stands alone.
     let finding = match minimum {
-        Some((_, minimum)) => {
-            Finding::advice(span, format!("changing the autoscaler's minimum would replace {replaced}"))
-                .related(read::key_span(&minimum), "the minimum comes from the same value")
-                .help("list `initial_node_count` in `ignore_changes`")
-        }
+        Some(minimum) => Finding::advice(span, format!("changing the autoscaler's minimum would replace {replaced}"))
+            .related(read::key_span(&minimum), "the minimum comes from the same value")
+            .help("list `initial_node_count` in `ignore_changes`"),
         None if read::lacks(resource, "autoscaling") => {
             Finding::advice(span, format!("resizing through `initial_node_count` would replace {replaced}"))
                 .help("write `node_count` instead, with the pool's present size per zone; it resizes in place")

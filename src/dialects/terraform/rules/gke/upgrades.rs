@@ -78,13 +78,13 @@ pub fn settings(pool: &Group, _: &Context, out: &mut Vec<Finding>) {
     let refused = "the plan passes, but the provider refuses to create the pool or to change this setting";
     match strategy.as_ref().map_or(Some("SURGE"), Value::as_str) {
         Some("BLUE_GREEN") => out.extend(SURGE.iter().find_map(|path| {
-            let (size, value) = positive(resource, path)?;
+            let size = positive(resource, path)?;
             let is_edited = resource.previous.as_ref().is_some_and(|old| {
-                read::lacks(old, path) || count(old, path).is_some_and(|(old_size, _)| old_size != size)
+                read::lacks(old, path) || count(old, path).is_some_and(|old| old.value != size.value)
             });
             let is_sent = is_edited && !resource.lifecycle.ignores(path);
             let severity = if is_sent { Severity::Error } else { when_created(resource) };
-            let finding = Finding::new(severity, value.span, "a blue-green upgrade takes no surge settings")
+            let finding = Finding::new(severity, size.span, "a blue-green upgrade takes no surge settings")
                 .related(strategy.as_ref()?.span, "the strategy is set here");
             Some(finding.note(refused).help("remove `max_surge` and `max_unavailable`"))
         })),
@@ -93,7 +93,9 @@ pub fn settings(pool: &Group, _: &Context, out: &mut Vec<Finding>) {
                 let message = "`blue_green_settings` needs the blue-green strategy";
                 let finding = Finding::new(when_created(resource), read::key_span(&block), message);
                 out.push(finding.note(refused).help("set `strategy = \"BLUE_GREEN\"`, or remove the block"));
-            } else if let [Some((0, surge)), Some((0, unavailable))] = SURGE.map(|path| count(resource, path)) {
+            } else if let [Some(surge), Some(unavailable)] =
+                SURGE.map(|path| count(resource, path).filter(|it| it.value == 0))
+            {
                 out.push(
                     Finding::warning(surge.span, "`max_surge` and `max_unavailable` are both 0")
                         .related(unavailable.span, "no node may be unavailable either")
