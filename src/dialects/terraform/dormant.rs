@@ -164,13 +164,13 @@ fn faults(supposed: &Plan, doubt: Doubt, real: &Revision) -> Vec<Finding> {
         true => real.plan.resources.keys().any(|other| address::overlap(name, other)) || live.overlap(name),
         false => real_names.contains(name),
     };
-    let mut findings = rules::check(supposed, real.files.sources);
+    let mut findings = rules::check(supposed, None, real.files.sources);
     findings.retain(|finding| !is_real(&finding.object));
     // An empty default is often there only to be filled by whoever turns the group on.
     let is_own = |finding: &Finding| own_names.contains(&*finding.object);
     if doubt < Doubt::Blanks && supposed.defaults.contains(&Doubt::Blanks) && findings.iter().any(is_own) {
         let wider = real.suppose(Doubt::Blanks, None, None);
-        let sure = rules::check(&wider, real.files.sources);
+        let sure = rules::check(&wider, None, real.files.sources);
         let (sure, wider_names): (HashSet<_>, _) = (sure.iter().map(place).collect(), names(&wider));
         findings.retain(|finding| !wider_names.contains(&*finding.object) || sure.contains(&place(finding)));
     }

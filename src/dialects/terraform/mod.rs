@@ -162,7 +162,7 @@ fn analyse_deployment(
             || input.config.settings_for(&sources[finding.span.file].path).severity_of(&finding.rule, "").is_some();
         finding.rule != effects::UNKNOWN.id || !told.contains(&finding.span) || is_rated()
     });
-    findings.extend(rules::check(&after, sources));
+    findings.extend(rules::check(&after, Some(input.config), sources));
     remote::spare_installed(&mut findings, sources);
     let plans = || before.iter().chain([&after]).chain(&supposed);
     ecs::soften(&mut findings, plans());
@@ -241,7 +241,7 @@ fn analyse_with_plan(
     let files: Vec<FileId> = plans.iter().flat_map(|plan| plan.files.iter().copied()).collect();
     analysis.sensitive = sensitive::variables(&files, current);
     for plan in plans {
-        let mut findings = rules::check(&plan, input.sources);
+        let mut findings = rules::check(&plan, Some(input.config), input.sources);
         ecs::soften(&mut findings, [&plan]);
         remote::spare_installed(&mut findings, input.sources);
         analysis.findings.extend(findings);

@@ -3,13 +3,13 @@
 use super::WHOLE_GROUP;
 use super::causes::add_remark;
 use crate::dialects::terraform::plan::{ANY_KEY, Group, Plan, unresolved};
-use crate::dialects::terraform::rules::{Survey, read};
+use crate::dialects::terraform::rules::Survey;
 use crate::dialects::terraform::value::Value;
 use crate::impact::{Cause, Effect, Impact};
 use crate::text::code;
 
 fn conditions<'a>(group: &Group, plan: &'a Plan) -> Vec<&'a Value> {
-    read::enclosing(&group.name).filter_map(|address| plan.conditions.get(address)).collect()
+    plan.conditions_around(&group.name).collect()
 }
 
 /// The blocks around `group` whose instances cannot be listed, if it stands for those.

@@ -126,8 +126,3 @@ pub fn when_created(resource: &Resource) -> Severity {
 pub fn is_module_default(group: &Group, place: Span) -> bool {
     group.module.as_ref().is_some_and(|module| module.release.span == place)
 }
-
-/// The addresses that `address` is within, from the outermost to itself.
-pub fn enclosing(address: &str) -> impl Iterator<Item = &str> {
-    address.match_indices(['.', '[']).map(|(end, _)| &address[..end]).chain([address])
-}

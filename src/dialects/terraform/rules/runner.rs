@@ -2,27 +2,37 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
+use std::path::Path;
 
 use super::prelude::*;
 use super::{Check, field, module_call, placement, read, versions};
+use crate::config::Config;
 use crate::dialect::{Collector, Owner};
 use crate::dialects::terraform::cloud::Cloud;
 use crate::dialects::terraform::{describe, effects};
-use crate::finding::{Page, Role};
+use crate::finding::{Page, Role, names_rule};
 use crate::group::NodeGroup;
 use crate::source::{Sources, Span};
 
-pub fn check(plan: &Plan, sources: &Sources) -> Vec<Finding> {
+/// With a `config`, the rules that it switches off for every path are not run.
+pub fn check(plan: &Plan, config: Option<&Config>, sources: &Sources) -> Vec<Finding> {
+    // No override matches the empty path, and an override switches a rule on only by selecting it.
+    let choice = config.map(|config| (config.settings_for(Path::new("")), config.selected()));
+    let is_on = |page: &Page| {
+        choice.as_ref().is_none_or(|(settings, selected)| {
+            settings.is_enabled(&page.id) || selected.iter().any(|name| names_rule(name, &page.id, None))
+        })
+    };
     let cx = Context { plan: &Survey::of(plan), sources };
     let root = sources.display(&plan.directory);
     let mut runner = Runner { cx: &cx, root: &root, collector: Collector::default(), seen: HashSet::new() };
     // With a file missing, a value may seem unset that is not.
     let is_whole = plan.syntax_errors.is_empty();
-    for rule in super::all().filter(|rule| is_whole || rule.page.role == Role::Syntax) {
+    for rule in super::all().filter(|rule| rule.page.role == Role::Syntax || is_whole && is_on(&rule.page)) {
         runner.run_own(&rule.page, &rule.check);
     }
     if is_whole {
-        runner.run_shared();
+        runner.run_shared(&is_on);
     }
     let mut findings = runner.collector.findings;
     let clusters = effects::cluster_names(plan, &root);
@@ -65,9 +75,12 @@ impl Runner<'_> {
     }
 
     /// The rules that all dialects have. What groups share comes first, so that a fault in a template is the template's.
-    fn run_shared(&mut self) {
+    fn run_shared(&mut self, is_on: &dyn Fn(&Page) -> bool) {
         let Context { plan, sources } = *self.cx;
-        let rules = Vec::from_iter(crate::group::rules("terraform"));
+        let rules = Vec::from_iter(crate::group::rules("terraform").filter(|(page, _)| is_on(page)));
+        if rules.is_empty() {
+            return;
+        }
         let mut run = |subject: Subject, described: &NodeGroup, group: Option<&Group>| {
             for &(page, check) in &rules {
                 self.run(page, Some(subject), &|out| {

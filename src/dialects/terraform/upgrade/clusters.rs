@@ -26,7 +26,7 @@ pub struct Cluster {
 
 impl Cluster {
     pub fn owns(&self, name: &str) -> bool {
-        read::enclosing(name).any(|around| self.addresses.contains(around))
+        address::prefixes(name).any(|around| self.addresses.contains(around))
     }
 
     fn add(&mut self, group: &Group) {
