@@ -16,6 +16,7 @@ use overrides::Overrides;
 pub use settings::{FailOn, Format, KopsTarget, KopsVersion, Settings, TerraformVariable};
 pub use template::{TemplateSettings, ValueLayer, check_assignments};
 
+use crate::finding::{Page, Role, names_rule};
 use crate::source::{Exclusions, FileId, Span, paths};
 use crate::version::Version;
 
@@ -116,16 +117,20 @@ impl Config {
 
     /// Every `select` entry that is in force for some path.
     pub fn selected(&self) -> Vec<&str> {
-        self.layers().flat_map(|settings| settings.select.iter().flatten()).map(String::as_str).collect()
+        self.overrides.selected.iter().chain(self.settings.select.iter().flatten()).map(String::as_str).collect()
+    }
+
+    /// Whether the rule has to run. A finding may move to another file, so that is when it is on for any path. Syntax
+    /// errors are always looked for, since they say what was not checked.
+    pub fn runs(&self, rule: &Page) -> bool {
+        // An override switches a rule on only by selecting it.
+        let is_selected = || self.overrides.selected.iter().any(|name| names_rule(name, &rule.id, None));
+        rule.role == Role::Syntax || self.settings.is_enabled(&rule.id) || is_selected()
     }
 
     /// Whether any path has values for its templates.
     pub fn renders_templates(&self) -> bool {
-        self.layers().any(|settings| settings.template.has_values())
-    }
-
-    fn layers(&self) -> impl Iterator<Item = &Settings> {
-        self.overrides.settings.iter().chain([&self.settings])
+        self.overrides.settings.iter().chain([&self.settings]).any(|settings| settings.template.has_values())
     }
 
     pub fn settings_for(&self, path: &Path) -> Cow<'_, Settings> {
@@ -138,4 +143,15 @@ impl Config {
         }
         settings
     }
+}
+
+#[test]
+fn a_rule_runs_unless_it_is_off_for_every_path() {
+    let text = "ignore: [kops/]\noverrides:\n- {paths: prod, select: [kops/max-price]}\n";
+    let (sources, file) = crate::source::Sources::with_text(text);
+    let config = read(file, false, &sources).unwrap();
+    let runs = |id: &'static str, role| config.runs(&Page { id: id.into(), text: "".into(), role });
+    assert!(!runs("kops/wrong-type", Role::Ordinary));
+    assert!(runs("kops/max-price-empty", Role::Ordinary) && runs("eksctl/wrong-type", Role::Ordinary));
+    assert!(runs("kops/syntax", Role::Syntax));
 }

@@ -1,6 +1,6 @@
 //! The config's `overrides`, arranged so that a path is matched only against those that could apply to it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -13,6 +13,8 @@ use crate::source::paths;
 pub struct Overrides {
     /// In the order written.
     pub settings: Vec<Settings>,
+    /// The `select` entries of them all.
+    pub selected: BTreeSet<String>,
     patterns: Vec<Gitignore>,
     /// The overrides that can match only a path with a file or directory of this name.
     by_name: HashMap<OsString, Vec<usize>>,
@@ -33,6 +35,7 @@ impl Overrides {
                 None => self.others.push(position),
             }
         }
+        self.selected.extend(settings.select.iter().flatten().cloned());
         self.patterns.push(patterns);
         self.settings.push(settings);
     }

@@ -68,6 +68,9 @@ impl Settings {
 
     /// Whether the rule may report anything.
     pub fn is_enabled(&self, rule: &str) -> bool {
+        if self.select.is_none() && self.ignore.is_empty() {
+            return true;
+        }
         let selected = self.select.iter().flatten().filter_map(|name| name.split_once(':')).map(|(_, field)| field);
         selected.chain([""]).any(|field| self.is_enabled_for(rule, field))
     }

@@ -32,7 +32,9 @@ impl Collector {
     ) {
         let mut found = Vec::new();
         check(&mut found);
-        found.into_iter().for_each(|finding| self.add(finding.of_rule(page), &owner));
+        for finding in found {
+            self.add(finding.of_rule(page), &owner);
+        }
     }
 
     /// Keeps a finding that has its rule already, as that of an effect does.

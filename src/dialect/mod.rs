@@ -8,6 +8,7 @@ mod naming;
 mod release;
 mod removal;
 mod rendered;
+mod selection;
 mod subject;
 mod unit;
 
@@ -19,6 +20,7 @@ pub use naming::{is_sample, name_words};
 pub use release::Release;
 pub use removal::escalate_if_still_defined;
 pub use rendered::Rendered;
+pub use selection::Enabled;
 pub use subject::{Subject, SubjectKind};
 pub use unit::{Touched, Unit};
 

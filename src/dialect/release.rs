@@ -1,5 +1,6 @@
 //! The releases that a cluster runs, from which `iglint upgrade` plans its steps.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use crate::config::Tool;
@@ -26,15 +27,22 @@ pub struct Release {
 }
 
 impl Release {
-    /// Sets `edited_from` by the releases of the base.
-    pub fn compare(&mut self, base: &[Self], sources: &Sources) {
-        let place = |release: &Self| {
-            let file = &sources[sources.origin(release.span).file];
-            (&file.path, &sources[release.span.file].environment)
+    pub fn new(dialect: &'static str, cluster: String, tool: Tool, version: Option<Version>, span: Span) -> Self {
+        let (environment, edited_from, root, commands) = Default::default();
+        Self { dialect, cluster, environment, tool, version, edited_from, root, span, commands }
+    }
+
+    /// Sets each `edited_from` by the base's release in the same place, or else by its first of that cluster.
+    pub fn compare(releases: &mut [Self], base: &[Self], sources: &Sources) {
+        let keys = |release: &Self| {
+            let place = (&sources[sources.origin(release.span).file].path, &sources[release.span.file].environment);
+            [Some(place), None].map(|place| (release.tool, release.cluster.clone(), place))
         };
-        let namesakes = base.iter().filter(|old| old.tool == self.tool && old.cluster == self.cluster);
-        let old = namesakes.min_by_key(|old| place(old) != place(self)).and_then(|old| old.version);
-        self.edited_from = old.filter(|old| self.version.is_some_and(|now| now.series() != old.series()));
+        let known: HashMap<_, _> = base.iter().rev().flat_map(|old| keys(old).map(|key| (key, old.version))).collect();
+        for release in releases {
+            let old = keys(release).iter().find_map(|key| known.get(key)).copied().flatten();
+            release.edited_from = old.filter(|old| release.version.is_some_and(|now| now.series() != old.series()));
+        }
     }
 
     /// Whether something in another tree is filed under the name of this cluster's directory, as `k8s/staging/pools`

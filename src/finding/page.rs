@@ -16,6 +16,8 @@ pub struct Page {
 pub enum Role {
     /// It reports a file that does not parse, which hides what other rules would find there.
     Syntax,
+    /// It reports an environment that cannot be rendered, so that the effects in it are unknown.
+    Rendering,
     /// It reports only on the difference between two revisions.
     Edit,
     Ordinary,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use super::{Secrets, source_map};
-use crate::finding::{Finding, Severity};
+use crate::finding::{Finding, Role, Severity};
 use crate::impact::Impact;
 use crate::source::Sources;
 use crate::text;
@@ -77,7 +77,7 @@ pub fn drop_consequences(findings: &mut Vec<Finding>) {
     let is_about_values = |it: &&Finding| it.object.is_empty() && it.groups.is_empty() && !it.environments.is_empty();
     let errors = findings.iter().filter(|it| it.severity == Severity::Error).filter(is_about_values);
     let faults: HashSet<_> = errors.map(|error| error.span).collect();
-    let stops_rendering = |it: &&Finding| ["helm/template-error", "kustomize/build-fails"].contains(&&*it.rule);
+    let stops_rendering = |it: &&Finding| it.role == Role::Rendering;
     let broken: HashSet<_> = findings.iter().filter(stops_rendering).flat_map(|it| it.environments.clone()).collect();
     findings.retain(|it| {
         let is_in_broken = !it.environments.is_empty() && it.environments.iter().all(|name| broken.contains(name));

@@ -50,6 +50,15 @@ fn a_flag_that_drops_a_kops_group_is_an_error_and_deleting_its_entry_is_not() {
 }
 
 #[test]
+fn a_kops_group_that_holds_no_node_may_be_dropped() {
+    let values = "groups:\n  web: {enabled: true}\n  jobs: {enabled: true}\n";
+    let template = TEMPLATE.replace("maxSize: 3", "maxSize: 0");
+    let project = Project::committed(&[("cluster.tpl.yaml", &template), ("values.yaml", values)]);
+    project.edit("values.yaml", "jobs: {enabled: true}", "jobs: {enabled: false}");
+    assert_finds(&project, "advice kops/group-removed");
+}
+
+#[test]
 fn a_count_of_zero_is_an_error_and_deleting_the_resource_is_not() {
     let caller = "resource \"kubectl_manifest\" \"nodepool\" {\n  count = 1\n  yaml_body = file(\"pool.yaml\")\n}\n";
     let other = caller.replace("nodepool", "second_nodepool").replace("pool.yaml", "web.yaml");

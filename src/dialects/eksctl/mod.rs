@@ -14,7 +14,7 @@ mod subjects;
 mod upgrade;
 
 use crate::config::Tool;
-use crate::dialect::{Analysis, Dialect, Input, SubjectKind};
+use crate::dialect::{Analysis, Dialect, Enabled, Input, Release, SubjectKind};
 use crate::finding::Page;
 use crate::manifest::Loader;
 use crate::parallel;
@@ -47,11 +47,12 @@ impl Dialect for Eksctl {
             let recorded = side.iter().filter(|_| input.wants_releases());
             Vec::from_iter(recorded.flat_map(|manifest| upgrade::releases(manifest, input)))
         });
-        releases.iter_mut().for_each(|release| release.compare(&old_releases, sources));
+        Release::compare(&mut releases, &old_releases, sources);
         let [old_floors, floors] = [upgrade::base_floors(input), input.config.floors];
         manifests.before.iter_mut().flatten().for_each(|manifest| upgrade::raise(manifest, old_floors));
         manifests.after.iter_mut().for_each(|manifest| upgrade::raise(manifest, floors));
-        let checked = Analysis::of_each(&manifests.after, |manifest| runner::check(manifest, input.config, sources));
+        let rules = Enabled::new("eksctl", rules::all(), input.config);
+        let checked = Analysis::of_each(&manifests.after, |manifest| runner::check(manifest, &rules, sources));
         let mut analysis = checked.merge(manifests.base_coverage(sources));
         analysis.releases = releases;
         if input.wants_members {

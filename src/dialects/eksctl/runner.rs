@@ -9,28 +9,25 @@ use super::manifest::Manifest;
 use super::member;
 use super::model::{Cluster, Group};
 use super::rules::{self, Check, EFFECT_RULES, Rule};
-use crate::config::Config;
-use crate::dialect::{Analysis, Collector, Owner};
-use crate::finding::{Finding, Page, Role};
+use crate::dialect::{Analysis, Collector, Enabled, Owner};
+use crate::finding::Finding;
 use crate::impact;
 use crate::source::{Sources, Span};
 
-pub fn check(manifest: &Manifest, config: &Config, sources: &Sources) -> Analysis {
+pub fn check(manifest: &Manifest, rules: &Enabled<Check>, sources: &Sources) -> Analysis {
     let is_unread = manifest.is_partial && manifest.configs.is_empty();
     let part = if is_unread { "this template" } else { "part of this template" };
     let gap = manifest.is_partial.then(|| format!("{part} cannot be read without its values; check the rendered file"));
-    let settings = config.settings_for(&sources[manifest.file].path);
-    let is_on = |page: &Page| page.role == Role::Syntax || settings.is_enabled(&page.id);
-    let mut found = findings(manifest, &is_on, sources);
-    found.extend(manifest.check_branches(sources, |_, branch| findings(branch, &is_on, sources)));
+    let mut found = findings(manifest, rules, sources);
+    found.extend(manifest.check_branches(sources, |_, branch| findings(branch, rules, sources)));
     let groups = member::each_group(manifest, sources, |group, _| group.span());
     Analysis { findings: found, groups, ..manifest.coverage(is_unread, gap, sources) }
 }
 
-fn findings(manifest: &Manifest, is_on: &dyn Fn(&Page) -> bool, sources: &Sources) -> Vec<Finding> {
+fn findings(manifest: &Manifest, rules: &Enabled<Check>, sources: &Sources) -> Vec<Finding> {
     let clusters: Vec<Cluster> = manifest.configs.iter().map(|config| Cluster::new(&config.root)).collect();
     let mut collector = Collector::default();
-    for Rule { page, check } in rules::all().filter(|rule| is_on(&rule.page)) {
+    for Rule { page, check } in &rules.own {
         if let Check::File(check) = check {
             collector.run(page, |_| None, |out| check(manifest, sources, out));
         }
@@ -44,11 +41,10 @@ fn findings(manifest: &Manifest, is_on: &dyn Fn(&Page) -> bool, sources: &Source
             collector.run(page, |span| owner(span, cluster), check);
         }
     }
-    let shared = Vec::from_iter(crate::group::rules("eksctl").filter(|(page, _)| is_on(page)));
-    for cluster in clusters.iter().filter(|_| !shared.is_empty()) {
+    for cluster in clusters.iter().filter(|_| !rules.shared.is_empty()) {
         let groups = cluster.groups.iter().map(|group| describe::group(group, cluster));
         for group in groups.chain([describe::cluster(cluster)]) {
-            for (page, check) in &shared {
+            for (page, check) in &rules.shared {
                 collector.run(page, |span| owner(span, cluster), |out| check(&group, out));
             }
         }

@@ -16,16 +16,10 @@ use crate::version::Version;
 pub fn releases(manifest: &Manifest, input: &Input) -> Vec<Release> {
     let Some(config) = manifest.configs.first() else { return Vec::new() };
     let cluster = Cluster::new(&config.root);
+    let name = edit::written(cluster.get("metadata.name"), input.sources);
     let release = |tool, version, span, commands| Release {
-        dialect: "eksctl",
-        cluster: edit::written(cluster.get("metadata.name"), input.sources),
-        environment: None,
-        tool,
-        version,
-        edited_from: None,
-        root: None,
-        span,
         commands,
+        ..Release::new("eksctl", name.clone(), tool, version, span)
     };
     let is_raised = cluster.version().and_then(|own| input.config.floors.raise(Tool::Kubernetes, own)).is_some();
     let commands = Vec::from_iter(is_raised.then(|| upgrade_command(manifest, input.sources)));

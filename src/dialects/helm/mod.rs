@@ -19,7 +19,7 @@ use crate::source::SourceFile;
 use files::{Files, Known};
 use survey::{Contents, Position, Survey};
 
-const TEMPLATE_ERROR: Page = page!("helm/template-error", Ordinary);
+const TEMPLATE_ERROR: Page = page!("helm/template-error", Rendering);
 
 pub struct Helm;
 

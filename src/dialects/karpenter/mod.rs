@@ -53,7 +53,7 @@ impl Dialect for Karpenter {
         let sources = input.sources;
         let manifests = gather::manifests(input);
         let [old_fleet, fleet] = manifests.both().map(|manifests| Fleet::new(manifests, sources));
-        let rules = Enabled::by(input.config);
+        let rules = Enabled::new("karpenter", rules::all(), input.config);
         let mut analysis =
             Analysis::of_each(&manifests.after, |it| runner::check_manifest(it, &fleet, &rules, input.config.floors));
         if input.touched.is_some() {

@@ -1,7 +1,6 @@
 //! Runs the rules.
 
 use std::collections::HashMap;
-use std::path::Path;
 
 use super::describe;
 use super::edit::PoolEdit;
@@ -10,42 +9,18 @@ use super::manifest::{Kind, Manifest, Object};
 use super::member;
 use super::model::Class;
 use super::pairing::Fleet;
-use super::rules::{self, Check, Context, Rule};
+use super::rules::{self, Check, Context};
 use super::upgrade::Records;
-use crate::config::{Config, Floors, Tool};
-use crate::dialect::{Analysis, Collector, Owner};
-use crate::finding::{Finding, Page, Role, names_rule};
-use crate::group::NodeGroup;
+use crate::config::{Floors, Tool};
+use crate::dialect::{self, Analysis, Collector, Owner};
+use crate::finding::Finding;
 use crate::impact::{self, Effect, Impact};
 use crate::syntax::placeholder;
 
 /// For how many pools besides the first a finding says how fast they roll.
 const OTHER_PACES: usize = 3;
 
-/// The rules that are not switched off.
-pub struct Enabled {
-    own: Vec<&'static Rule>,
-    shared: Vec<(&'static Page, SharedCheck)>,
-}
-
-type SharedCheck = fn(&NodeGroup, &mut Vec<Finding>);
-
-impl Enabled {
-    /// A finding may move to a class, a template or its values, so a rule is left out only if it is off for every path.
-    pub fn by(config: &Config) -> Self {
-        // No override matches the empty path, and an override switches a rule on only by selecting it.
-        let (settings, selected) = (config.settings_for(Path::new("")), config.selected());
-        let is_on = |page: &Page| {
-            page.role == Role::Syntax
-                || settings.is_enabled(&page.id)
-                || selected.iter().any(|name| names_rule(name, &page.id, None))
-        };
-        Self {
-            own: rules::all().filter(|rule| is_on(&rule.page)).collect(),
-            shared: crate::group::rules("karpenter").filter(|(page, _)| is_on(page)).collect(),
-        }
-    }
-}
+pub type Enabled = dialect::Enabled<Check>;
 
 pub fn check_manifest<'a>(manifest: &'a Manifest, fleet: &'a Fleet<'a>, rules: &Enabled, floors: Floors) -> Analysis {
     let sources = fleet.sources;

@@ -30,15 +30,8 @@ impl<'a> Records<'a> {
     pub fn new(input: &'a Input<'a>) -> Self {
         let found = input.current.files.iter().flat_map(|&file| installation::read(file, input.sources));
         let release = |it: installation::Installation| Release {
-            dialect: "karpenter",
-            cluster: String::new(),
-            environment: None,
-            tool: Tool::Karpenter,
-            version: it.version,
-            edited_from: None,
-            root: None,
-            span: it.span,
             commands: Vec::from_iter(it.command.map(str::to_owned)),
+            ..Release::new("karpenter", String::new(), Tool::Karpenter, it.version, it.span)
         };
         Self { input, installations: found.map(release).collect() }
     }

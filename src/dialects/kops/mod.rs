@@ -21,7 +21,7 @@ mod v1alpha3;
 
 use std::sync::Arc;
 
-use crate::dialect::{Analysis, Dialect, Environment, Input, SubjectKind, Unit, escalate_if_still_defined};
+use crate::dialect::{Analysis, Dialect, Enabled, Environment, Input, SubjectKind, Unit, escalate_if_still_defined};
 use crate::finding::Page;
 use crate::manifest::{Format, Manifests, Sides};
 use crate::source::{FileId, SourceFile, Sources};
@@ -54,6 +54,7 @@ impl Dialect for Kops {
         let search = template::Search::new(input);
         let manifests = gather::manifests(input, &search.fed);
         let mut deployments = search.deployments(&manifests);
+        let rules = Enabled::new("kops", rules::all(), input.config);
         let pins = Pins::new(input.current, input.sources);
         let old_pins = input.base.map(|base| Pins::new(base, input.sources));
         let mut analysis = Analysis::default();
@@ -74,7 +75,8 @@ impl Dialect for Kops {
                 Environment { name, values: text::distinct(values), groups: Vec::new() }
             }));
             let old_pins = old_pins.as_ref().unwrap_or(&pins);
-            let pass = Pass { input, pins: &pins, old_pins, renderer: &renderer, is_first: position == 0 };
+            let pass =
+                Pass { input, rules: &rules, pins: &pins, old_pins, renderer: &renderer, is_first: position == 0 };
             analysis = analysis.merge(pass.analyse(&Sides { before, after }));
         }
         analysis.inputs.extend(renderer.inputs());
@@ -100,6 +102,7 @@ impl Dialect for Kops {
 /// The manifests as one environment has them.
 struct Pass<'a> {
     input: &'a Input<'a>,
+    rules: &'a Enabled<rules::Check>,
     pins: &'a Pins<'a>,
     old_pins: &'a Pins<'a>,
     renderer: &'a Renderer<'a>,
@@ -115,14 +118,16 @@ impl Pass<'_> {
         let old_tool = |cluster: &Cluster| Tool::resolve(cluster, base_config, self.old_pins, sources);
         let is_due = |file: FileId| self.is_first || sources[file].environment.is_some();
         let is_cluster_due = |cluster: &&Cluster| cluster.objects().any(|object| is_due(object.file()));
-        let check_file =
-            |manifest: &Arc<Manifest>| runner::check_manifest(manifest, manifests, config.floors, tool, sources);
+        let check_file = |manifest: &Arc<Manifest>| {
+            runner::check_manifest(manifest, self.rules, manifests, config.floors, tool, sources)
+        };
         let of_files = parallel::map_batches(manifests, |batch| {
             Analysis::from_iter(batch.iter().filter(|manifest| is_due(manifest.file)).map(check_file))
         });
         let clusters = pairing::pair(manifests, config.floors, sources);
         let due = Vec::from_iter(clusters.iter().filter(is_cluster_due));
-        let of_clusters = Analysis::of_each(&due, |cluster| runner::check_cluster(cluster, &tool(cluster), sources));
+        let of_clusters =
+            Analysis::of_each(&due, |cluster| runner::check_cluster(cluster, &tool(cluster), self.rules, sources));
         let mut analysis = Analysis::from_iter(of_files).merge(of_clusters);
         analysis.units = self.units(manifests, &clusters);
         let members = |clusters: &[Cluster], tool: &(dyn Fn(&Cluster) -> Tool + Sync)| -> Vec<_> {
@@ -155,7 +160,7 @@ impl Pass<'_> {
         let edits = edit::edits(&old, &edit::Side { clusters: new_clusters, manifests: new }, kops_change, sources);
         let of_edits = Analysis::of_each(&edits, |edit| {
             let Some(cluster) = edit.latest().filter(is_cluster_due) else { return Analysis::default() };
-            let mut analysis = runner::check_edit(edit, cluster, &tool(cluster), sources);
+            let mut analysis = runner::check_edit(edit, cluster, &tool(cluster), self.rules, sources);
             self.escalate_removals(edit, &mut analysis);
             if self.input.is_upgrade_step() {
                 // A plain group beside a template rolls in each of the template's environments.
@@ -171,7 +176,7 @@ impl Pass<'_> {
     /// Removing a group that a template still defines is an error, unless it could hold no node.
     fn escalate_removals(&self, edit: &edit::ClusterEdit, analysis: &mut Analysis) {
         let sources = self.input.sources;
-        for group in edit.removed.iter().filter(|group| group.spec.child("maxSize").text() != Some("0")) {
+        for group in edit.removed.iter().filter(|group| group.max_size() != Some(0)) {
             let name = group.object.name().span();
             let file = &sources[name.file];
             if edit.after.is_none() || file.pieces.is_none() {

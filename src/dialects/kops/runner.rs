@@ -8,11 +8,11 @@ use super::describe;
 use super::edit::ClusterEdit;
 use super::manifest::{Manifest, Object};
 use super::model::Cluster;
-use super::rules::{self, Check, EFFECT_RULES};
+use super::rules::{Check, EFFECT_RULES};
 use super::tool::{Assumption, Tool};
 use super::{effects, pairing};
 use crate::config::Floors;
-use crate::dialect::{Analysis, Collector, Owner};
+use crate::dialect::{Analysis, Collector, Enabled, Owner};
 use crate::finding::{Finding, Label, Page, Severity};
 use crate::group::NodeGroup;
 use crate::impact;
@@ -22,6 +22,7 @@ use crate::syntax::placeholder;
 /// Checks a file, and each branch if it is a template. `all` may hold the Cluster that a branch needs.
 pub fn check_manifest(
     manifest: &Manifest,
+    rules: &Enabled<Check>,
     all: &[Arc<Manifest>],
     floors: Floors,
     tool: impl Fn(&Cluster) -> Tool,
@@ -30,13 +31,13 @@ pub fn check_manifest(
     let path = &sources[manifest.file].path;
     let is_around =
         |other: &&Arc<Manifest>| other.file != manifest.file && path.starts_with(sources[other.file].directory());
-    let mut findings = check_file(manifest, sources);
+    let mut findings = check_file(manifest, rules, sources);
     findings.extend(manifest.check_branches(sources, |text, branch| {
         let manifests: Vec<_> = std::iter::once(branch).chain(all.iter().filter(is_around)).cloned().collect();
-        let mut found = check_file(branch, sources);
+        let mut found = check_file(branch, rules, sources);
         for cluster in pairing::pair(&manifests, floors, sources) {
             if cluster.objects().any(|object| placeholder::comes_from(object.root.span, text, sources)) {
-                found.extend(check_cluster(&cluster, &tool(&cluster), sources).findings);
+                found.extend(check_cluster(&cluster, &tool(&cluster), rules, sources).findings);
             }
         }
         found
@@ -59,9 +60,9 @@ fn coverage(manifest: &Manifest, sources: &Sources) -> Analysis {
     manifest.coverage(is_unread, partial.into_iter().chain(others), sources)
 }
 
-fn check_file(manifest: &Manifest, sources: &Sources) -> Vec<Finding> {
+fn check_file(manifest: &Manifest, rules: &Enabled<Check>, sources: &Sources) -> Vec<Finding> {
     let mut collector = Collector::default();
-    for rule in rules::all() {
+    for rule in &rules.own {
         if let Check::File(check) = rule.check {
             collector.run(&rule.page, |span| owner(span, &manifest.objects, None), |out| check(manifest, sources, out));
         }
@@ -69,12 +70,12 @@ fn check_file(manifest: &Manifest, sources: &Sources) -> Vec<Finding> {
     collector.findings
 }
 
-pub fn check_cluster(cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analysis {
+pub fn check_cluster(cluster: &Cluster, tool: &Tool, rules: &Enabled<Check>, sources: &Sources) -> Analysis {
     let mut runner = Runner::new(cluster, None, tool, sources);
     // An object at a time, so that it stays in the processor's cache however many there are.
     let others = cluster.object.iter().chain(&cluster.credentials).map(|&object| (object, None));
     for (object, group) in others.chain(cluster.groups.iter().map(|group| (group.object, Some(group)))) {
-        for rule in rules::all() {
+        for rule in &rules.own {
             match (&rule.check, group.filter(|_| object.is_checkable)) {
                 (Check::Object(check), _) => runner.run(&rule.page, Some(object), &|cx, out| check(object, cx, out)),
                 (Check::Group(check), Some(group)) => {
@@ -84,11 +85,11 @@ pub fn check_cluster(cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analy
             }
         }
         if let Some(group) = group.filter(|_| object.is_checkable) {
-            runner.run_shared(Some(object), &|cx| describe::group(group, cx));
+            runner.run_shared(rules, Some(object), &|cx| describe::group(group, cx));
         }
     }
-    runner.run_shared(None, &describe::cluster);
-    for rule in rules::all() {
+    runner.run_shared(rules, None, &describe::cluster);
+    for rule in &rules.own {
         if let Check::Cluster(check) = rule.check {
             runner.run(&rule.page, None, &|cx, out| check(cluster, cx, out));
         }
@@ -98,9 +99,15 @@ pub fn check_cluster(cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analy
 }
 
 /// `cluster` is the edit's latest revision.
-pub fn check_edit(edit: &ClusterEdit, cluster: &Cluster, tool: &Tool, sources: &Sources) -> Analysis {
+pub fn check_edit(
+    edit: &ClusterEdit,
+    cluster: &Cluster,
+    tool: &Tool,
+    rules: &Enabled<Check>,
+    sources: &Sources,
+) -> Analysis {
     let mut runner = Runner::new(cluster, edit.before, tool, sources);
-    for rule in rules::all() {
+    for rule in &rules.own {
         match rule.check {
             Check::GroupEdit(check) => {
                 for group in &edit.kept {
@@ -137,10 +144,18 @@ impl<'a> Runner<'a> {
         }
     }
 
-    fn run_shared(&mut self, subject: Option<&Object>, describe: &dyn Fn(&Context) -> NodeGroup) {
+    fn run_shared(
+        &mut self,
+        rules: &Enabled<Check>,
+        subject: Option<&Object>,
+        describe: &dyn Fn(&Context) -> NodeGroup,
+    ) {
+        if rules.shared.is_empty() {
+            return;
+        }
         let group = describe(&self.cx);
         self.cx.take_version_was_read();
-        for (page, check) in crate::group::rules("kops") {
+        for (page, check) in &rules.shared {
             let mut found = Vec::new();
             check(&group, &mut found);
             // A finding may hold for only some releases, each of which describes the group in its own way.
@@ -155,7 +170,10 @@ impl<'a> Runner<'a> {
         let owner = |span| owner(span, subject.into_iter().chain(objects(cx.cluster, self.before)), cx.cluster.name());
         self.collector.run(page, owner, |found| {
             check(cx, found);
-            let depends_on_version = cx.take_version_was_read() && !found.is_empty();
+            let depends_on_version = cx.take_version_was_read();
+            if found.is_empty() {
+                return;
+            }
             if let Some(assumption) = cx.tool.assumption.as_ref().filter(|_| depends_on_version) {
                 soften(found, assumption, cx, check);
             }

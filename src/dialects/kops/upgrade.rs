@@ -62,17 +62,7 @@ pub fn releases(cluster: &Cluster, tool: &Tool, sources: &Sources) -> [Release; 
             commands.extend(effects::updating(name, true, raises_kubernetes, &cx));
         }
         let environment = cluster.environment(sources);
-        Release {
-            dialect: "kops",
-            cluster: name.to_owned(),
-            environment,
-            tool,
-            version,
-            edited_from: None,
-            root: None,
-            span,
-            commands,
-        }
+        Release { environment, commands, ..Release::new("kops", name.to_owned(), tool, version, span) }
     };
     let written = cluster.written_kubernetes();
     let span = if written.is_some() { cluster.kubernetes_field().span() } else { cluster.name_span() };

@@ -29,7 +29,7 @@ use crate::text;
 use files::Files;
 use revisions::{Pair, Revision};
 
-const BUILD_FAILS: Page = page!("kustomize/build-fails", Ordinary);
+const BUILD_FAILS: Page = page!("kustomize/build-fails", Rendering);
 const PATCH_UNUSED: Page = page!("kustomize/patch-matches-nothing", Ordinary);
 const INDEX_MOVED: Page = page!("kustomize/patch-index-moved", Edit);
 

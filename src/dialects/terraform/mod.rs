@@ -189,7 +189,7 @@ fn analyse_deployment(
         let command = |arguments: &str| completed(&effects::command_in(&root, arguments));
         let of = |plan| upgrade::releases(plan, &new.root.supposed, &root, command);
         let (mut releases, old) = (of(&after), before.as_ref().map(of).unwrap_or_default());
-        releases.iter_mut().for_each(|release| release.compare(&old, sources));
+        crate::dialect::Release::compare(&mut releases, &old, sources);
         releases
     });
     let mut analysis = Analysis {

@@ -1,6 +1,6 @@
 //! A commit as a revision of the files: what a checkout of it, with its submodules, would put on disk.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -32,6 +32,8 @@ pub struct Commit {
     stores: Mutex<HashMap<PathBuf, Store>>,
     /// By directory; empty for one that the commit lacks.
     trees: Mutex<HashMap<PathBuf, Tree>>,
+    /// The files on disk that git is known to store as they are, which saves asking it again.
+    unconverted: Mutex<HashSet<PathBuf>>,
 }
 
 impl Commit {
@@ -47,7 +49,8 @@ impl Commit {
         let root = tree.top.to_owned();
         let trees = Mutex::new(HashMap::from([(root.clone(), Arc::new(top.into_iter().collect()))]));
         let stores = Mutex::new(HashMap::from([(root.clone(), store)]));
-        Ok(Self { root, origin, exclusions, recorded: Recorded::default(), is_beside_disk: false, stores, trees })
+        let (recorded, unconverted) = Default::default();
+        Ok(Self { root, origin, exclusions, recorded, is_beside_disk: false, stores, trees, unconverted })
     }
 
     /// For a comparison with the disk. What a sparse checkout leaves out is then missing from both revisions.
@@ -198,14 +201,16 @@ impl Commit {
         let on_disk = |path| self.is_beside_disk.then(|| read_regular(path).ok().flatten()).flatten();
         let now: Vec<Option<Vec<u8>>> = blobs.iter().map(|&(path, _)| on_disk(path)).collect();
         let differing = (0..blobs.len()).filter(|&at| contents[at].is_some() && contents[at] != now[at]);
+        let differing = differing.filter(|&at| !lock(&self.unconverted).contains(blobs[at].0));
         let (present, mut converted): (Vec<usize>, Vec<usize>) = differing.partition(|&at| now[at].is_some());
         let mut stored =
             conversion::stored_ids(top, &Vec::from_iter(present.iter().map(|&at| blobs[at].0))).into_iter();
         for at in present {
             match stored.next() {
                 Some(id) if id == ids[at] => contents[at].clone_from(&now[at]),
-                // git stores this file as it is.
-                Some(id) if now[at].as_deref().is_some_and(|bytes| id.names(bytes)) => {}
+                Some(id) if now[at].as_deref().is_some_and(|bytes| id.names(bytes)) => {
+                    lock(&self.unconverted).insert(blobs[at].0.to_owned());
+                }
                 _ => converted.push(at),
             }
         }

@@ -29,7 +29,7 @@ impl Commit {
             wanted.extend(blob);
         }
         let (mut kept, mut unreadable) = (Vec::new(), Vec::new());
-        self.fetch(&wanted, &mut |path, _, content| match content {
+        self.fetch(&wanted, |path, _, content| match content {
             Ok(bytes) => kept.extend(Some(self.source_file(path, bytes)).filter(claim).map(|f| sources.add(f))),
             Err(error) if claim(&self.source_file(path, Vec::new())) => {
                 unreadable.push(Unchecked::unreadable(path, &error));
@@ -76,7 +76,7 @@ impl Commit {
     }
 
     /// Hands each file to `take`, a batch at a time, so that those it does not keep are never all in memory.
-    fn fetch(&self, wanted: &[Wanted], take: &mut dyn FnMut(&Path, ObjectId, io::Result<Vec<u8>>)) -> io::Result<()> {
+    fn fetch(&self, wanted: &[Wanted], mut take: impl FnMut(&Path, ObjectId, io::Result<Vec<u8>>)) -> io::Result<()> {
         if wanted.len() > 1 {
             download_missing(&self.root, &Vec::from_iter(wanted.iter().map(|&(_, _, id)| id)));
         }
@@ -122,7 +122,7 @@ impl Comparison<'_> {
                 }
             }
         }
-        self.commit.fetch(&wanted, &mut |path, id, content| self.compare_file(path, id, content))
+        self.commit.fetch(&wanted, |path, id, content| self.compare_file(path, id, content))
     }
 
     fn compare_file(&mut self, path: &Path, id: ObjectId, content: io::Result<Vec<u8>>) {

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::path::Path;
 
 use super::prelude::*;
 use super::{Check, field, module_call, placement, read, versions};
@@ -10,19 +9,13 @@ use crate::config::Config;
 use crate::dialect::{Collector, Owner};
 use crate::dialects::terraform::cloud::Cloud;
 use crate::dialects::terraform::{describe, effects};
-use crate::finding::{Page, Role, names_rule};
+use crate::finding::{Page, Role};
 use crate::group::NodeGroup;
 use crate::source::{Sources, Span};
 
 /// With a `config`, the rules that it switches off for every path are not run.
 pub fn check(plan: &Plan, config: Option<&Config>, sources: &Sources) -> Vec<Finding> {
-    // No override matches the empty path, and an override switches a rule on only by selecting it.
-    let choice = config.map(|config| (config.settings_for(Path::new("")), config.selected()));
-    let is_on = |page: &Page| {
-        choice.as_ref().is_none_or(|(settings, selected)| {
-            settings.is_enabled(&page.id) || selected.iter().any(|name| names_rule(name, &page.id, None))
-        })
-    };
+    let is_on = |page: &Page| config.is_none_or(|config| config.runs(page));
     let cx = Context { plan: &Survey::of(plan), sources };
     let root = sources.display(&plan.directory);
     let mut runner = Runner { cx: &cx, root: &root, collector: Collector::default(), seen: HashSet::new() };

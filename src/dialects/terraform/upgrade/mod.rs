@@ -26,17 +26,7 @@ pub fn releases(plan: &Plan, supposed: &Supposed, root: &str, command: impl Fn(&
         // With a file missing, no step could be judged.
         let version = version.filter(|_| plan.syntax_errors.is_empty());
         let root = Some(plan.directory.to_path_buf());
-        Release {
-            dialect: "terraform",
-            cluster,
-            environment: None,
-            tool,
-            version,
-            edited_from: None,
-            root,
-            span,
-            commands,
-        }
+        Release { root, commands, ..Release::new("terraform", cluster, tool, version, span) }
     };
     let of_value = |cluster, tool, value: Option<Value>, otherwise| {
         let version = value.as_ref().and_then(|value| supposed.written(value));
