@@ -2,6 +2,7 @@
 //!
 //! rayon's iterators are compiled anew for each closure, so they are used here once, behind a `dyn Fn`.
 
+use std::hint::black_box;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -46,8 +47,17 @@ fn for_each(count: usize, work: &(dyn Fn(usize) + Sync)) {
         0 => {}
         1 => work(0),
         // Small jobs keep every core busy to the end.
-        _ => (0..count).into_par_iter().with_max_len(4).for_each(work),
+        _ => (0..count).into_par_iter().with_max_len(4).for_each(|at| {
+            HEAP_IS_RESERVED.with(|()| {});
+            work(at)
+        }),
     }
+}
+
+thread_local! {
+    /// glibc grows a thread's heap by a page at a time, each with a system call that stalls the other threads. Of two
+    /// large blocks that are freed unused, the first has it take the second from the heap, which then stays that large.
+    static HEAP_IS_RESERVED: () = (0..2).for_each(|_| drop(black_box(Vec::<u8>::with_capacity(24 << 20))));
 }
 
 #[test]

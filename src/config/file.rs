@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
         let environments = of_templates.map(|entry| Ok((entry.key().to_owned(), self.value_layer(entry)?)));
         Ok(TemplateSettings {
             shared: self.value_layer(map)?,
-            environments: environments.collect::<Result<_, Fatal>>()?,
+            environments: environments.collect::<Result<Vec<_>, Fatal>>()?.into(),
             flags: ValueLayer::default(),
             fail_on_missing: optional(map.get("fail-on-missing"), boolean)?,
             snippets: self.paths(map.get("snippets"), Path::exists)?,

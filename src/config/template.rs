@@ -1,6 +1,7 @@
 //! What a kOps template is rendered with.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::source::Fatal;
 use crate::syntax::gotemplate::Values;
@@ -9,7 +10,8 @@ use crate::syntax::gotemplate::Values;
 pub struct TemplateSettings {
     /// For every environment.
     pub shared: ValueLayer,
-    pub environments: Vec<(String, ValueLayer)>,
+    /// Shared, since the settings are put together again for each cluster and each finding.
+    pub environments: Arc<Vec<(String, ValueLayer)>>,
     /// Kept apart, since flags beat an environment's values too.
     pub flags: ValueLayer,
     /// Absolute paths of files and directories.
@@ -45,10 +47,14 @@ impl TemplateSettings {
         self.flags.overlay(&other.flags);
         self.fail_on_missing = other.fail_on_missing.or(self.fail_on_missing);
         append(&mut self.snippets, &other.snippets);
-        for (name, layer) in &other.environments {
-            match self.environments.iter_mut().find(|(own, _)| own == name) {
+        if self.environments.is_empty() {
+            return self.environments.clone_from(&other.environments);
+        }
+        for (name, layer) in other.environments.iter() {
+            let environments = Arc::make_mut(&mut self.environments);
+            match environments.iter_mut().find(|(own, _)| own == name) {
                 Some((_, own)) => own.overlay(layer),
-                None => self.environments.push((name.clone(), layer.clone())),
+                None => environments.push((name.clone(), layer.clone())),
             }
         }
     }

@@ -129,7 +129,12 @@ impl<'a, F: Format> Side<'a, F> {
 
     /// A file that links lead to counts once in each `place`; see [`Snapshot::repeats`].
     pub fn drop_repeats<P: Ord>(&mut self, place: impl Fn(FileId) -> Option<P>) {
-        let repeats = self.snapshot.repeats(self.sources, place);
+        if self.snapshot.links.is_empty() {
+            return;
+        }
+        let files = self.written().map(|manifest| manifest.file);
+        let asked_for = Vec::from_iter(files.filter(|&file| self.snapshot.covers(&self.sources[file].path)));
+        let repeats = self.snapshot.repeats(&asked_for, self.sources, place);
         self.manifests.retain(|manifest| !repeats.contains(&manifest.file));
     }
 

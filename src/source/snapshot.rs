@@ -115,16 +115,22 @@ impl<'a> Snapshot<'a> {
         self.files.iter().copied().filter(|&file| !is_program(&sources[file].path)).collect()
     }
 
-    /// The files that only repeat another, since links give one file several names. It counts once in each place, and
+    /// Those of `files` that only repeat another, since links give one file several names. It counts once in each place, and
     /// not at all where it has no place if it has one elsewhere.
-    pub fn repeats<P: Ord>(&self, sources: &Sources, place: impl Fn(FileId) -> Option<P>) -> HashSet<FileId> {
-        let target = |link: &'_ PathBuf| self.revision.link_target(link);
-        let targets: HashMap<&Path, PathBuf> = self.links.iter().filter_map(|l| Some((&**l, target(l)?))).collect();
+    pub fn repeats<P: Ord>(
+        &self,
+        files: &[FileId],
+        sources: &Sources,
+        place: impl Fn(FileId) -> Option<P>,
+    ) -> HashSet<FileId> {
+        let links = files.iter().map(|&file| &*sources[file].path).filter(|&path| self.links.contains(path));
+        let targets: HashMap<&Path, PathBuf> =
+            links.filter_map(|it| Some((it, self.revision.link_target(it)?))).collect();
         if targets.is_empty() {
             return HashSet::new();
         }
         let mut names: HashMap<&Path, Vec<_>> = targets.values().map(|real| (&**real, Vec::new())).collect();
-        for &file in &self.files {
+        for &file in files {
             let path = &*sources[file].path;
             if let Some(names) = names.get_mut(targets.get(path).map_or(path, PathBuf::as_path)) {
                 names.push((place(file), targets.contains_key(path), path, file));
@@ -140,6 +146,12 @@ impl<'a> Snapshot<'a> {
             }
         }
         repeats
+    }
+
+    /// The file at `path`, if it is one of [`Snapshot::files`].
+    pub fn claimed(&self, path: &Path, sources: &Sources) -> Option<FileId> {
+        let found = self.files.binary_search_by(|&file| sources[file].path.as_os_str().cmp(path.as_os_str()));
+        found.ok().map(|at| self.files[at])
     }
 
     /// Whether `path` is among, or below, the paths asked for.

@@ -1,6 +1,6 @@
 //! Finding the files on disk that git tracks or does not ignore.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, FileType};
 use std::io;
 use std::ops::Bound;
@@ -137,7 +137,11 @@ impl Disk {
             .filter_map(|file| Entry::towards(directory, file))
             .filter(|entry| !self.exclusions.skips(&entry.path, entry.is_directory));
         let entries = saved.map(|(path, kind)| Entry { path, is_directory: kind.is_dir() }).chain(unsaved);
-        entries.collect::<BTreeSet<_>>().into_iter().collect()
+        let mut entries = Vec::from_iter(entries);
+        // Within one directory this is the order of paths, and much quicker.
+        entries.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
+        entries.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
+        entries
     }
 
     /// The overlay's files that the disk lacks. A walk comes to the others, or passes over them, by itself.

@@ -114,7 +114,7 @@ fn configured<'a>(plain: &Deployment<'a>, settings: &TemplateSettings, contents:
     let (mut shared, of_flags) = (plain.clone(), read(&settings.flags));
     add(&mut shared, &settings.shared, &read(&settings.shared));
     let mut all = Vec::from_iter(settings.environments.is_empty().then(|| shared.clone()));
-    for (name, own) in &settings.environments {
+    for (name, own) in settings.environments.iter() {
         let files = read(own);
         // An environment whose files the base lacks is new.
         if own.values.is_empty() || !files.is_empty() {

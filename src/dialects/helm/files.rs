@@ -93,7 +93,7 @@ impl<'a> Files<'a> {
         if !self.boundary().encloses(path) {
             return false;
         }
-        let is_plain = self.claimed(path).is_some() && !self.snapshot.links.contains(path);
+        let is_plain = self.snapshot.claimed(path, self.sources).is_some() && !self.snapshot.links.contains(path);
         let stays = is_plain || self.boundary().keeps(path, self.snapshot);
         if !stays {
             self.refused.borrow_mut().insert(path.to_owned(), "it is a link out of the repository".to_owned());
@@ -101,14 +101,8 @@ impl<'a> Files<'a> {
         stays
     }
 
-    fn claimed(&self, path: &Path) -> Option<FileId> {
-        let files = &self.snapshot.files;
-        let found = files.binary_search_by(|&file| self.sources[file].path.as_os_str().cmp(path.as_os_str()));
-        found.ok().map(|at| files[at])
-    }
-
     fn open(&self, path: &Path) -> Option<FileId> {
-        if let Some(file) = self.claimed(path) {
+        if let Some(file) = self.snapshot.claimed(path, self.sources) {
             return Some(file);
         }
         let file = self.snapshot.revision.read(path).unwrap_or_else(|error| {

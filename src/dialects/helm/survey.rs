@@ -24,8 +24,7 @@ fn may_be_clue(path: &Path) -> bool {
 fn names_an_object(file: &SourceFile) -> bool {
     let words = ["NodePool", "EC2NodeClass", "karpenter.sh/v1", "karpenter.k8s.aws/v1"];
     // Nearly every file is rejected by this one search.
-    memchr::memmem::find(file.text.as_bytes(), b"karpenter.").is_some()
-        && words.iter().any(|word| file.text.contains(word))
+    file.text.contains("karpenter.") && words.iter().any(|word| file.text.contains(word))
 }
 
 fn links_charts(file: &SourceFile) -> bool {

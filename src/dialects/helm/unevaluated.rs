@@ -96,6 +96,9 @@ pub fn of(contents: &Contents, deployments: &[Deployment]) -> Vec<Unchecked> {
             let name = name.filter(|_| is_local)?;
             contents.charts.iter().find(|(directory, _)| directory.ends_with(name))
         };
+        if contents.files.snapshot.claimed(path, sources).is_some_and(|file| !sources[file].text.contains("chart")) {
+            continue;
+        }
         let snapshot = Some(contents.files.snapshot).filter(|it| contents.files.boundary().keeps(path, it));
         let Some(file) = snapshot.and_then(|snapshot| snapshot.context_file(path)) else { continue };
         let charts = Vec::from_iter(file.text.lines().filter_map(chart_named));

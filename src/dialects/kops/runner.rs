@@ -1,5 +1,6 @@
 //! Runs the rules, and accounts for an assumed kOps version on their behalf.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -16,7 +17,7 @@ use crate::dialect::{Analysis, Collector, Enabled, Owner};
 use crate::finding::{Finding, Label, Page, Severity};
 use crate::group::NodeGroup;
 use crate::impact;
-use crate::source::{Sources, Span};
+use crate::source::{FileId, Sources, Span};
 use crate::syntax::placeholder;
 
 /// Checks a file, and each branch if it is a template. `all` may hold the Cluster that a branch needs.
@@ -120,14 +121,14 @@ pub fn check_edit(
     }
     let impacts = effects::impacts(edit, &runner.cx);
     for finding in impact::findings(&impacts, EFFECT_RULES) {
-        runner.collector.add(finding, |span| owner(span, objects(cluster, edit.before), cluster.name()));
+        runner.collector.add(finding, |span| owner(span, runner.objects.at(span), cluster.name()));
     }
     Analysis { findings: runner.collector.findings, impacts, ..Analysis::default() }
 }
 
 struct Runner<'a> {
     cx: Context<'a>,
-    before: Option<&'a Cluster<'a>>,
+    objects: Objects<'a>,
     /// The objects that a template may not print.
     optional: Vec<Span>,
     collector: Collector,
@@ -136,9 +137,10 @@ struct Runner<'a> {
 impl<'a> Runner<'a> {
     fn new(cluster: &'a Cluster<'a>, before: Option<&'a Cluster<'a>>, tool: &'a Tool, sources: &'a Sources) -> Self {
         let optional = cluster.objects().filter(|object| object.is_optional).map(|object| object.root.span).collect();
+        let objects = Objects { clusters: [Some(cluster), before], by_file: OnceCell::new() };
         Self {
             cx: Context::new(cluster, tool, tool.version, sources),
-            before,
+            objects,
             optional,
             collector: Collector::default(),
         }
@@ -167,7 +169,7 @@ impl<'a> Runner<'a> {
 
     fn run(&mut self, page: &Page, subject: Option<&Object>, check: &dyn Fn(&Context, &mut Vec<Finding>)) {
         let cx = &self.cx;
-        let owner = |span| owner(span, subject.into_iter().chain(objects(cx.cluster, self.before)), cx.cluster.name());
+        let owner = |span| owner(span, subject.into_iter().chain(self.objects.at(span)), cx.cluster.name());
         self.collector.run(page, owner, |found| {
             check(cx, found);
             let depends_on_version = cx.take_version_was_read();
@@ -220,8 +222,27 @@ fn soften(found: &mut [Finding], assumption: &Assumption, cx: &Context, check: &
     }
 }
 
-fn objects<'a>(cluster: &'a Cluster<'a>, before: Option<&'a Cluster<'a>>) -> impl Iterator<Item = &'a Object> {
-    std::iter::once(cluster).chain(before).flat_map(Cluster::objects)
+/// A cluster's objects in both revisions.
+struct Objects<'a> {
+    clusters: [Option<&'a Cluster<'a>>; 2],
+    /// In the order written. It is filled for the first finding.
+    by_file: OnceCell<HashMap<FileId, Vec<&'a Object>>>,
+}
+
+impl<'a> Objects<'a> {
+    /// The last that starts at or before `span`.
+    fn at(&self, span: Span) -> Option<&'a Object> {
+        let by_file = self.by_file.get_or_init(|| {
+            let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
+            for object in self.clusters.into_iter().flatten().flat_map(Cluster::objects) {
+                by_file.entry(object.file()).or_default().push(object);
+            }
+            by_file.values_mut().for_each(|objects| objects.sort_unstable_by_key(|object| object.root.span.start));
+            by_file
+        });
+        let in_file = by_file.get(&span.file)?;
+        in_file[..in_file.partition_point(|object| object.root.span.start <= span.start)].last().copied()
+    }
 }
 
 fn owner<'a>(span: Span, objects: impl IntoIterator<Item = &'a Object>, cluster: Option<&str>) -> Option<Owner<'a>> {

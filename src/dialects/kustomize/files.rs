@@ -30,12 +30,6 @@ pub fn holds_objects(text: &str) -> bool {
     })
 }
 
-/// The file at `path`, if it is among those that were asked for.
-pub fn claimed(path: &Path, snapshot: &Snapshot, sources: &Sources) -> Option<FileId> {
-    let found = snapshot.files.binary_search_by(|&file| sources[file].path.as_os_str().cmp(path.as_os_str()));
-    found.ok().map(|at| snapshot.files[at])
-}
-
 /// What a search of a file's text tells.
 #[derive(Clone, Copy)]
 pub struct Marks {
@@ -99,7 +93,7 @@ impl<'a> Files<'a> {
         if let Some(&known) = self.ids.borrow().get(path) {
             return known;
         }
-        let id = match claimed(path, self.snapshot, self.sources).filter(|_| !self.snapshot.links.contains(path)) {
+        let id = match self.snapshot.claimed(path, self.sources).filter(|_| !self.snapshot.links.contains(path)) {
             Some(file) => Some(file),
             None => match self.is_inside(path).then(|| self.snapshot.context_file(path)).flatten() {
                 Some(file) if !is_wanted(&file.text) => return None,

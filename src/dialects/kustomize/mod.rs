@@ -50,7 +50,7 @@ impl Dialect for Kustomize {
 
     fn analyse(&self, input: &Input) -> Analysis {
         let directory = |root: &'_ PathBuf| {
-            let file = files::claimed(root, input.current, input.sources);
+            let file = input.current.claimed(root, input.sources);
             file.map(|file| input.sources[file].directory())
         };
         let starts = text::distinct(input.current.roots.iter().map(|root| directory(root).unwrap_or(root)));

@@ -2,11 +2,15 @@
 //!
 //! A sign must be specific, so that an application's repository stays silent.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 struct Form {
     endings: &'static [&'static str],
-    /// The file holds one word of each list. The rarest list comes first.
+    /// The file holds one word of each list. The rarest list comes first, and has no line breaks.
     signs: &'static [&'static [&'static str]],
     reason: &'static str,
 }
@@ -206,6 +210,10 @@ const FORMS: &[Form] = &[
     },
 ];
 
+/// The first list of each form. Every file is searched for these.
+static RAREST_SIGNS: LazyLock<Vec<Vec<Finder>>> =
+    LazyLock::new(|| FORMS.iter().map(|form| form.signs[0].iter().map(Finder::new).collect()).collect());
+
 /// Tests, and the types that are generated from a library, make no machines.
 const TEST_NAMES: &[&str] = &["_test.go", ".test.", ".spec.", ".d.ts", "_test.py", ".tftest."];
 
@@ -240,8 +248,11 @@ pub fn reason(file: &SourceFile) -> Option<&'static str> {
         file.text.contains(word)
             || word.contains('\n') && (is_first() || file.text.contains(&word.replace('\n', "\r\n")))
     };
-    let mut candidates = FORMS.iter().filter(|form| form.endings.contains(&ending));
-    let form = candidates.find(|form| form.signs.iter().all(|words| words.iter().any(has)))?;
+    let (form, _) = FORMS.iter().zip(&*RAREST_SIGNS).find(|(form, rarest)| {
+        form.endings.contains(&ending)
+            && rarest.iter().any(|word| word.find(file.text.as_bytes()).is_some())
+            && form.signs[1..].iter().all(|words| words.iter().any(has))
+    })?;
     let is_test = name.starts_with("test_") || TEST_NAMES.iter().any(|part| name.contains(part));
     (!is_test).then_some(form.reason)
 }

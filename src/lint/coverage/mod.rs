@@ -126,12 +126,7 @@ impl<'a> Seen<'a> {
 
     fn unseen_edit(&self, path: &Path) -> Option<UnseenEdit> {
         let known = self.reasons.get(path).copied();
-        let was_claimed = || {
-            self.base
-                .files
-                .binary_search_by(|&file| self.input.sources[file].path.as_os_str().cmp(path.as_os_str()))
-                .is_ok()
-        };
+        let was_claimed = || self.base.claimed(path, self.input.sources).is_some();
         let may_hold_values = !self.evaluated.contains(path) && self.readers.may_read(path);
         if known.is_none() && !may_hold_values && !was_claimed() {
             return None;

@@ -7,7 +7,10 @@ const LONGEST_NAME: usize = 80;
 /// The offsets at which a tag or a marker of any kind could start.
 pub fn openers(text: &str) -> impl Iterator<Item = usize> {
     let is_opener = |&(_, byte): &(usize, u8)| matches!(byte, b'{' | b'$' | b'<' | b'_' | b'@' | b'%' | b'(');
-    text.bytes().enumerate().filter(is_opener).map(|(at, _)| at)
+    // Most files have none, which these searches find out far sooner.
+    let firsts = [*b"{$<", *b"_@%", *b"((("].map(|[a, b, c]| memchr::memchr3(a, b, c, text.as_bytes()));
+    let first = firsts.into_iter().flatten().min().unwrap_or(text.len());
+    (first..).zip(text[first..].bytes()).filter(is_opener).map(|(at, _)| at)
 }
 
 /// The length of the marker that `text` starts with.

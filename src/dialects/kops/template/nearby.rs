@@ -47,9 +47,7 @@ impl<'a> Nearby<'a> {
 
     /// The file, if the run has read it already.
     pub fn claimed(&self, path: &Path) -> Option<&'a SourceFile> {
-        let (files, sources) = (&self.snapshot.files, self.sources);
-        let found = files.binary_search_by(|&file| sources[file].path.as_os_str().cmp(path.as_os_str()));
-        found.ok().map(|at| &sources[files[at]])
+        self.snapshot.claimed(path, self.sources).map(|file| &self.sources[file])
     }
 
     pub fn directory(&self, path: &Path) -> Rc<Directory> {

@@ -89,12 +89,14 @@ impl<'a> Plan<'a> {
 
 /// The settings once for each environment, with that one alone; or once, if they have none.
 fn each_environment(settings: &TemplateSettings) -> Vec<(Option<&str>, TemplateSettings)> {
-    let shared = TemplateSettings { environments: Vec::new(), ..settings.clone() };
+    let shared = TemplateSettings { environments: Arc::default(), ..settings.clone() };
     if settings.environments.is_empty() {
         return vec![(None, shared)];
     }
-    let alone =
-        settings.environments.iter().map(|own| TemplateSettings { environments: vec![own.clone()], ..shared.clone() });
+    let alone = settings
+        .environments
+        .iter()
+        .map(|own| TemplateSettings { environments: vec![own.clone()].into(), ..shared.clone() });
     settings.environments.iter().map(|(name, _)| Some(name.as_str())).zip(alone).collect()
 }
 
