@@ -182,7 +182,7 @@ fn explain_prints_the_page() {
 #[test]
 fn rules_lists_the_same_in_both_formats() {
     let project = Project::new();
-    let listing = project.run(&["rules", "--format", "json"]).json();
+    let listing = project.json("rules", &[]);
     let (rules, table) = (listing["rules"].as_array().unwrap(), project.run(&["rules"]).stdout);
     assert!(rules.iter().any(|rule| rule["id"] == "kops/wrong-type" && rule["severity"] == "error"));
     assert_eq!(table.lines().count(), rules.len());

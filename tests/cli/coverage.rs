@@ -49,7 +49,7 @@ fn assert_named(project: &Project, file: &str) {
     let findings = project.check(&[]);
     let expected = format!("advice iglint/edit-not-checked {file}:");
     assert!(findings.iter().any(|finding| finding.starts_with(&expected)), "{file}: {findings:?}");
-    let diff = project.run(&["diff", "--format", "json"]).json();
+    let diff = project.json("diff", &[]);
     assert_eq!(diff["summary"]["worst_effect"], "unknown", "{file}");
     assert!(diff["unchecked"].as_array().unwrap().iter().any(|item| item["file"] == file), "{diff}");
     assert!(!diff["summary"]["text"].as_str().unwrap().contains("No "), "{diff}");
@@ -58,7 +58,7 @@ fn assert_named(project: &Project, file: &str) {
 #[test]
 fn an_unevaluated_form_is_listed_and_its_edit_is_named() {
     let project = Project::committed(FORMS);
-    let report = project.run(&["check", "--format", "json"]).json();
+    let report = project.json("check", &[]);
     assert_eq!(report["unchecked"].as_array().unwrap().len(), FORMS.len(), "{report}");
     assert_eq!(report["findings"].as_array().unwrap().len(), 0, "{report}");
     FORMS.iter().for_each(|(name, _)| project.edit(name, "OLD", "NEW"));
@@ -133,7 +133,7 @@ fn files_that_share_a_reason_share_a_line() {
 fn both_commands_count_the_groups() {
     let project = Project::committed(&[("kops.yaml", BASE), ("pool.yaml", POOL)]);
     for command in ["check", "diff"] {
-        assert_eq!(project.run(&[command, "--format", "json"]).json()["summary"]["groups"], 4);
+        assert_eq!(project.json(command, &[])["summary"]["groups"], 4);
         assert!(project.run(&[command]).stdout.contains("4 node groups"));
     }
 }

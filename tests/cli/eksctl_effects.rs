@@ -17,7 +17,7 @@ fn edited(before: &str, after: &str) -> Project {
 
 /// Each group as `effect name`, followed by its commands.
 fn plan(project: &Project) -> Vec<String> {
-    let output = project.run(&["diff", "--format", "json"]).json();
+    let output = project.json("diff", &[]);
     let lines = output["groups"].as_array().unwrap().iter().flat_map(|group| {
         let commands = group["commands"].as_array().unwrap().iter().map(|c| c.as_str().unwrap().to_owned());
         [["effect", "name"].map(|key| group[key].as_str().unwrap()).join(" ")].into_iter().chain(commands)

@@ -54,23 +54,11 @@ fn errors(project: &Project, args: &[&str]) -> Vec<String> {
     found.map(|finding| finding.rsplit(' ').next().unwrap().to_owned()).collect()
 }
 
-/// Each as `effect environment`.
-fn effects(project: &Project) -> Vec<String> {
-    let json = project.run(&["diff", "--format", "json"]).json();
-    let describe =
-        |group: &serde_json::Value| ["effect", "environment"].map(|key| group[key].as_str().unwrap()).join(" ");
-    json["groups"].as_array().unwrap().iter().map(describe).collect()
-}
-
-fn unchecked(project: &Project) -> String {
-    project.run(&["check", "--format", "json"]).json()["unchecked"].to_string()
-}
-
 #[test]
 fn an_edit_reaches_only_the_environments_that_inherit_it() {
     let project = chart(&[(PROD, "expiry: 100h\n"), ("charts/nodes/values-dev.yaml", "")]);
     project.edit(DEFAULTS, "720h", "360h");
-    assert_eq!(effects(&project), ["roll charts/nodes/values-dev.yaml"]);
+    assert_eq!(project.effects_by_environment(&[]), ["roll charts/nodes/values-dev.yaml"]);
 }
 
 #[test]
@@ -111,10 +99,10 @@ fn a_patch_of_a_helm_release_is_an_environment() {
     let base = release("  chart: {spec: {chart: ./charts/nodes}}\n  values: {expiry: 100h}\n");
     let project = chart(&[("base/nodes.yaml", &base), ("prod/nodes.yaml", &release("  values: {expiry: 200h}\n"))]);
     project.edit("base/nodes.yaml", "100h", "150h");
-    assert_eq!(effects(&project), ["roll base/nodes.yaml"]);
+    assert_eq!(project.effects_by_environment(&[]), ["roll base/nodes.yaml"]);
     project.commit();
     project.edit("prod/nodes.yaml", "200h", "250h");
-    assert_eq!(effects(&project), ["roll prod/nodes.yaml"]);
+    assert_eq!(project.effects_by_environment(&[]), ["roll prod/nodes.yaml"]);
 }
 
 #[test]
@@ -123,8 +111,8 @@ fn an_application_set_has_an_environment_for_each_file_that_fits() {
                spec:\n      source:\n        path: charts/nodes\n        helm:\n          valueFiles: ['/env/{{.name}}.yaml']\n";
     let project = chart(&[("set.yaml", set), ("env/a.yaml", "expiry: 1h\n"), ("env/b.yaml", "expiry: 2h\n")]);
     project.edit("env/b.yaml", "2h", "3h");
-    assert_eq!(effects(&project), ["roll env/b.yaml"]);
-    assert!(unchecked(&project).contains("set.yaml"));
+    assert_eq!(project.effects_by_environment(&[]), ["roll env/b.yaml"]);
+    assert!(project.unchecked(&[]).contains("set.yaml"));
 }
 
 #[test]
@@ -151,13 +139,13 @@ fn switching_a_pool_off_is_an_error_and_deleting_it_is_not() {
 fn a_renamed_environment_is_kept_and_a_deleted_one_destroys_nothing() {
     let project = chart(&[(PROD, "expiry: 100h\n"), ("charts/nodes/values-dev.yaml", "expiry: 1h\n")]);
     project.git(&["mv", PROD, "charts/nodes/values-live.yaml"]);
-    assert_eq!(effects(&project), [""; 0]);
+    assert_eq!(project.effects_by_environment(&[]), [""; 0]);
     project.commit();
     project.git(&["mv", "charts/nodes", "charts/pools"]);
-    assert_eq!(effects(&project), [""; 0]);
+    assert_eq!(project.effects_by_environment(&[]), [""; 0]);
     project.commit();
     project.remove("charts/pools/values-dev.yaml");
-    assert_eq!(effects(&project), [""; 0]);
+    assert_eq!(project.effects_by_environment(&[]), [""; 0]);
     assert!(project.check(&[]).iter().any(|finding| finding.contains("edit-not-checked charts/pools/values-dev.yaml")));
 }
 
@@ -171,7 +159,7 @@ fn flags_and_the_config_replace_discovery() {
     project.write(".iglint.yaml", "environments:\n  live: {values: [good.yaml]}\n");
     project.commit();
     project.edit("good.yaml", "100h", "200h");
-    assert_eq!(effects(&project), ["roll live"]);
+    assert_eq!(project.effects_by_environment(&[]), ["roll live"]);
 }
 
 #[test]
@@ -195,7 +183,7 @@ fn what_is_not_evaluated_is_named() {
         ("app.yaml", application("valueFiles: [$values/absent.yaml]")),
     ];
     for (name, text) in files {
-        assert!(unchecked(&chart(&[(name, &text)])).contains(name), "{name}");
+        assert!(chart(&[(name, &text)]).unchecked(&[]).contains(name), "{name}");
     }
 }
 
@@ -204,7 +192,7 @@ fn a_chart_without_pools_is_never_reported_on() {
     let project = chart(&[("charts/nodes/templates/pools.yaml", "kind: Service\nname: {{ fail \"no\" }}\n")]);
     project.edit(DEFAULTS, "720h", "[");
     assert_eq!(project.check(&[]), [""; 0]);
-    assert_eq!(unchecked(&project), "[]");
+    assert_eq!(project.unchecked(&[]), "[]");
 }
 
 #[test]
@@ -215,7 +203,7 @@ fn the_values_that_helmfile_and_terraform_name_are_listed() {
     for (tool, values) in
         [(("helmfile.yaml", helmfile), "env/prod.yaml.gotmpl"), (("main.tf", terraform), "env/prod.tftpl")]
     {
-        assert!(unchecked(&chart(&[tool, (values, "expiry: 1h\n")])).contains(values), "{values}");
+        assert!(chart(&[tool, (values, "expiry: 1h\n")]).unchecked(&[]).contains(values), "{values}");
     }
 }
 
@@ -232,7 +220,7 @@ fn files_that_a_template_reads_are_compared_and_are_no_environments() {
         (script, "#!/bin/sh\nAGE=720h\n"),
     ]);
     project.edit(script, "720h", "240h");
-    assert_eq!(effects(&project), [format!("roll {DEFAULTS}")]);
+    assert_eq!(project.effects_by_environment(&[]), [format!("roll {DEFAULTS}")]);
 }
 
 #[test]
@@ -257,7 +245,7 @@ fn an_application_of_a_registry_does_not_deploy_the_local_chart() {
 #[test]
 fn whole_pools_in_the_values_of_another_chart_are_listed() {
     let values = "  chart: {spec: {chart: charts/raw}}\n  values:\n    objects:\n    - apiVersion: karpenter.sh/v1\n      kind: NodePool\n";
-    assert!(unchecked(&Project::committed(&[("flux.yaml", &release(values))])).contains("whole pools"));
+    assert!(Project::committed(&[("flux.yaml", &release(values))]).unchecked(&[]).contains("whole pools"));
 }
 
 #[test]
@@ -299,7 +287,7 @@ fn a_syntax_error_in_values_is_one_error_unless_the_file_is_a_template() {
 #[track_caller]
 fn assert_refused(project: &Project, cause: &str) {
     project.write(PROD, BAD);
-    let json = project.run(&["check", "--no-base", "--format", "json"]).json();
+    let json = project.json("check", &["--no-base"]);
     let is_named = |item: &serde_json::Value| item["reason"].as_str().unwrap().contains(cause);
     assert!(json["unchecked"].as_array().unwrap().iter().any(is_named), "{cause}: {}", json["unchecked"]);
     assert!(!json["findings"].to_string().contains("value-malformed"), "{cause}");
@@ -355,7 +343,7 @@ fn nothing_outside_the_repository_is_read() {
     project.write("../part/values.yaml", VALUES.replace("720h", "soon"));
     project.write("apps/prod.yaml", application("valueFiles: [../../../part/values.yaml]"));
     assert_eq!(errors(&project, &[]), [""; 0]);
-    assert!(unchecked(&project).contains("`part` is packed or is not in this repository"));
+    assert!(project.unchecked(&[]).contains("`part` is packed or is not in this repository"));
 }
 
 #[cfg(unix)]
@@ -371,7 +359,7 @@ fn a_link_out_of_the_repository_is_named_and_not_followed() {
         project.remove(link);
         project.link(link, "../../../outside");
         assert_eq!(errors(&project, &[]), [""; 0], "{link}");
-        assert!(unchecked(&project).contains("a link out of the repository"), "{link}");
+        assert!(project.unchecked(&[]).contains("a link out of the repository"), "{link}");
 
         project.write("inside", &content);
         project.remove(link);
@@ -383,5 +371,5 @@ fn a_link_out_of_the_repository_is_named_and_not_followed() {
 #[test]
 fn a_file_of_values_with_a_variable_that_fits_no_file_is_named() {
     let project = chart(&[("apps/prod.yaml", &application("valueFiles: ['../../config/${ENV}.yaml']"))]);
-    assert!(unchecked(&project).contains("${ENV}.yaml` is not in this repository"));
+    assert!(project.unchecked(&[]).contains("${ENV}.yaml` is not in this repository"));
 }

@@ -7,7 +7,7 @@ const HEAD: &str = "apiVersion: kops.k8s.io/v1alpha2\nkind: InstanceGroup\nmetad
 
 /// The errors and warnings, and the files left unchecked.
 fn faults(files: &[(&str, &str)]) -> Vec<String> {
-    let output = Project::with(files).run(&["check", "--format", "json", "--kops-version", "1.34.1"]).json();
+    let output = Project::with(files).json("check", &["--kops-version", "1.34.1"]);
     let findings = output["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] != "advice");
     let findings =
         findings.map(|finding| format!("{} {}", finding["rule"].as_str().unwrap(), finding["start"]["line"]));

@@ -29,7 +29,8 @@ fn class(term: &str, spec: &str) -> String {
 }
 
 fn findings(text: &str) -> Vec<Value> {
-    Project::with(&[("a.yaml", text)]).findings(&["--no-base", "--ignore", "karpenter/capacity-type-unset"])
+    Project::with(&[("a.yaml", text), (".iglint.yaml", "ignore: [karpenter/capacity-type-unset]\n")])
+        .findings(&["--no-base"])
 }
 
 #[track_caller]

@@ -22,7 +22,7 @@ fn manifest(edits: &str) -> String {
 
 fn diff(before: &str, after: &str, flags: &[&str]) -> Value {
     let project = Project::with(&[("before/all.yaml", before), ("after/all.yaml", after)]);
-    project.run(&[&["diff", "after", "--base", "before", "--format", "json"], flags].concat()).json()
+    project.json("diff", &[&["after", "--base", "before"], flags].concat())
 }
 
 /// Each row is a starting point, an edit, and the effects on `control-plane-a`, `nodes` and `spot`.

@@ -6,8 +6,9 @@ use crate::support::{BASE, Project};
 #[track_caller]
 fn errors(edits: &[(&str, &str)]) -> Vec<String> {
     let project = Project::with(&[("cluster.yaml", BASE)]);
+    project.write(".iglint.yaml", "kops-version: 1.36.2\nkops-target: terraform\n");
     edits.iter().for_each(|(old, new)| project.edit("cluster.yaml", old, new));
-    let findings = project.findings(&["--no-base", "--kops-version", "1.36.2", "--kops-target", "terraform"]);
+    let findings = project.findings(&["--no-base"]);
     let errors = findings.iter().filter(|finding| finding["severity"] == "error");
     errors.map(|finding| finding["rule"].as_str().unwrap().replace("kops/", "")).collect()
 }
@@ -293,8 +294,8 @@ fn errors_on(cloud: &str, cluster: &str, group: &str) -> Vec<String> {
          {head} InstanceGroup\nmetadata: {{name: nodes, labels: {{kops.k8s.io/cluster: a.k8s.local}}}}\n\
          spec: {{role: Node, {group}}}\n"
     );
-    let findings =
-        Project::with(&[("cluster.yaml", text.as_str())]).findings(&["--no-base", "--kops-version", "1.36.2"]);
+    let findings = Project::with(&[("cluster.yaml", text.as_str()), (".iglint.yaml", "kops-version: 1.36.2\n")])
+        .findings(&["--no-base"]);
     let errors = findings.iter().filter(|finding| finding["severity"] == "error");
     errors.map(|finding| finding["message"].to_string()).collect()
 }

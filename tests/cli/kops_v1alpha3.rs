@@ -55,7 +55,7 @@ fn a_v1alpha2_name_gets_its_v1alpha3_place() {
 fn converting_the_layout_is_no_edit() {
     let effects = |after: &str| {
         let project = Project::with(&[("old/c.yaml", BASE), ("new/c.yaml", after)]);
-        let report = project.run(&["diff", "new", "--base", "old", "--format", "json"]).json();
+        let report = project.json("diff", &["new", "--base", "old"]);
         report["groups"]
             .as_array()
             .unwrap()

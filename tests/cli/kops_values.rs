@@ -26,10 +26,6 @@ fn errors(project: &Project, args: &[&str]) -> Vec<String> {
     errors.map(|error| describe(error).replace('"', "")).collect()
 }
 
-fn unchecked(project: &Project) -> String {
-    project.run(&["check", "--format", "json"]).json()["unchecked"].to_string()
-}
-
 #[test]
 fn values_are_found_in_the_common_layouts_and_may_be_named() {
     let beside = ["k/t/values.yaml", "k/t/site.values.yaml", "k/t/config/dev.yml"];
@@ -109,7 +105,7 @@ fn a_failed_render_is_unchecked_and_hides_no_edit() {
     for action in ["{{ fail \"no\" }}", "{{ if .spot }}{{ end }}"] {
         let project = Project::committed(&[("nodes.tmpl", &format!("{TEMPLATE}{action}\n")), ("values.yaml", VALUES)]);
         assert_eq!(errors(&project, &[]), NONE);
-        assert!(unchecked(&project).contains("cannot be rendered with these values alone"));
+        assert!(project.unchecked(&[]).contains("cannot be rendered with these values alone"));
         project.edit("values.yaml", "m6i", "m7i");
         assert!(project.check(&[]).contains(&"advice iglint/edit-not-checked values.yaml:2".to_owned()));
     }
@@ -121,7 +117,7 @@ fn what_a_file_that_may_be_combined_sets_is_unknown() {
         [("nodes.tmpl", TEMPLATE), ("values.yaml", FAULTY), ("a.yaml", "type: m7i.large"), ("b.yaml", "disk: 64")];
     let project = Project::committed(&files);
     assert_eq!(errors(&project, &[]), NONE);
-    assert!(unchecked(&project).contains("may be given together"));
+    assert!(project.unchecked(&[]).contains("may be given together"));
 }
 
 #[test]
@@ -142,7 +138,7 @@ fn a_renamed_file_keeps_its_environment_and_a_deleted_one_destroys_nothing() {
     assert_eq!(project.effects(&[]), NONE);
     project.remove("dev.yaml");
     assert_eq!(project.effects(&[]), NONE);
-    assert!(unchecked(&project).contains("is gone"));
+    assert!(project.unchecked(&[]).contains("is gone"));
 }
 
 #[test]

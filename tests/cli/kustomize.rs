@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::support::{Project, repository_root};
+use crate::support::{Project, repository_root, rows};
 
 const PROD: &str = "karpenter/overlays/prod/kustomization.yaml";
 const STAGING: &str = "karpenter/overlays/staging/kustomization.yaml";
@@ -36,22 +36,14 @@ fn overlays() -> Project {
 
 /// Each group as `effect name environment`.
 fn effects(project: &Project) -> Vec<String> {
-    let diff = project.run(&["diff", "--format", "json"]).json();
-    let describe = |group: &Value| {
-        let words = ["effect", "name", "environment"].map(|key| group[key].as_str().unwrap_or("-"));
-        words.join(" ").replace("karpenter/overlays/", "")
-    };
-    let mut groups: Vec<_> = diff["groups"].as_array().unwrap().iter().map(describe).collect();
+    let groups = rows(&project.json("diff", &[])["groups"], &["effect", "name", "environment"]);
+    let mut groups = Vec::from_iter(groups.iter().map(|group| group.replace("karpenter/overlays/", "")));
     groups.sort();
     groups
 }
 
 fn faults(project: &Project, args: &[&str]) -> Vec<String> {
     project.check(args).into_iter().filter(|finding| !finding.starts_with("advice")).collect()
-}
-
-fn unchecked(project: &Project) -> String {
-    project.run(&["check", "--format", "json"]).json()["unchecked"].to_string()
 }
 
 /// A policy sees each object whole, so one that holds kustomize's output tells whether ours is the same.
@@ -178,7 +170,7 @@ fn flux_variables_are_substituted_or_named() {
     project.edit(file, "      ami_version: v20251007", "    substituteFrom: [{kind: ConfigMap, name: vars}]");
     project.write("vars.yaml", "kind: ConfigMap\nmetadata: {name: vars}\ndata: {ami_version: v1}\n");
     project.commit();
-    assert!(unchecked(&project).contains("substituteFrom"));
+    assert!(project.unchecked(&[]).contains("substituteFrom"));
     project.edit("vars.yaml", "v1", "v2");
     assert_eq!(project.check(&[]), ["advice iglint/edit-not-checked vars.yaml:3"]);
 }
@@ -186,7 +178,7 @@ fn flux_variables_are_substituted_or_named() {
 #[test]
 fn a_remote_base_is_named_and_not_guessed() {
     let project = case("remote-base-is-not-guessed");
-    assert!(unchecked(&project).contains("is remote"));
+    assert!(project.unchecked(&[]).contains("is remote"));
     project.edit(PROD, "ref=v4", "ref=v5");
     assert_eq!(project.check(&[]), [format!("advice iglint/edit-not-checked {PROD}:4")]);
 }
@@ -199,7 +191,7 @@ fn a_broken_build_is_explained_and_destroys_nothing() {
         [("resources: [", "cannot be parsed"), ("resources: [../../../../outside.yaml]", "repository")]
     {
         project.write(PROD, text);
-        assert!(unchecked(&project).contains(reason), "{text}");
+        assert!(project.unchecked(&[]).contains(reason), "{text}");
         assert_eq!(effects(&project), ["unknown batch prod", "unknown general prod"]);
     }
     for text in ["resources: [../../base, .]", "resources: [../../base, ../../base/batch.yaml]"] {
@@ -213,7 +205,7 @@ fn other_kustomizations_are_never_reported_on() {
     let project =
         Project::committed(&[("app/kustomization.yaml", "resources: [., gone.yaml, 'https://example.com/a']")]);
     project.edit("app/kustomization.yaml", "gone", "lost");
-    assert_eq!((project.check(&[]), unchecked(&project)), (Vec::new(), "[]".to_owned()));
+    assert_eq!((project.check(&[]), project.unchecked(&[])), (Vec::new(), "[]".to_owned()));
 }
 
 #[test]
@@ -224,7 +216,7 @@ fn a_broken_base_is_reported_or_named() {
         matches!(&faults(&project, &[])[..], [only] if only.starts_with("error") && only.contains("base/batch.yaml"))
     );
     project.write("karpenter/base/kustomization.yaml", "resources: [");
-    assert!(unchecked(&project).contains("karpenter/base/kustomization.yaml"));
+    assert!(project.unchecked(&[]).contains("karpenter/base/kustomization.yaml"));
     assert!(faults(&project, &[]).contains(&"error kustomize/build-fails karpenter/base/kustomization.yaml:1".into()));
 }
 
@@ -291,7 +283,7 @@ fn with_operations(operations: &str) -> Project {
 /// The kustomization is named with the limit, and half a build gives no finding.
 #[track_caller]
 fn assert_refused(project: &Project, limit: &str) {
-    let json = project.run(&["check", "--format", "json"]).json();
+    let json = project.json("check", &[]);
     let expected = format!("the build of `prod/kustomization.yaml` exceeds the limit of {limit}");
     assert!(json["unchecked"].to_string().contains(&expected), "{limit}: {}", json["unchecked"]);
     assert!(!json["findings"].to_string().contains("kustomize/"), "{limit}: {}", json["findings"]);
@@ -371,7 +363,7 @@ fn nothing_outside_the_repository_is_read() {
     let absolute = project.path().parent().unwrap().join("outside/patch");
     for name in ["../../outside/patch", "file", "directory/patch", absolute.to_str().unwrap()] {
         project.write("prod/kustomization.yaml", format!("resources: [../base]\npatches: [{{path: {name}}}]\n"));
-        let json = project.run(&["check", "prod/kustomization.yaml", "--format", "json"]).json().to_string();
+        let json = project.json("check", &["prod/kustomization.yaml"]).to_string();
         assert!(json.contains("cannot be read in this repository") && !json.contains("outsider"), "{name}: {json}");
     }
 }

@@ -59,7 +59,7 @@ fn values_configs_and_policies_have_the_same_limits() {
     let project = Project::with(&[("a.yaml", &template), ("bomb.yaml", &bomb)]);
     let output = concise(&project, &["--values", "bomb.yaml"]).stdout;
     assert!(output.contains("warning[kops/template-error]") && output.contains("unchecked: a.yaml"), "{output}");
-    project.write("large.yaml", " ".repeat(17 << 20));
+    project.write_oversized("large.yaml");
     for flag in ["--config", "--policy"] {
         concise(&project, &[flag, "bomb.yaml"]).assert_refused("cannot be read: aliases expand");
     }

@@ -12,7 +12,7 @@ fn printed(project: &Project, args: &[&str]) -> String {
 }
 
 fn named(project: &Project, command: &str, name: &str) -> Value {
-    let document = project.run(&[command, "--format", "json"]).json();
+    let document = project.json(command, &[]);
     document["groups"].as_array().unwrap().iter().find(|group| group["name"] == name).unwrap().clone()
 }
 
@@ -63,7 +63,7 @@ fn it_ends_with_a_file_that_cannot_be_read() {
     let project = repository();
     project.edit(NODES, "[private-a]", "[private-a");
     assert_says(printed(&project, &["list"]).split_once("\nunchecked: ").unwrap().1, NODES);
-    assert_eq!(project.run(&["list", "--format", "json"]).json()["unchecked"][0]["file"], NODES);
+    assert_eq!(project.json("list", &[])["unchecked"][0]["file"], NODES);
     assert_says(&project.run(&["list", "--format", "csv"]).stderr, NODES);
 }
 
@@ -79,7 +79,7 @@ fn a_name_stays_text() {
 fn a_rendered_group_points_at_its_template() {
     let template = format!("{{{{ range .pools }}}}\n---\n{}{{{{ end }}}}\n", group("{{ . }}", ""));
     let project = Project::with(&[("groups.yaml", &template), ("values.yaml", "pools: [a, b]\n")]);
-    let document = project.run(&["list", "--values", "values.yaml", "--format", "json"]).json();
+    let document = project.json("list", &["--values", "values.yaml"]);
     let last = &document["groups"][1];
     assert_eq!((&last["name"], &last["file"], &last["line"]), (&json!("b"), &json!("groups.yaml"), &json!(6)));
 }

@@ -1,4 +1,4 @@
-//! Tests that drive the binary as a user does. They share one crate, so that it is linked once.
+//! Tests that use iglint as a user does. They share one crate, so that it is linked once.
 
 #![allow(clippy::unwrap_used)]
 

@@ -35,7 +35,7 @@ fn launched(name: &str, settings: &str) -> String {
 
 /// The values at `keys` of each group, in the order of their names.
 fn listed(project: &Project, args: &[&str], keys: &[&str]) -> Value {
-    let output = project.run(&[&["list", "--format", "json"], args].concat()).json();
+    let output = project.json("list", args);
     let mut groups = output["groups"].as_array().unwrap().clone();
     groups.sort_by_key(|group| (group["name"].to_string(), group["environment"].to_string()));
     let values = |group: &Value| -> Value {
@@ -203,7 +203,7 @@ fn a_moved_group_keeps_its_size_from_the_base_and_a_removed_one_has_one() {
         Project::committed(&[("main.tf", &(managed("a", "") + &managed("gone", ""))), ("cluster.tf", CLUSTER)]);
     let moved = block("moved", &["from = aws_eks_node_group.a", "to = aws_eks_node_group.b"]);
     project.write("main.tf", managed("b", "").replace("max_size = 4", "max_size = 6") + &moved);
-    let output = project.run(&["diff", "--format", "json"]).json();
+    let output = project.json("diff", &[]);
     let sizes = |name: &str| {
         let group = output["groups"].as_array().unwrap().iter().find(|group| group["name"] == name).unwrap();
         ["before", "after"].map(|side| group["capacity"][side]["nodes"]["max"].as_f64())

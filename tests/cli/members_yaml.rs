@@ -9,7 +9,7 @@ const CLASS: &str = "apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetad
                      amiSelectorTerms: [{alias: bottlerocket@latest}]\n  tags: {team: shop}\n";
 
 fn listed(project: &Project, key: &str) -> Value {
-    let document = project.run(&["list", "--format", "json"]).json();
+    let document = project.json("list", &[]);
     document["groups"].as_array().unwrap().iter().find(|group| group["name"] == "web").unwrap()[key].clone()
 }
 

@@ -55,7 +55,8 @@ fn values_that_are_not_utf8_are_named() {
 #[test]
 fn a_terraform_file_that_cannot_be_read_is_not_taken_as_absent() {
     for name in ["terraform.tfvars", "override.tf"] {
-        let project = Project::with(&[("main.tf", TERRAFORM), (name, &" ".repeat(17 << 20))]);
+        let project = Project::with(&[("main.tf", TERRAFORM)]);
+        project.write_oversized(name);
         let run = concise(&project, &[]);
         assert!(run.code == Some(0) && run.stdout.contains(&format!("unchecked: {name}")), "{run:?}");
     }

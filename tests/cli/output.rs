@@ -45,7 +45,7 @@ fn json() {
 fn json_keeps_its_contract() {
     let project = mixed();
     project.write("groups/nodes.yaml", group("nodes", "  cloudLabels: {région: é, b: 10}\n"));
-    let report = project.run(&["check", RULES, "--format", "json"]).json();
+    let report = project.json("check", &[RULES]);
     for (pointer, expected) in [
         ("/version", json!(1)),
         ("/findings/0/rule", json!("kops/wrong-type")),

@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::path::PathBuf;
 
-use rayon::prelude::*;
+use serde::Deserialize;
 use serde_json::Value;
 
-use crate::support::{BASE, Project, repository_root};
+use crate::support::{BASE, Project, in_parallel, repository_root};
 
 const SEVERITIES: [&str; 3] = ["advice", "warning", "error"];
 
@@ -129,7 +130,8 @@ fn run_example(section: &str) -> Vec<Value> {
     project.findings(&args)
 }
 
-fn faults_of_page(id: &str, severity: &str, page: &str) -> Vec<String> {
+fn faults_of_page(rule: &Rule) -> Vec<String> {
+    let (id, severity, page) = (rule.id.as_str(), rule.severity.as_str(), rule.page());
     let mut faults = Vec::new();
     let sections = |title: &'static str| page.split("\n## ").filter(move |section| section.starts_with(title));
     let name = id.split_once('/').unwrap().1;
@@ -163,23 +165,51 @@ fn faults_of_page(id: &str, severity: &str, page: &str) -> Vec<String> {
     faults.into_iter().map(|fault| format!("{id}: {fault}")).collect()
 }
 
-fn listed_rules() -> Vec<(String, String)> {
-    let listing = Project::new().run(&["rules", "--format", "json"]).json();
-    let text = |rule: &Value, key: &str| rule[key].as_str().unwrap().to_owned();
-    let built_in = listing["rules"].as_array().unwrap().iter().filter(|rule| rule["opt_in"] == false);
-    built_in.map(|rule| (text(rule, "id"), text(rule, "severity"))).collect()
+#[derive(Deserialize)]
+struct Rule {
+    id: String,
+    severity: String,
+    summary: String,
+    opt_in: bool,
+}
+
+impl Rule {
+    /// Such as `kops/syntax`, or `group/size-order` for a page that dialects share.
+    fn page_name(&self) -> String {
+        let shared = format!("group/{}", self.id.split_once('/').unwrap().1);
+        if page_path(&shared).exists() { shared } else { self.id.clone() }
+    }
+
+    fn page(&self) -> String {
+        fs::read_to_string(page_path(&self.page_name())).unwrap()
+    }
+}
+
+fn page_path(name: &str) -> PathBuf {
+    repository_root().join(format!("rules/{name}.md"))
+}
+
+fn listed_rules() -> Vec<Rule> {
+    let rules = Vec::<Rule>::deserialize(&Project::new().json("rules", &[])["rules"]).unwrap();
+    rules.into_iter().filter(|rule| !rule.opt_in).collect()
 }
 
 /// `PAGE=kops/max-price cargo test pages` runs only the pages with that prefix.
 #[test]
 fn every_example_does_what_its_page_says() {
-    let prefix = std::env::var("PAGE").unwrap_or_default();
-    let faults: Vec<String> = listed_rules()
-        .par_iter()
-        .filter(|(id, _)| id.starts_with(&prefix))
-        .flat_map(|(id, severity)| faults_of_page(id, severity, &Project::new().run(&["explain", id]).stdout))
-        .collect();
+    let (prefix, mut seen) = (std::env::var("PAGE").unwrap_or_default(), BTreeSet::new());
+    let mut rules = listed_rules();
+    rules.retain(|rule| rule.id.starts_with(&prefix) && seen.insert(rule.page_name()));
+    let faults = in_parallel(&rules, faults_of_page);
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn every_rule_is_built_with_its_own_page() {
+    for rule in listed_rules() {
+        let lines = format!("\n\n{}\n\nSeverity: {}", rule.summary, rule.severity);
+        assert!(rule.page().contains(&lines), "{}: {lines}", rule.id);
+    }
 }
 
 #[test]
@@ -192,9 +222,5 @@ fn every_page_belongs_to_one_rule() {
         pages.extend(names.filter_map(|name| Some(format!("{dialect}/{}", name.strip_suffix(".md")?))));
     }
     pages.sort();
-    let page_of = |(id, _): (String, _)| {
-        let shared = format!("group/{}", id.split_once('/').unwrap().1);
-        if pages.contains(&shared) { shared } else { id }
-    };
-    assert_eq!(pages, Vec::from_iter(listed_rules().into_iter().map(page_of).collect::<BTreeSet<_>>()));
+    assert_eq!(pages, Vec::from_iter(listed_rules().iter().map(Rule::page_name).collect::<BTreeSet<_>>()));
 }

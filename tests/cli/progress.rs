@@ -2,23 +2,20 @@
 
 #![cfg(unix)]
 
-use std::fs::File;
-use std::io::{Read, Write};
-use std::process::Stdio;
-use std::thread::sleep;
-use std::time::Duration;
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Stdio};
 
-use rustix::pty::{self, OpenptFlags};
+use crate::support::{BASE, Project, terminal};
 
-use crate::support::{BASE, Project};
-
-/// Checks a manifest that takes `delay` to arrive, and returns standard error unless it is given.
-fn run(delay: Duration, stderr: Stdio) -> String {
-    let project = Project::new();
+/// A check that waits for its manifest.
+fn start(project: &Project, stderr: Stdio) -> Child {
     let mut command = project.iglint();
     command.args(["check", "-"]).env("TERM", "xterm").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr);
-    let mut child = command.spawn().unwrap();
-    sleep(delay);
+    command.spawn().unwrap()
+}
+
+/// Sends the manifest, and returns standard error if that is a pipe.
+fn finish(mut child: Child) -> String {
     child.stdin.take().unwrap().write_all(BASE.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     assert!(output.stdout.starts_with(b"Checked 1 file"));
@@ -26,20 +23,22 @@ fn run(delay: Duration, stderr: Stdio) -> String {
 }
 
 #[test]
-fn a_long_run_shows_progress_on_a_terminal_and_erases_it() {
-    let terminal = File::from(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
-    pty::grantpt(&terminal).and(pty::unlockpt(&terminal)).unwrap();
-    let name = pty::ptsname(&terminal, Vec::new()).unwrap();
-    let screen = File::options().write(true).open(name.to_str().unwrap()).unwrap();
-    run(Duration::from_secs(3), screen.try_clone().unwrap().into());
-    (&screen).write_all(b"$").unwrap();
-    let shown =
-        std::io::BufReader::new(terminal).bytes().map(Result::unwrap).take_while(|&byte| byte != b'$').collect();
-    let shown = String::from_utf8(shown).unwrap();
-    assert!(shown.contains("Checking: 0 files read") && shown.ends_with("\r\x1b[K"), "{shown:?}");
-}
+fn a_long_run_shows_progress_on_a_terminal_and_erases_it_and_a_pipe_gets_none() {
+    let (project, (terminal, screen)) = (Project::new(), terminal());
+    let piped = start(&project, Stdio::piped());
+    let watched = start(&project, screen.try_clone().unwrap().into());
+    let (sender, lines) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        BufReader::new(terminal).split(b'\r').map_while(Result::ok).try_for_each(|line| sender.send(line))
+    });
+    let next = || String::from_utf8(lines.recv_timeout(std::time::Duration::from_secs(60)).unwrap()).unwrap();
 
-#[test]
-fn a_pipe_gets_no_progress() {
-    assert_eq!(run(Duration::from_millis(1500), Stdio::piped()), "");
+    // A line ends when it is drawn again. By then the run that started first has waited long enough too.
+    assert_eq!(next(), "");
+    let shown = next();
+    assert!(shown.starts_with("\x1b[KChecking: 0 files read"), "{shown:?}");
+    finish(watched);
+    assert_eq!(finish(piped), "");
+    (&screen).write_all(b"$\r").unwrap();
+    assert_eq!(std::iter::repeat_with(next).find(|line| line.ends_with('$')).unwrap(), "\x1b[K$");
 }

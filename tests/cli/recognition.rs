@@ -1,7 +1,5 @@
 //! A manifest is recognised however it is spelt or damaged, and its groups are never taken for gone.
 
-use serde_json::Value;
-
 use crate::support::{BASE, Project};
 
 const GROUP: &str = "apiVersion: kops.k8s.io/v1alpha2
@@ -39,12 +37,8 @@ spec:
 
 const MANIFESTS: [(&str, &str); 3] = [("kops", GROUP), ("eksctl", CONFIG), ("karpenter", POOL)];
 
-fn report(project: &Project, command: &str) -> Value {
-    project.run(&[command, "--format", "json"]).json()
-}
-
 fn is_listed(project: &Project, file: &str) -> bool {
-    report(project, "check")["unchecked"].as_array().unwrap().iter().any(|item| item["file"] == file)
+    project.json("check", &[])["unchecked"].as_array().unwrap().iter().any(|item| item["file"] == file)
 }
 
 fn has(project: &Project, args: &[&str], start: &str) -> bool {
@@ -84,7 +78,7 @@ fn an_api_version_is_found_in_any_spelling() {
         for prelude in ["&api ", "!!str ", "# the API\n  ", ">-\n  "] {
             let text = text.replacen(": ", &format!(": {prelude}"), 1);
             let project = Project::with(&[("a.yaml", &indented(&text))]);
-            assert_eq!(report(&project, "check")["summary"]["files"], 1, "{dialect} {prelude}");
+            assert_eq!(project.json("check", &[])["summary"]["files"], 1, "{dialect} {prelude}");
         }
     }
     let json = r#"{"apiVersion": "karpenter.sh\/v1", "kind": "NodePool", "metadata": {"name": "A"}}"#;
@@ -164,7 +158,7 @@ fn an_unreadable_base_is_listed_and_creates_nothing() {
 #[test]
 fn other_tools_kinds_of_the_same_name_are_left_alone() {
     let others = "apiVersion: cluster.x-k8s.io/v1beta1\nkind: Cluster\n---\nkind: ClusterConfig\n---\nkind: NodePool\n";
-    let reasons = report(&Project::with(&[("a.yaml", others)]), "check")["unchecked"].to_string();
+    let reasons = Project::with(&[("a.yaml", others)]).json("check", &[])["unchecked"].to_string();
     assert!(!reasons.contains("looks like"), "{reasons}");
 }
 
@@ -194,9 +188,9 @@ fn an_old_accept_comment_in_a_branch_accepts_no_later_edit() {
         let branch = "{{ if .a }}\n  # iglint: accept[web] last year\n  maxSize: 9\n{{ end }}\n";
         let project = Project::committed(&[("a.yaml", &format!("{text}{branch}"))]);
         project.edit("a.yaml", "m6i", "m7i");
-        assert_eq!(report(&project, "diff")["groups"][0]["accepted"], false);
+        assert_eq!(project.json("diff", &[])["groups"][0]["accepted"], false);
         project.edit("a.yaml", "last year", "today");
-        assert_eq!(report(&project, "diff")["groups"][0]["accepted"], true);
+        assert_eq!(project.json("diff", &[])["groups"][0]["accepted"], true);
     }
 }
 
@@ -230,7 +224,7 @@ fn a_name_that_starts_with_a_dash_is_no_flag() {
     for (text, argument) in [(GROUP, " -- -x"), (CONFIG, " --name=-x")] {
         let project = Project::committed(&[("a.yaml", &text.replace("web", "-x"))]);
         project.remove("a.yaml");
-        let command = report(&project, "diff")["groups"][0]["commands"][0].clone();
+        let command = project.json("diff", &[])["groups"][0]["commands"][0].clone();
         assert!(command.as_str().unwrap().ends_with(argument), "{command}");
     }
 }
@@ -265,6 +259,6 @@ fn a_first_mixed_policy_rolls_only_a_launch_configuration() {
 fn a_group_that_two_branches_print_counts_once() {
     for text in [GROUP, POOL] {
         let template = format!("{{{{ if .a }}}}\n{text}{{{{ else }}}}\n{text}{{{{ end }}}}\n");
-        assert_eq!(report(&Project::with(&[("a.yaml", &template)]), "check")["summary"]["groups"], 1, "{text}");
+        assert_eq!(Project::with(&[("a.yaml", &template)]).json("check", &[])["summary"]["groups"], 1, "{text}");
     }
 }

@@ -74,3 +74,8 @@ pub fn node_group(instance_type: &str) -> String {
 pub fn sized_group() -> String {
     node_group("var.size") + "variable \"size\" {\n  default = \"m6i.large\"\n}\n"
 }
+
+/// A call of the community's EKS module.
+pub fn eks_module(name: &str, version: &str, inputs: &str) -> String {
+    format!("module \"{name}\" {{\nsource = \"terraform-aws-modules/eks/aws\"\nversion = \"{version}\"\n{inputs}\n}}\n")
+}

@@ -1,8 +1,6 @@
 //! Feeds each fault that dialects share to each dialect.
 
-use rayon::prelude::*;
-
-use crate::support::{BASE, Project};
+use crate::support::{BASE, Project, in_parallel};
 
 const EKSCTL: &str = "apiVersion: eksctl.io/v1alpha5
 kind: ClusterConfig
@@ -157,7 +155,7 @@ fn each_dialect_reports_each_fault_once() {
         }
         wrong
     };
-    let wrong: Vec<String> = FAULTS.par_iter().flat_map(check).collect();
+    let wrong = in_parallel(&FAULTS[..], check);
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 

@@ -3,7 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::thread;
 
+use iglint::{Base, Options, Overlay};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -42,10 +44,15 @@ impl Project {
         fs::write(path, content).unwrap();
     }
 
+    /// Makes a file of 17 MiB, which is past the limit, without writing them.
+    pub fn write_oversized(&self, name: &str) {
+        fs::File::create(self.path().join(name)).unwrap().set_len(17 << 20).unwrap();
+    }
+
     /// A git repository whose one commit holds `files`.
     pub fn committed(files: &[(&str, &str)]) -> Self {
         let project = Self::with(files);
-        project.git(&["init", "--initial-branch=main"]);
+        project.git(&["init", "--initial-branch=main", "--template="]);
         project.commit();
         project
     }
@@ -57,8 +64,8 @@ impl Project {
 
     #[track_caller]
     pub fn git(&self, args: &[&str]) {
-        let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-        let output = self.command("git").args(identity).args(args).output().unwrap();
+        let settings = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"];
+        let output = self.command("git").args(settings).args(args).output().unwrap();
         assert!(output.status.success(), "git {args:?}: {}", String::from_utf8_lossy(&output.stderr));
     }
 
@@ -88,6 +95,18 @@ impl Project {
         self.run(&[&["diff", "--format", "json"], args].concat()).effects()
     }
 
+    /// Each group of `iglint diff ARGS` as `effect environment`.
+    #[track_caller]
+    pub fn effects_by_environment(&self, args: &[&str]) -> Vec<String> {
+        rows(&self.json("diff", args)["groups"], &["effect", "environment"])
+    }
+
+    /// What `iglint check ARGS` lists as unchecked, as the text of its JSON.
+    #[track_caller]
+    pub fn unchecked(&self, args: &[&str]) -> String {
+        self.json("check", args)["unchecked"].to_string()
+    }
+
     /// `program`, in this directory, with an environment that does not depend on who runs the tests.
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
@@ -110,10 +129,41 @@ impl Project {
         self.iglint().args(args).output().unwrap().into()
     }
 
+    /// What `iglint COMMAND --format json ARGS` prints.
+    #[track_caller]
+    pub fn json(&self, command: &str, args: &[&str]) -> Value {
+        self.run(&[&[command, "--format", "json"], args].concat()).json()
+    }
+
     /// The findings of `iglint check ARGS --format json`.
+    ///
+    /// Most of a debug binary's run goes on loading tables, so the library answers where it can. A test with many
+    /// rows is quicker with its settings in `.iglint.yaml` than in flags.
+    #[track_caller]
     pub fn findings(&self, args: &[&str]) -> Vec<Value> {
-        let run = self.run(&[&["check", "--format", "json"], args].concat());
-        run.json()["findings"].as_array().unwrap().clone()
+        let Some(options) = self.library_options(args) else {
+            return self.json("check", args)["findings"].as_array().unwrap().clone();
+        };
+        let found = iglint::check(&options, &Overlay::default()).unwrap().diagnostics();
+        found.iter().map(|finding| serde_json::to_value(finding).unwrap()).collect()
+    }
+
+    /// `None` for a flag that the library lacks, and wherever git may run, since it needs the environment of `command`.
+    fn library_options(&self, args: &[&str]) -> Option<Options> {
+        let (mut options, mut paths, mut words) = (Options::new(&self.path()), Vec::new(), args.iter());
+        while let Some(&word) = words.next() {
+            match word {
+                "--no-base" => options.base = Base::Nothing,
+                "--base" => options.base = Base::Given(words.next()?.into()),
+                _ if word.starts_with('-') || Path::new(word).is_absolute() => return None,
+                _ => paths.push(word.into()),
+            }
+        }
+        if !paths.is_empty() {
+            options.paths = paths;
+        }
+        let is_in_repository = self.path().ancestors().any(|above| above.join(".git").exists());
+        (!is_in_repository && !holds_repository(self.directory.path())).then_some(options)
     }
 
     /// Each finding as `severity rule file:line`.
@@ -124,6 +174,38 @@ impl Project {
         };
         self.findings(args).iter().map(describe).collect()
     }
+}
+
+fn holds_repository(directory: &Path) -> bool {
+    fs::read_dir(directory).into_iter().flatten().map(Result::unwrap).any(|entry| {
+        entry.file_name() == ".git" || entry.file_type().unwrap().is_dir() && holds_repository(&entry.path())
+    })
+}
+
+/// Each item of a JSON list as the text under `keys`, with `-` where there is none.
+pub fn rows(list: &Value, keys: &[&str]) -> Vec<String> {
+    let row = |item: &Value| Vec::from_iter(keys.iter().map(|key| item[key].as_str().unwrap_or("-"))).join(" ");
+    list.as_array().unwrap().iter().map(row).collect()
+}
+
+/// What `work` gives for each item, on every core. Not on rayon's threads, where a check that waits would start
+/// another on top of its own stack.
+pub fn in_parallel<T: Sync>(items: &[T], work: impl Fn(&T) -> Vec<String> + Sync) -> Vec<String> {
+    let (cores, work) = (thread::available_parallelism().unwrap().get(), &work);
+    thread::scope(|scope| {
+        let share = |first| scope.spawn(move || Vec::from_iter(items.iter().skip(first).step_by(cores).flat_map(work)));
+        Vec::from_iter((0..cores).map(share)).into_iter().flat_map(|share| share.join().unwrap()).collect()
+    })
+}
+
+/// The two ends of a terminal: the one that a test reads, and the one that a program writes to.
+#[cfg(unix)]
+pub fn terminal() -> (fs::File, fs::File) {
+    use rustix::pty::{self, OpenptFlags};
+    let terminal = fs::File::from(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
+    pty::grantpt(&terminal).and(pty::unlockpt(&terminal)).unwrap();
+    let name = pty::ptsname(&terminal, Vec::new()).unwrap();
+    (terminal, fs::File::options().write(true).open(name.to_str().unwrap()).unwrap())
 }
 
 #[derive(Debug)]
@@ -143,8 +225,7 @@ impl Run {
 
     /// Each group in the JSON of `diff`, as `effect name`.
     pub fn effects(&self) -> Vec<String> {
-        let describe = |group: &Value| ["effect", "name"].map(|key| group[key].as_str().unwrap()).join(" ");
-        self.json()["groups"].as_array().unwrap().iter().map(describe).collect()
+        rows(&self.json()["groups"], &["effect", "name"])
     }
 
     pub fn json(&self) -> Value {

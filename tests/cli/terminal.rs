@@ -2,21 +2,16 @@
 
 #![cfg(unix)]
 
-use std::fs::File;
 use std::io::Read;
 
 use insta::assert_snapshot;
-use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{Winsize, tcsetwinsize};
 
 use crate::samples::{WRONG_TYPE, cluster, faulty_group, group, node_group};
-use crate::support::Project;
+use crate::support::{Project, terminal};
 
 fn screen(project: &Project, columns: u16, args: &[&str]) -> String {
-    let mut terminal = File::from(pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap());
-    pty::grantpt(&terminal).and(pty::unlockpt(&terminal)).unwrap();
-    let name = pty::ptsname(&terminal, Vec::new()).unwrap();
-    let screen = File::options().write(true).open(name.to_str().unwrap()).unwrap();
+    let (mut terminal, screen) = terminal();
     tcsetwinsize(&screen, Winsize { ws_row: 24, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
     let mut child = project.iglint().args(args).arg("--color=never").stdout(screen).spawn().unwrap();
     let mut shown = Vec::new();

@@ -1,7 +1,8 @@
 //! The traps of AKS pools, beyond the examples on the rules' pages.
 
 use crate::support::{Project, repository_root};
-use crate::terraform_effects::project;
+use crate::terraform_effects::found;
+use crate::terraform_pool_effects::requiring;
 
 const RESIZE: &str = "vm_size = \"«Standard_D2s_v5|Standard_D4s_v5»\"";
 const SPOT: &str = "priority = \"Spot\"\neviction_policy = \"Delete\"";
@@ -21,17 +22,10 @@ fn web(body: &str) -> String {
     cluster("", "") + &pool("web", body)
 }
 
-fn provider(version: &str) -> String {
-    format!("terraform {{\nrequired_providers {{\nazurerm = {{ version = \"{version}\" }}\n}}\n}}\n")
-}
-
 /// Compares the severities and names of the findings, apart from those on the edit's effect.
 #[track_caller]
 fn assert_found(text: &str, expected: &[&str]) {
-    let report = project(text).run(&["check", "after", "--base", "before", "--format", "json"]).json();
-    let word = |finding: &serde_json::Value, key| finding[key].as_str().unwrap().replace("terraform/", "");
-    let findings = report["findings"].as_array().unwrap().iter();
-    let mut found: Vec<_> = findings.map(|it| format!("{} {}", word(it, "severity"), word(it, "rule"))).collect();
+    let mut found = found(text);
     found.retain(|line| ["aks-", "-invalid", "skew"].iter().any(|part| line.contains(part)));
     assert_eq!(found, expected, "{text}");
 }
@@ -45,9 +39,9 @@ fn only_an_edit_that_rotates_needs_a_temporary_name() {
         web("«|kubelet_config { pod_max_pid = 9 }»"),
         cluster("", "os_sku = \"«Ubuntu|Windows2022»\""),
     ] {
-        assert_found(&(provider("~> 4.74") + &text), &["error aks-rotation-name-missing"]);
+        assert_found(&(requiring("azurerm", "~> 4.74") + &text), &["error aks-rotation-name-missing"]);
     }
-    let older = provider("3.100.0") + &cluster("", "enable_host_encryption = «false|true»");
+    let older = requiring("azurerm", "3.100.0") + &cluster("", "enable_host_encryption = «false|true»");
     assert_found(&older, &["error aks-rotation-name-missing"]);
     assert_found(&web(RESIZE), &["warning aks-rotation-name-missing"]);
     for text in [
@@ -58,7 +52,7 @@ fn only_an_edit_that_rotates_needs_a_temporary_name() {
         web(&format!("{RESIZE}\nlifecycle {{ ignore_changes = [vm_size] }}")),
         cluster("lifecycle { ignore_changes = [default_node_pool[0].vm_size] }", RESIZE),
         cluster("location = \"«a|b»\"", RESIZE) + &pool("web", RESIZE),
-        provider("~> 3.0") + &web(RESIZE),
+        requiring("azurerm", "~> 3.0") + &web(RESIZE),
     ] {
         assert_found(&text, &[]);
     }

@@ -1,20 +1,7 @@
 //! A misspelt name or value is one finding, and no replacement to accept.
 
-use crate::terraform_coverage::{eks, group};
-use crate::terraform_effects::project;
-
-/// The severity and the rule of each finding about the edit.
-fn found(text: &str) -> Vec<String> {
-    let report = project(text).run(&["check", "after", "--base", "before", "--format", "json"]).json();
-    let word = |finding: &serde_json::Value, key| finding[key].as_str().unwrap().replace("terraform/", "");
-    let findings = report["findings"].as_array().unwrap();
-    findings.iter().map(|finding| format!("{} {}", word(finding, "severity"), word(finding, "rule"))).collect()
-}
-
-fn with_template(body: &str) -> String {
-    let block = "launch_template {\nid = aws_launch_template.t.id\nversion = aws_launch_template.t.latest_version\n}";
-    format!("resource \"aws_launch_template\" \"t\" {{\n{body}\n}}\n{}", group("web", block))
-}
+use crate::terraform_coverage::{eks, group, with_template};
+use crate::terraform_effects::{found, project};
 
 #[test]
 fn a_wrong_value_is_one_error_however_it_arrives() {
@@ -67,6 +54,6 @@ fn a_fault_hides_no_other_edit() {
 #[test]
 fn the_effect_of_a_fault_is_unknown() {
     let project = project(&group("web", r#"capacity_type = "«ON_DEMAND|spot»""#));
-    let report = project.run(&["diff", "after", "--base", "before", "--format", "json"]).json().to_string();
+    let report = project.json("diff", &["after", "--base", "before"]).to_string();
     assert!(report.contains(r#""effect":"unknown""#) && !report.contains(r#""effect":"replace""#), "{report}");
 }

@@ -1,5 +1,6 @@
 //! Which roots and files are read, and what is said of the groups that are not evaluated.
 
+use crate::samples::eks_module;
 use crate::support::Project;
 use crate::terraform_effects::project;
 
@@ -8,7 +9,13 @@ pub fn group(label: &str, body: &str) -> String {
 }
 
 pub fn eks(inputs: &str) -> String {
-    format!("module \"eks\" {{\nsource = \"terraform-aws-modules/eks/aws\"\nversion = \"20.37.2\"\n{inputs}\n}}\n")
+    eks_module("eks", "20.37.2", inputs)
+}
+
+/// The group `web`, and a launch template for it that holds `body`.
+pub fn with_template(body: &str) -> String {
+    let block = "launch_template {\nid = aws_launch_template.t.id\nversion = aws_launch_template.t.latest_version\n}";
+    format!("resource \"aws_launch_template\" \"t\" {{\n{body}\n}}\n{}", group("web", block))
 }
 
 fn web() -> String {
@@ -20,7 +27,7 @@ fn backend(key: &str) -> String {
 }
 
 fn unchecked(project: &Project, flags: &[&str]) -> String {
-    let report = project.run(&[&["check", "--format", "json"], flags].concat()).json();
+    let report = project.json("check", flags);
     report["unchecked"].as_array().unwrap().iter().map(|item| item["reason"].as_str().unwrap()).collect()
 }
 

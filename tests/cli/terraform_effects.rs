@@ -1,6 +1,6 @@
 //! What Terraform edits do to a group, beyond the recorded plans.
 
-use crate::support::Project;
+use crate::support::{Project, rows};
 
 /// Resources that a group may use. In any text, `«old|new»` is the edit.
 const CLUSTER: &str = r#"resource "aws_eks_cluster" "main" {
@@ -44,10 +44,16 @@ pub fn project(text: &str) -> Project {
     Project::with(&[("before/main.tf", &side(0)), ("after/main.tf", &side(1))])
 }
 
+/// The severity and the rule of each finding about the edit.
+pub fn found(text: &str) -> Vec<String> {
+    let findings = project(text).findings(&["after", "--base", "before"]);
+    rows(&findings.into(), &["severity", "rule"]).iter().map(|row| row.replace("terraform/", "")).collect()
+}
+
 /// `expected` lists each group's effect and the fields of its causes.
 #[track_caller]
 fn assert_effect(text: &str, expected: &str) {
-    let diff = project(text).run(&["diff", "after", "--base", "before", "--format", "json"]).json();
+    let diff = project(text).json("diff", &["after", "--base", "before"]);
     let words = diff["groups"].as_array().unwrap().iter().flat_map(|group| {
         let fields = group["causes"].as_array().unwrap().iter().map(|cause| &cause["field"]);
         [&group["effect"]].into_iter().chain(fields).map(|word| word.as_str().unwrap())

@@ -20,13 +20,6 @@ resource "aws_eks_node_group" "web" {
 const PROD: &str = "type = \"m6i.large\"\n";
 const DEV: &str = "type = \"t3.small\"\n";
 
-/// Each group of `diff` as `effect environment`.
-fn effects(project: &Project, args: &[&str]) -> Vec<String> {
-    let report = project.run(&[&["diff", "--format", "json"], args].concat()).json();
-    let groups = report["groups"].as_array().unwrap().iter();
-    groups.map(|group| ["effect", "environment"].map(|key| group[key].as_str().unwrap_or("-")).join(" ")).collect()
-}
-
 #[test]
 fn files_of_variables_are_found_in_the_common_layouts() {
     for (root, prod, dev) in [
@@ -37,10 +30,10 @@ fn files_of_variables_are_found_in_the_common_layouts() {
         let project = Project::committed(&[(root, ROOT), (prod, PROD), (dev, DEV), ("prod.example.tfvars", PROD)]);
         project.edit(prod, "m6i", "m7i");
         for paths in [&[][..], &[prod], &[root]] {
-            assert_eq!(effects(&project, paths), [format!("replace {prod}")], "{paths:?}");
+            assert_eq!(project.effects_by_environment(paths), [format!("replace {prod}")], "{paths:?}");
         }
         assert_eq!(project.check(&[]), [format!("error terraform/group-replaced {prod}:1")]);
-        assert_eq!(project.run(&["check", "--format", "json"]).json()["summary"]["groups"], 2);
+        assert_eq!(project.json("check", &[])["summary"]["groups"], 2);
     }
 }
 
@@ -80,18 +73,18 @@ fn a_renamed_file_keeps_its_groups_and_a_new_one_creates_its_own() {
     project.remove("prod.tfvars");
     project.write("live.tfvars", sizes.replace("m6i", "m7i"));
     project.write("qa.tfvars", "type = \"t3.medium\"\n");
-    assert_eq!(effects(&project, &[]), ["replace live.tfvars", "create qa.tfvars"]);
+    assert_eq!(project.effects_by_environment(&[]), ["replace live.tfvars", "create qa.tfvars"]);
 }
 
 #[test]
 fn the_config_and_the_flags_beat_discovery() {
     let project = Project::committed(&[("main.tf", ROOT), ("prod.tfvars", PROD), ("dev.tfvars", DEV)]);
     project.edit("prod.tfvars", "m6i", "m7i");
-    assert_eq!(effects(&project, &["--var-file", "prod.tfvars"]), ["replace -"]);
-    assert_eq!(effects(&project, &["--environment", "dev"]), [""; 0]);
+    assert_eq!(project.effects_by_environment(&["--var-file", "prod.tfvars"]), ["replace -"]);
+    assert_eq!(project.effects_by_environment(&["--environment", "dev"]), [""; 0]);
     project.run(&["check", "--environment", "prd"]).assert_refused("no environment's name contains `prd`");
     project.write(".iglint.yaml", "environments: {live: {var-file: prod.tfvars}}\n");
-    assert_eq!(effects(&project, &[]), ["replace live"]);
+    assert_eq!(project.effects_by_environment(&[]), ["replace live"]);
     project.write(".iglint.yaml", "discover: false\n");
     assert_eq!(project.check(&[]), ["advice iglint/edit-not-checked prod.tfvars:1"]);
 }
@@ -104,7 +97,7 @@ fn each_workspace_that_the_source_names_is_an_environment() {
     ] {
         let project = Project::committed(&[("main.tf", &ROOT.replace("var.type", choice))]);
         project.edit("main.tf", edited, if edited == "m6i" { "m7i" } else { "t3.medium" });
-        assert_eq!(effects(&project, &[]), [expected]);
+        assert_eq!(project.effects_by_environment(&[]), [expected]);
     }
 }
 
@@ -113,7 +106,7 @@ fn a_shared_sounding_name_hides_no_environment() {
     for name in ["shared-services.tfvars", "default.tfvars", "envs/shared/terraform.tfvars"] {
         let project = Project::committed(&[("main.tf", ROOT), (name, PROD), ("dev.tfvars", DEV)]);
         project.edit(name, "m6i", "m7i");
-        assert_eq!(effects(&project, &[]), [format!("replace {name}")]);
+        assert_eq!(project.effects_by_environment(&[]), [format!("replace {name}")]);
     }
 }
 
@@ -123,7 +116,7 @@ fn a_file_that_the_workspace_picks_names_it() {
     let settings = "type: m6i.large\n";
     let project = Project::committed(&[("main.tf", &root), ("cfg/prod.yaml", settings), ("cfg/dev.yaml", settings)]);
     project.edit("cfg/prod.yaml", "m6i", "m7i");
-    assert_eq!(effects(&project, &[]), ["replace prod"]);
+    assert_eq!(project.effects_by_environment(&[]), ["replace prod"]);
 }
 
 #[test]
@@ -135,7 +128,7 @@ fn a_common_file_is_no_environment_where_only_other_roots_are_deployed() {
         ("vars/test/common.tfvars", "most = 2\n"),
         ("vars/test/logging.tfvars", "days = 7\n"),
     ]);
-    let groups = || project.run(&["check", "--format", "json"]).json()["summary"]["groups"].clone();
+    let groups = || project.json("check", &[])["summary"]["groups"].clone();
     assert_eq!(groups(), 1);
     project.remove("vars/test/logging.tfvars");
     assert_eq!(groups(), 2);
@@ -147,8 +140,8 @@ fn an_edit_is_seen_in_whatever_a_root_reads() {
     let root = ROOT.replace("var.type", choice);
     for path in ["flags/b", "flags/deep/b", "big", "type"] {
         let project = Project::committed(&[("eks/main.tf", &root), ("flags/a", ""), ("type", "t3.large")]);
-        assert_eq!(effects(&project, &["eks"]), [""; 0]);
+        assert_eq!(project.effects_by_environment(&["eks"]), [""; 0]);
         project.write(path, "t3.small");
-        assert_eq!(effects(&project, &["eks"]), ["replace -"], "{path}");
+        assert_eq!(project.effects_by_environment(&["eks"]), ["replace -"], "{path}");
     }
 }

@@ -1,17 +1,14 @@
 //! The field that a finding names, and the provider's default tags.
 
-use crate::terraform_coverage::{eks, group};
+use crate::terraform_coverage::{eks, group, with_template};
 use crate::terraform_effects::project;
 
 /// The field of each finding of `rule`.
 fn fields(rule: &str, text: &str) -> Vec<String> {
-    let found = project(text).findings(&["after", "--no-base", "--select", &format!("terraform/{rule}")]);
+    let project = project(text);
+    project.write(".iglint.yaml", format!("select: [terraform/{rule}]\n"));
+    let found = project.findings(&["after", "--no-base"]);
     found.iter().map(|finding| finding["field"].as_str().unwrap_or_default().to_owned()).collect()
-}
-
-fn with_template(body: &str) -> String {
-    let block = "launch_template {\nid = aws_launch_template.t.id\nversion = aws_launch_template.t.latest_version\n}";
-    format!("resource \"aws_launch_template\" \"t\" {{\n{body}\n}}\n{}", group("web", block))
 }
 
 fn provider(alias: &str, tags: &str) -> String {

@@ -1,7 +1,7 @@
 //! The traps of GKE pools, beyond the examples on the rules' pages.
 
 use crate::support::{Project, repository_root};
-use crate::terraform_effects::project;
+use crate::terraform_effects::found;
 
 const REMOVED: &str = "remove_default_node_pool = true";
 const AUTOSCALED: &str = "autoscaling {\nmin_node_count = 1\nmax_node_count = 5\n}";
@@ -22,10 +22,7 @@ fn web(body: &str) -> String {
 /// Compares the severities and names of the findings, apart from those on the edit's effect.
 #[track_caller]
 fn assert_found(text: &str, expected: &[&str]) {
-    let report = project(text).run(&["check", "after", "--base", "before", "--format", "json"]).json();
-    let word = |finding: &serde_json::Value, key| finding[key].as_str().unwrap().replace("terraform/", "");
-    let findings = report["findings"].as_array().unwrap().iter();
-    let mut found: Vec<_> = findings.map(|it| format!("{} {}", word(it, "severity"), word(it, "rule"))).collect();
+    let mut found = found(text);
     found.retain(|line| !line.contains("group-") && !line.contains("iglint/"));
     assert_eq!(found, expected, "{text}");
 }

@@ -49,7 +49,7 @@ fn heredoc(text: &str) -> String {
 
 /// Each group of `diff` as `effect name environment file:line`, by its first cause.
 fn effects(project: &Project) -> Vec<String> {
-    let report = project.run(&["diff", "--format", "json"]).json();
+    let report = project.json("diff", &[]);
     let describe = |group: &serde_json::Value| {
         let cause = &group["causes"][0];
         let words = [&group["effect"], &group["name"], &group["environment"], &cause["file"]];
@@ -59,7 +59,7 @@ fn effects(project: &Project) -> Vec<String> {
 }
 
 fn unchecked(project: &Project) -> usize {
-    project.run(&["check", "--format", "json"]).json()["unchecked"].as_array().unwrap().len()
+    project.json("check", &[])["unchecked"].as_array().unwrap().len()
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_sensitive_value_is_not_printed() {
     let project =
         Project::committed(&[("main.tf", &caller), ("pool.yaml", POOL), ("terraform.tfvars", "life = \"1h\"")]);
     project.edit("terraform.tfvars", "1h", "4321h");
-    let report = project.run(&["diff", "--format", "json"]).json().to_string();
+    let report = project.json("diff", &[]).to_string();
     assert!(report.contains("batch") && !report.contains("4321"), "{report}");
 }
 

@@ -1,5 +1,6 @@
 //! What edits and upgrades do to the groups of the EKS module, beyond the recorded plans. `«old|new»` is the edit.
 
+use crate::samples::eks_module;
 use crate::support::Project;
 use crate::terraform_effects::project;
 
@@ -8,11 +9,7 @@ const SELF_MANAGED: &str = "self_managed_node_groups";
 
 /// A call with `inputs`, and with the names that releases before 21 require.
 fn call(version: &str, inputs: &str) -> String {
-    bare_call(version, &format!("cluster_name = \"shop\"\n{inputs}"))
-}
-
-fn bare_call(version: &str, inputs: &str) -> String {
-    format!("module \"eks\" {{\nsource = \"terraform-aws-modules/eks/aws\"\nversion = \"{version}\"\n{inputs}\n}}\n")
+    eks_module("eks", version, &format!("cluster_name = \"shop\"\n{inputs}"))
 }
 
 fn one(input: &str, keys: &str) -> String {
@@ -24,7 +21,7 @@ fn one(input: &str, keys: &str) -> String {
 }
 
 fn diff(text: &str) -> serde_json::Value {
-    project(text).run(&["diff", "after", "--base", "before", "--format", "json"]).json()
+    project(text).json("diff", &["after", "--base", "before"])
 }
 
 #[track_caller]
@@ -167,7 +164,8 @@ fn groups_follow_the_clusters_version_unless_pinned() {
 #[test]
 fn release_21_replaces_groups_that_run_amazon_linux_2() {
     let on_1_29 = |version, keys| {
-        bare_call(
+        eks_module(
+            "eks",
             version,
             &format!("«cluster_|»name = \"shop\"\n«cluster|kubernetes»_version = \"1.29\"\n{}", one(MANAGED, keys)),
         )
@@ -177,8 +175,8 @@ fn release_21_replaces_groups_that_run_amazon_linux_2() {
                  metadata_options = { http_put_response_hop_limit = 2 }»";
     assert_effects(&on_1_29("«20.37.2|21.19.0»", quiet), "");
     let within_21 = format!("name = \"shop\"\nkubernetes_version = \"1.29\"\n{}", one(MANAGED, ""));
-    assert_effects(&bare_call("«21.0.2|21.0.3»", &within_21), "replace");
-    assert_effects(&bare_call("«21.0.3|21.19.0»", &within_21), "");
+    assert_effects(&eks_module("eks", "«21.0.2|21.0.3»", &within_21), "replace");
+    assert_effects(&eks_module("eks", "«21.0.3|21.19.0»", &within_21), "");
 }
 
 #[test]
@@ -197,7 +195,7 @@ fn unknown_values_never_give_way_to_defaults() {
     let beside = one(MANAGED, r#"instance_types = ["«m5|m6i».large"]"#);
     assert_effects(&with_variable(&format!("eks_managed_node_group_defaults = var.x\n{beside}")), "replace");
     for text in [with_variable("eks_managed_node_groups = var.x"), call("11.1.0", "node_groups = { web = {} }")] {
-        let report = project(&text).run(&["check", "after", "--no-base", "--format", "json"]).json();
+        let report = project(&text).json("check", &["after", "--no-base"]);
         assert_eq!(report["unchecked"].as_array().unwrap().len(), 1, "{report:#}");
     }
 }
@@ -241,7 +239,7 @@ fn an_edit_that_replaces_the_cluster_reaches_its_groups() {
     let effect = |version: &str, inputs: &str, expected| {
         let group = one(if version < "18" { "node_groups" } else { MANAGED }, "");
         let name = if version < "21" { "cluster_name" } else { "name" };
-        assert_effects(&bare_call(version, &format!("{name} = \"shop\"\n{inputs}\n{group}")), expected);
+        assert_effects(&eks_module("eks", version, &format!("{name} = \"shop\"\n{inputs}\n{group}")), expected);
     };
     for version in ["17.23.0", "18.31.2", "19.21.0", "20.8.5", "20.37.2"] {
         effect(version, r#"«|cluster_service_ipv4_cidr = "10.200.0.0/16"»"#, "replace");
@@ -277,8 +275,9 @@ fn an_edit_that_replaces_the_cluster_reaches_its_groups() {
 
 #[test]
 fn an_edited_input_that_is_not_modelled_is_unknown() {
-    let on_21 =
-        |version, inputs, keys| bare_call(version, &format!("name = \"shop\"\n{inputs}\n{}", one(MANAGED, keys)));
+    let on_21 = |version, inputs, keys| {
+        eks_module("eks", version, &format!("name = \"shop\"\n{inputs}\n{}", one(MANAGED, keys)))
+    };
     assert_effects(&on_21("~> 21.0", "spare_planes = «1|2»", ""), "unknown");
     assert_effects(&on_21("21.99.0", "«spare_planes = 1|»", ""), "unknown");
     assert_effects(&on_21("21.99.0", "spare_planes = 1\nenable_irsa = «true|false»", ""), "");
@@ -312,8 +311,8 @@ fn a_refused_argument_is_reported_on_its_line_with_the_remedy() {
         ["21.3.0", "cluster_tags", "", ""],
         [">= 20.0", "cluster_version", "", ""],
     ] {
-        let text = bare_call(version, &format!("{argument} = null"));
-        let report = project(&text).run(&["check", "after", "--no-base", "--format", "json"]).json();
+        let text = eks_module("eks", version, &format!("{argument} = null"));
+        let report = project(&text).json("check", &["after", "--no-base"]);
         let findings = report["findings"].as_array().unwrap();
         assert_eq!(findings.len(), usize::from(!severity.is_empty()), "{text}{report:#}");
         for finding in findings {
@@ -332,7 +331,7 @@ fn no_group_is_replaced_or_removed_where_no_plan_succeeds() {
         call("20.37.2", &format!("«|subnets = []»\n{}", one(MANAGED, ""))),
     ] {
         assert_effects(&text, "unknown");
-        let report = project(&text).run(&["check", "after", "--base", "before", "--format", "json"]).json();
+        let report = project(&text).json("check", &["after", "--base", "before"]);
         let mut errors = report["findings"].as_array().unwrap().iter().filter(|found| found["severity"] == "error");
         assert!(errors.clone().count() > 0, "{report:#}");
         assert!(errors.all(|error| error["rule"] == "terraform/module-argument-refused"), "{report:#}");

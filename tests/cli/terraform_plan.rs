@@ -27,7 +27,7 @@ fn with_source(project: Project, case: &str) -> Project {
 }
 
 fn groups(project: &Project) -> Vec<Value> {
-    project.run(&[&["diff", "--format", "json"], &PLAN[..]].concat()).json()["groups"].as_array().unwrap().clone()
+    project.json("diff", &PLAN)["groups"].as_array().unwrap().clone()
 }
 
 fn replacements(project: &Project, args: &[&str]) -> Vec<String> {

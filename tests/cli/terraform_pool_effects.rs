@@ -30,12 +30,12 @@ fn aks(default_pool: &str, pool: &str) -> String {
     )
 }
 
-fn requiring(provider: &str, version: &str) -> String {
+pub fn requiring(provider: &str, version: &str) -> String {
     format!("terraform {{\nrequired_providers {{\n{provider} = {{ version = \"{version}\" }}\n}}\n}}\n")
 }
 
 fn diff(project: &Project) -> Value {
-    project.run(&["diff", "after", "--base", "before", "--format", "json"]).json()
+    project.json("diff", &["after", "--base", "before"])
 }
 
 /// The effects, sorted.
@@ -215,9 +215,7 @@ fn a_saved_plan_shows_what_terraform_does_not() {
     };
     let of_plan = |changes: &[Value]| {
         let plan = json!({"format_version": "1.2", "resource_changes": changes}).to_string();
-        effects(
-            &Project::with(&[("plan.json", &plan)]).run(&["diff", "--plan", "plan.json", "--format", "json"]).json(),
-        )
+        effects(&Project::with(&[("plan.json", &plan)]).json("diff", &["--plan", "plan.json"]))
     };
     let pool = |machine| json!({"name": "web", "cluster": "shop", "node_config": [{"machine_type": machine}]});
     let of_pool =

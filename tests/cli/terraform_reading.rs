@@ -53,7 +53,7 @@ fn assert_becomes(project: &Project, args: &[&str], expected: &str) {
 }
 
 fn unchecked(project: &Project, args: &[&str]) -> String {
-    let report: Value = project.run(&[&["check", "--format", "json"], args].concat()).json();
+    let report: Value = project.json("check", args);
     assert_eq!(report["findings"], json!([]));
     report["unchecked"].to_string()
 }

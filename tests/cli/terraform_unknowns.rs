@@ -1,10 +1,11 @@
 //! Groups and values behind a workspace or a condition, and what the EKS module does to its cluster.
 
+use crate::samples::eks_module;
 use crate::terraform_effects::project;
 
 /// A line for each group: its name, its effect and the reason for its first cause.
 fn effects(text: &str, flags: &[&str]) -> String {
-    let diff = project(text).run(&[&["diff", "after", "--base", "before", "--format", "json"], flags].concat()).json();
+    let diff = project(text).json("diff", &[&["after", "--base", "before"], flags].concat());
     let line = |group: &serde_json::Value| {
         [&group["name"], &group["effect"], &group["causes"][0]["reason"]]
             .map(|word| word.as_str().unwrap_or("-"))
@@ -25,10 +26,6 @@ fn group(body: &str) -> String {
 
 fn each(map: &str) -> String {
     group(&format!("for_each = {map}\ninstance_types = [each.value]"))
-}
-
-fn module(version: &str, inputs: &str) -> String {
-    format!("module \"eks\" {{\nsource = \"terraform-aws-modules/eks/aws\"\nversion = \"{version}\"\n{inputs}\n}}\n")
 }
 
 #[test]
@@ -58,7 +55,7 @@ fn a_key_made_from_the_workspace_picks_from_a_table() {
 #[test]
 fn a_workspace_settles_which_groups_exist() {
     let groups = r#"merge({a = {}}, terraform.workspace == "live" ? {b = {instance_types = ["«x|y»"]}} : {})"#;
-    let text = module("20.37.2", &format!("eks_managed_node_groups = {groups}"));
+    let text = eks_module("eks", "20.37.2", &format!("eks_managed_node_groups = {groups}"));
     assert_one(&text, r#"["b"] replace -"#);
     assert!(effects(&text, &["--var", "terraform.workspace=live"]).ends_with(r#"["b"] replace -"#));
     assert_eq!(effects(&text, &["--var", "terraform.workspace=test"]), "");
@@ -67,7 +64,7 @@ fn a_workspace_settles_which_groups_exist() {
 #[test]
 fn a_group_that_may_be_overridden_is_not_said_to_be_replaced() {
     let groups = r#"merge({a = {create_iam_role = false, iam_role_arn = "r"}}«|, var.more»)"#;
-    assert_one(&module("20.37.2", &format!("eks_managed_node_groups = {groups}")), r#"["a"] unknown"#);
+    assert_one(&eks_module("eks", "20.37.2", &format!("eks_managed_node_groups = {groups}")), r#"["a"] unknown"#);
 }
 
 #[test]
@@ -83,15 +80,20 @@ fn the_remedy_fits_the_unknown() {
     for (map, remedy) in
         [("var.more", "--var-file"), ("data.a.b.c", "--plan"), ("f(terraform.workspace)", "TF_WORKSPACE")]
     {
-        let report = project(&each(map)).run(&["check", "after", "--format", "json"]).json();
+        let report = project(&each(map)).json("check", &["after"]);
         assert!(report["unchecked"][0]["reason"].as_str().unwrap().contains(remedy), "{report:#}");
     }
 }
 
 #[test]
 fn settings_that_replace_the_cluster_replace_its_groups() {
-    let with =
-        |input| module("20.37.2", &format!("cluster_name = \"c\"\n«|{input}»\neks_managed_node_groups = {{a = {{}}}}"));
+    let with = |input| {
+        eks_module(
+            "eks",
+            "20.37.2",
+            &format!("cluster_name = \"c\"\n«|{input}»\neks_managed_node_groups = {{a = {{}}}}"),
+        )
+    };
     assert_one(&with("cluster_encryption_config = {}"), "replace");
     assert_one(&with("bootstrap_self_managed_addons = false"), "replace");
     assert_eq!(effects(&with("authentication_mode = \"API\""), &[]), "");
@@ -100,7 +102,11 @@ fn settings_that_replace_the_cluster_replace_its_groups() {
 #[test]
 fn interfaces_gain_the_primary_security_group_at_21_1_4() {
     let with = |keys| {
-        module("«21.1.3|21.1.4»", &format!("eks_managed_node_groups = {{a = {{network_interfaces = [{{}}]{keys}}}}}"))
+        eks_module(
+            "eks",
+            "«21.1.3|21.1.4»",
+            &format!("eks_managed_node_groups = {{a = {{network_interfaces = [{{}}]{keys}}}}}"),
+        )
     };
     assert_one(&with(", attach_cluster_primary_security_group = true"), "roll release 21.1.4");
     assert_eq!(effects(&with(""), &[]), "");
@@ -114,7 +120,7 @@ module "data" {
   is_eks_managed_node_group = true
 }
 "#;
-    let report = project(text).run(&["check", "after", "--base", "before", "--format", "json"]).json();
+    let report = project(text).json("check", &["after", "--base", "before"]);
     assert_eq!(report["findings"][0]["rule"], "terraform/version-jump");
     assert_eq!(report["unchecked"], serde_json::json!([]));
 }

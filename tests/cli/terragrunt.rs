@@ -18,13 +18,6 @@ fn project(unit: &str, others: &[(&str, &str)]) -> Project {
     Project::committed(&[&[("modules/nodes/main.tf", MODULE), ("live/root.hcl", ROOT), (UNIT, unit)], others].concat())
 }
 
-/// Each group of `diff` as `effect environment`.
-fn effects(project: &Project, args: &[&str]) -> Vec<String> {
-    let report = project.run(&[&["diff", "--format", "json"], args].concat()).json();
-    let groups = report["groups"].as_array().unwrap().iter();
-    groups.map(|group| ["effect", "environment"].map(|key| group[key].as_str().unwrap_or("-")).join(" ")).collect()
-}
-
 #[test]
 fn an_included_input_reaches_a_unit_by_the_merge_strategy() {
     for (strategy, own, is_reached) in [
@@ -38,7 +31,7 @@ fn an_included_input_reaches_a_unit_by_the_merge_strategy() {
         project.edit("live/root.hcl", "m6i", "m7i");
         for paths in [&[][..], &["live/root.hcl"], &[UNIT], &["modules"]] {
             let expected = Vec::from_iter(is_reached.then_some("replace live/prod"));
-            assert_eq!(effects(&project, paths), expected, "{strategy} {own} {paths:?}");
+            assert_eq!(project.effects_by_environment(paths), expected, "{strategy} {own} {paths:?}");
         }
     }
 }
@@ -57,7 +50,7 @@ fn values_arrive_by_every_road() {
     ] {
         let project = project(&unit, &[("live/a.tfvars", "types = [\"m6i.large\"]\n")]);
         project.edit(edited, "m6i", "m7i");
-        assert_eq!(effects(&project, &[]), ["replace live/prod"], "{unit}");
+        assert_eq!(project.effects_by_environment(&[]), ["replace live/prod"], "{unit}");
     }
 }
 
@@ -72,9 +65,9 @@ fn a_dependency_gives_its_real_outputs_and_not_its_mocks() {
     let project =
         project(&unit, &[("live/net/main.tf", network), ("live/net/terragrunt.hcl", "inputs = { cidr = [1] }\n")]);
     project.edit(UNIT, "[\"mock\"]", "[\"other\"]");
-    assert_eq!(effects(&project, &[]), [""; 0]);
+    assert_eq!(project.effects_by_environment(&[]), [""; 0]);
     project.edit("live/net/terragrunt.hcl", "[1]", "[1, 2]");
-    assert_eq!(effects(&project, &[]), ["replace live/prod"]);
+    assert_eq!(project.effects_by_environment(&[]), ["replace live/prod"]);
 }
 
 #[test]
@@ -87,8 +80,8 @@ fn remote_sources_are_modelled_or_unknown() {
         let inputs = "cluster_name = \"a\"\nunused = 1\neks_managed_node_groups = { web = { instance_types = [\"m6i.large\"] } }";
         let project = project(&format!("terraform {{\nsource = \"{source}\"\n}}\ninputs = {{\n{inputs}\n}}\n"), &[]);
         project.edit(UNIT, "m6i", "m7i");
-        assert_eq!(effects(&project, &[]), [format!("{effect} live/prod")], "{source}");
-        let report = project.run(&["diff", "--format", "json"]).json().to_string();
+        assert_eq!(project.effects_by_environment(&[]), [format!("{effect} live/prod")], "{source}");
+        let report = project.json("diff", &[]).to_string();
         assert!(!report.contains("aws-eks."), "{report}");
         assert!(report.contains("terragrunt --working-dir=live/prod apply"), "{report}");
     }
@@ -103,7 +96,7 @@ fn an_edit_that_cannot_be_followed_is_unknown() {
     ] {
         let project = project(&unit, &[("live/prod/s.yaml", "a: 1\n")]);
         project.edit(edited, from, to);
-        assert_eq!(effects(&project, &[]), ["unknown live/prod"], "{unit}");
+        assert_eq!(project.effects_by_environment(&[]), ["unknown live/prod"], "{unit}");
     }
 }
 
@@ -115,7 +108,7 @@ fn files_and_units_that_refer_to_themselves_end() {
     );
     let project = project(&unit, &[]);
     project.edit(UNIT, "m6i", "m7i");
-    assert_eq!(effects(&project, &[]), ["replace live/prod"]);
+    assert_eq!(project.effects_by_environment(&[]), ["replace live/prod"]);
 }
 
 #[test]
@@ -123,9 +116,9 @@ fn generated_variables_beat_the_inputs() {
     let generated = "generate \"v\" {\n  path = \"v.auto.tfvars\"\n  contents = <<E\ntypes = [\"c5.large\"]\nE\n}\n";
     let project = project(&[SOURCE, ROOT, generated].concat(), &[]);
     project.edit(UNIT, "m6i", "m7i");
-    assert_eq!(effects(&project, &[]), [""; 0]);
+    assert_eq!(project.effects_by_environment(&[]), [""; 0]);
     project.edit(UNIT, "c5.", "c6i.");
-    assert_eq!(effects(&project, &[]), ["replace live/prod"]);
+    assert_eq!(project.effects_by_environment(&[]), ["replace live/prod"]);
 }
 
 #[test]
@@ -138,7 +131,7 @@ fn an_edit_to_a_stack_is_named() {
 
 /// What `check` lists as unchecked, each as `file: reason`.
 fn unchecked(project: &Project, path: &str) -> Vec<String> {
-    let report = project.run(&["check", "--format", "json", path]).json();
+    let report = project.json("check", &[path]);
     let items = report["unchecked"].as_array().unwrap().iter();
     items.map(|item| ["file", "reason"].map(|key| item[key].as_str().unwrap()).join(": ")).collect()
 }
@@ -200,7 +193,7 @@ fn nothing_outside_the_repository_is_read_or_taken_as_missing() {
     let project = project(SOURCE, &[]);
     let absolute = outside.path().display().to_string();
     project.link("live/out", &absolute);
-    let machines = || project.run(&["list", "--format", "json"]).json()["groups"][0]["machine_types"].to_string();
+    let machines = || project.json("list", &[])["groups"][0]["machine_types"].to_string();
     assert!(machines().contains("t3.large"));
     let arguments = "extra_arguments \"a\" {\ncommands = [\"apply\"]\noptional_var_files = [\"@/a.tfvars\"]\n}\n}";
     for unit in [

@@ -23,7 +23,7 @@ fn kops(version: &str) -> String {
 }
 
 fn plan(project: &Project, args: &[&str]) -> Value {
-    project.run(&[&["upgrade", "--format", "json"], args].concat()).json()
+    project.json("upgrade", args)
 }
 
 /// Each step as `cluster tool from to`, without the patch of `to`, and then the places of its blockers.

@@ -52,7 +52,7 @@ fn flux(version: &str) -> String {
 }
 
 fn steps(files: &[(&str, &str)], args: &[&str]) -> Vec<Value> {
-    let report = Project::with(files).run(&[&["upgrade", "--format", "json"], args].concat()).json();
+    let report = Project::with(files).json("upgrade", args);
     report["clusters"].as_array().unwrap().iter().flat_map(|it| it["steps"].as_array().unwrap().clone()).collect()
 }
 
@@ -170,7 +170,7 @@ fn a_real_edit_of_the_version_rolls_the_pools_with_an_alias() {
         for (pool, expected) in [(POOL, &["web roll"][..]), (&own_image, &[]), (&elsewhere, &[])] {
             let project = Project::committed(&[(file, cluster), ("k8s/pool.yaml", pool)]);
             project.edit(file, "1.32", "1.33");
-            let report = project.run(&["diff", "--format", "json"]).json();
+            let report = project.json("diff", &[]);
             let pools = report["groups"].as_array().unwrap().iter().filter(|group| group["name"] == "web");
             assert_eq!(rows(pools, &["name", "effect"]), expected, "{file}: {pool}");
         }
@@ -185,7 +185,7 @@ fn a_pool_that_names_no_cluster_goes_with_the_directory_of_the_same_name() {
         project.write(&format!("terraform/{name}/main.tf"), TERRAFORM_CLUSTER.replace("demo", name));
         project.write(&format!("k8s/{name}/pool.yaml"), pool);
     }
-    let report = project.run(&["upgrade", "--format", "json"]).json();
+    let report = project.json("upgrade", &[]);
     let pools = |cluster: &Value| listed(cluster["steps"].as_array().unwrap().last().unwrap(), "groups", &["name"]);
     assert_eq!(Vec::from_iter(report["clusters"].as_array().unwrap().iter().map(pools)), [["production"], ["staging"]]);
 }

@@ -23,7 +23,7 @@ fn a_raised_pin_rolls_every_group_but_the_bastion() {
         assert_eq!(project.effects(&[]), ALL_ROLL);
         assert_eq!(project.effects(&["prod"]), ALL_ROLL);
         assert!(project.effects(&["--kops-version", "1.34.3"]).is_empty());
-        let report = project.run(&["diff", "--format", "json"]).json();
+        let report = project.json("diff", &[]);
         let cause = &report["groups"][0]["causes"][0];
         assert_eq!([&cause["before"], &cause["after"]], ["1.34.1", "1.34.3"]);
     }
@@ -51,11 +51,11 @@ fn a_raised_pin_rolls_nothing_where_kops_marks_no_machine() {
 fn a_raised_pin_is_not_passed_when_the_groups_are_elsewhere() {
     let project = Project::committed(&[("c.yaml", BASE.split("---").next().unwrap()), (".kops-version", "1.34.3")]);
     project.write(".kops-version", "1.35.2");
-    assert_eq!(project.run(&["diff", "--format", "json"]).json()["summary"]["worst_effect"], "unknown");
+    assert_eq!(project.json("diff", &[])["summary"]["worst_effect"], "unknown");
 }
 
 fn steps(project: &Project, args: &[&str]) -> Vec<Value> {
-    let report = project.run(&[&["upgrade", "--format", "json"], args].concat()).json();
+    let report = project.json("upgrade", args);
     report["clusters"][0]["steps"].as_array().unwrap().clone()
 }
 

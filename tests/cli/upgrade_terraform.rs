@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::samples::eks_module;
 use crate::support::Project;
 
 fn cluster(version: &str) -> String {
@@ -10,11 +11,6 @@ fn cluster(version: &str) -> String {
 
 fn group(name: &str, keys: &str) -> String {
     format!("resource \"aws_eks_node_group\" \"{name}\" {{\n{keys}\ncluster_name = aws_eks_cluster.main.name\n}}\n")
-}
-
-/// `inputs` start on line 4.
-fn call(name: &str, version: &str, inputs: &str) -> String {
-    format!("module \"{name}\" {{\nsource = \"terraform-aws-modules/eks/aws\"\nversion = \"{version}\"\n{inputs}\n}}\n")
 }
 
 fn items<'a>(holder: &'a Value, key: &str) -> impl Iterator<Item = &'a Value> + use<'a> {
@@ -100,7 +96,8 @@ const AL2023: &str = "eks_managed_node_group_defaults = { ami_type = \"AL2023_x8
 
 #[test]
 fn a_module_step_lists_what_to_mend_and_gives_the_groups_as_mended() {
-    let main = call("eks", "~> 20.0", &format!("cluster_name = \"shop\"\ncluster_version = \"1.34\"\n{AL2023}\n{WEB}"));
+    let main =
+        eks_module("eks", "~> 20.0", &format!("cluster_name = \"shop\"\ncluster_version = \"1.34\"\n{AL2023}\n{WEB}"));
     let versions =
         "terraform {\nrequired_version = \"~> 1.4.0\"\nrequired_providers {\naws = \"~> 5.95\"\ntls = \">= 3\"\n}\n}";
     let project = Project::with(&[("main.tf", &main), ("versions.tf", versions)]);
@@ -118,7 +115,7 @@ fn a_module_step_lists_what_to_mend_and_gives_the_groups_as_mended() {
 #[test]
 fn each_major_of_the_module_has_its_own_blockers() {
     let inputs = "cluster_name = \"shop\"\nsubnets = [\"a\"]\nmap_roles = []\nnode_groups = { web = {} }";
-    let project = Project::with(&[("main.tf", &call("eks", "17.24.0", inputs))]);
+    let project = Project::with(&[("main.tf", &eks_module("eks", "17.24.0", inputs))]);
     let groups = steps(&project, "--eks-module 20.37.2", "groups");
     assert!(groups[0].contains("destroy node_groups") && groups[0].contains("create eks_managed"), "{groups:?}");
     let blockers = steps(&project, "--eks-module 20.37.2", "blockers");
@@ -132,7 +129,7 @@ fn two_clusters_of_one_root_keep_their_findings_and_groups_apart() {
     let inputs = |name| {
         format!("cluster_name = \"{name}\"\ncluster_version = \"1.34\"\nself_managed_node_groups = {{ {name} = {{}} }}")
     };
-    let [a, b] = ["a", "b"].map(|name| call(name, "20.37.2", &inputs(name)));
+    let [a, b] = ["a", "b"].map(|name| eks_module(name, "20.37.2", &inputs(name)));
     let project = Project::with(&[("a.tf", &a), ("b.tf", &b)]);
     let blockers = steps(&project, "--eks-module 21.19.0", "blockers");
     assert!(blockers[0].contains("a.tf:4") && !blockers[0].contains("b.tf"), "{blockers:?}");
@@ -205,8 +202,8 @@ fn pools_of_aks_and_gke_follow_their_cluster() {
 #[test]
 fn check_fixes_an_argument_that_was_only_renamed() {
     let inputs = format!("cluster_name = \"shop\"\ncluster_encryption_config = {{}}\n{WEB}");
-    let project = Project::with(&[("main.tf", &call("eks", "21.19.0", &inputs))]);
+    let project = Project::with(&[("main.tf", &eks_module("eks", "21.19.0", &inputs))]);
     project.run(&["check", "--fix"]);
     let fixed = std::fs::read_to_string(project.path().join("main.tf")).unwrap();
-    assert_eq!(fixed, call("eks", "21.19.0", &inputs.replace("cluster_name", "name")));
+    assert_eq!(fixed, eks_module("eks", "21.19.0", &inputs.replace("cluster_name", "name")));
 }

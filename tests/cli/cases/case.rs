@@ -8,6 +8,9 @@ use serde_json::Value;
 
 use crate::support::{BASE, Project, repository_root};
 
+/// The release that gave the recorded results.
+pub const RECORDED_KOPS: &str = "1.36.2";
+
 pub struct Case<E> {
     pub id: String,
     pub title: String,
@@ -58,6 +61,7 @@ pub fn kops_edits<E: DeserializeOwned>(is_wanted: fn(&Value) -> bool) -> Vec<Cas
         id: record["id"].to_string(),
         title: record["edit"].as_str().unwrap().to_owned(),
         files: vec![
+            (".iglint.yaml".into(), format!("kops-version: {RECORDED_KOPS}\n").into()),
             ("before/cluster.yaml".into(), BASE.into()),
             ("after/cluster.yaml".into(), edited_base(&record["lines"]).into()),
         ],

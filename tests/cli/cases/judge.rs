@@ -4,14 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::case::Case;
+use super::case::{Case, RECORDED_KOPS};
 use super::report::{GroupEffect, Severity, check, diff};
 
 /// A miss says what went wrong.
 pub type Verdict = Result<(), String>;
-
-/// The release that gave the recorded results.
-const RECORDED_KOPS: &[&str] = &["--kops-version", "1.36.2"];
 
 #[derive(Deserialize)]
 pub struct BugReport {
@@ -51,7 +48,7 @@ pub struct AcceptedEdit {
 
 /// What kOps accepts gives no error, unless it is a trap, which must be flagged.
 pub fn accepted_edit(case: &Case<AcceptedEdit>) -> Verdict {
-    let report = check(&case.project(), "after", None, RECORDED_KOPS)?;
+    let report = check(&case.project(), "after", None, &[])?;
     if !case.expected.trap {
         no_false_alarm(report.rules_at_least(Severity::Error))
     } else if report.rules_at_least(Severity::Warning).is_empty() {
@@ -68,7 +65,7 @@ pub struct RecordedEffects {
 
 /// Every group has the recorded effect, and no other group is named.
 pub fn effects(case: &Case<RecordedEffects>) -> Verdict {
-    let groups = diff(&case.project(), RECORDED_KOPS)?.groups;
+    let groups = diff(&case.project())?.groups;
     let found: BTreeMap<_, _> = groups.into_iter().map(|group| (group.name, group.effect)).collect();
     let mut expected = case.expected.effects.clone();
     expected.retain(|_, effect| effect != "none");
@@ -107,7 +104,7 @@ fn compare_with_plan(case: &Case<RecordedPlan>, named: impl Fn(&str) -> String) 
         fields.into_iter().filter(|_| !["create", "destroy"].contains(&effect)).map(|field| named(field)).collect()
     };
     let fields = |group: &GroupEffect| counted(&group.effect, group.causes.iter().map(|cause| &cause.field).collect());
-    let groups = diff(&case.project(), &[])?.groups;
+    let groups = diff(&case.project())?.groups;
     let found: BTreeMap<_, _> = groups.iter().map(|group| (&group.name, (&group.effect, fields(group)))).collect();
     let changed = case.expected.groups.iter().filter(|group| group.effect != "none");
     let expected: BTreeMap<_, _> = changed
@@ -124,7 +121,7 @@ pub struct Template {
 
 /// The fault is flagged on its line of the template, and a sound template gives no error.
 pub fn template(case: &Case<Template>) -> Verdict {
-    let args: Vec<&str> = RECORDED_KOPS.iter().copied().chain(case.expected.args.iter().map(String::as_str)).collect();
+    let args = [vec![format!("--kops-version={RECORDED_KOPS}")], case.expected.args.clone()].concat();
     let report = check(&case.project(), "template.yaml", None, &args)?;
     let Some(lines) = &case.expected.fault_line else { return no_false_alarm(report.rules_at_least(Severity::Error)) };
     let lines = (lines[0], lines[lines.len() - 1]);
@@ -134,7 +131,7 @@ pub fn template(case: &Case<Template>) -> Verdict {
 
 /// What kOps rejects gives an error.
 pub fn rejected_edit(case: &Case<serde::de::IgnoredAny>) -> Verdict {
-    let report = check(&case.project(), "after", None, RECORDED_KOPS)?;
+    let report = check(&case.project(), "after", None, &[])?;
     if report.rules_at_least(Severity::Error).is_empty() { Err("no error".to_owned()) } else { Ok(()) }
 }
 

@@ -4,11 +4,12 @@ mod case;
 mod judge;
 mod report;
 
-use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use case::{Case, folders, kops_edits};
 use judge::Verdict;
-use rayon::prelude::*;
+
+use crate::support::in_parallel;
 
 #[test]
 fn headline() {
@@ -58,16 +59,17 @@ fn terraform_clouds() {
 /// Every case must pass, except the `pending` ones, which must fail so that the list only shrinks.
 fn run<E: Sync>(cases: Vec<Case<E>>, judge: fn(&Case<E>) -> Verdict, pending: &[&str]) {
     assert!(!cases.is_empty(), "the set has no cases");
-    let misses: BTreeMap<&str, String> = cases
-        .par_iter()
-        .filter_map(|case| {
-            let miss = judge(case).err()?;
-            Some((case.id.as_str(), format!("{} ({}): {miss}", case.id, case.title)))
-        })
-        .collect();
-    let unexpected = misses.iter().filter(|(id, _)| !pending.contains(id)).map(|(_, miss)| miss.clone());
-    let stale = pending.iter().filter(|id| !misses.contains_key(*id));
-    let stale = stale.map(|id| format!("{id} no longer fails: take it off the pending list"));
-    let faults: Vec<String> = unexpected.chain(stale).collect();
+    for id in pending {
+        assert!(cases.iter().any(|case| case.id == *id), "the pending case {id} does not exist");
+    }
+    let faults = in_parallel(&cases, |case| {
+        // A crash fails its own case, by name, and the others still run.
+        let verdict = catch_unwind(AssertUnwindSafe(|| judge(case))).unwrap_or_else(|_| Err("it crashed".to_owned()));
+        match (verdict, pending.contains(&case.id.as_str())) {
+            (Err(miss), false) => vec![format!("{} ({}): {miss}", case.id, case.title)],
+            (Ok(()), true) => vec![format!("{} no longer fails: take it off the pending list", case.id)],
+            _ => Vec::new(),
+        }
+    });
     assert!(faults.is_empty(), "{} of {} cases:\n{}", faults.len(), cases.len(), faults.join("\n"));
 }

@@ -1,17 +1,13 @@
-//! Runs the binary on a case and reads its JSON. A crash or a hang fails that case, not the whole set.
+//! Runs iglint on a case and reads its JSON.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use tempfile::NamedTempFile;
+use serde_json::Value;
 
 use crate::support::Project;
-
-const TIME_LIMIT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, PartialOrd)]
 #[serde(rename_all = "lowercase")]
@@ -21,7 +17,6 @@ pub enum Severity {
     Error,
 }
 
-#[derive(Deserialize)]
 pub struct Report {
     findings: Vec<Finding>,
 }
@@ -69,11 +64,11 @@ impl Finding {
     }
 }
 
-pub fn check(project: &Project, path: &str, base: Option<&str>, flags: &[impl AsRef<str>]) -> Result<Report, String> {
-    let mut args = vec!["check", path];
+pub fn check(project: &Project, path: &str, base: Option<&str>, flags: &[String]) -> Result<Report, String> {
+    let mut args = vec![path];
     args.extend(base.map_or(vec!["--no-base"], |base| vec!["--base", base]));
-    args.extend(flags.iter().map(AsRef::as_ref));
-    run(project, &args)
+    args.extend(flags.iter().map(String::as_str));
+    Ok(Report { findings: read(project.findings(&args).into())? })
 }
 
 #[derive(Deserialize)]
@@ -94,26 +89,10 @@ pub struct Cause {
 }
 
 /// Compares `after/` with `before/`.
-pub fn diff(project: &Project, flags: &[&str]) -> Result<Diff, String> {
-    run(project, &[&["diff", "after", "--base", "before"], flags].concat())
+pub fn diff(project: &Project) -> Result<Diff, String> {
+    read(project.json("diff", &["after", "--base", "before"]))
 }
 
-fn run<T: DeserializeOwned>(project: &Project, args: &[&str]) -> Result<T, String> {
-    // Files, unlike pipes, need no reader while this thread watches the clock.
-    let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
-    let mut command = project.iglint();
-    command.args(args).args(["--format", "json"]);
-    command.stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
-    let (mut child, start) = (command.spawn().unwrap(), Instant::now());
-    while child.try_wait().unwrap().is_none() && start.elapsed() < TIME_LIMIT {
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    child.kill().unwrap();
-    let status = child.wait().unwrap();
-    if !matches!(status.code(), Some(0 | 1)) {
-        let complaint = fs::read_to_string(&stderr).unwrap();
-        return Err(format!("{status} after {:.1?}: {complaint}", start.elapsed()));
-    }
-    serde_json::from_slice(&fs::read(&stdout).unwrap())
-        .map_err(|error| format!("the output breaks the JSON contract: {error}"))
+fn read<T: DeserializeOwned>(json: Value) -> Result<T, String> {
+    serde_json::from_value(json).map_err(|error| format!("the output breaks the JSON contract: {error}"))
 }
