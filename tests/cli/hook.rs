@@ -192,7 +192,7 @@ fn what_is_left_out_of_a_run_is_left_out_of_a_hook() {
     assert_eq!(errors(&project, &["--exclude", "old"]), [""; 0]);
 
     // Another work tree of the repository names the cluster too, and git ignores a draft beside the tracked files.
-    project.git(&["worktree", "add", ".linked"]);
+    project.git(&["worktree", "add", "--detach", ".linked"]);
     assert_eq!(errors(&project, &[]), [OLD_FAULT]);
     project.git(&["worktree", "remove", ".linked"]);
     project.write(".git/info/exclude", "old/\n");

@@ -155,7 +155,7 @@ fn each_dialect_reports_each_fault_once() {
         }
         wrong
     };
-    let wrong = in_parallel(&FAULTS[..], check);
+    let wrong = in_parallel(FAULTS, check);
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 

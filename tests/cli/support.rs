@@ -22,10 +22,9 @@ pub struct Project {
 
 impl Project {
     pub fn new() -> Self {
-        // The extra level keeps a search for context away from other tests' files.
-        let directory = tempfile::tempdir().unwrap();
-        fs::create_dir(directory.path().join("project")).unwrap();
-        Self { directory }
+        let project = Self { directory: tempfile::tempdir().unwrap() };
+        fs::create_dir_all(project.path()).unwrap();
+        project
     }
 
     pub fn with(files: &[(&str, &str)]) -> Self {
@@ -35,7 +34,8 @@ impl Project {
     }
 
     pub fn path(&self) -> PathBuf {
-        self.directory.path().join("project")
+        // The search for a group's Cluster goes three levels up, and must not read the system's temporary files.
+        self.directory.path().join("1/2/3/project")
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
