@@ -52,10 +52,10 @@ fn a_flag_that_drops_a_kops_group_is_an_error_and_deleting_its_entry_is_not() {
 #[test]
 fn a_kops_group_that_holds_no_node_may_be_dropped() {
     let values = "groups:\n  web: {enabled: true}\n  jobs: {enabled: true}\n";
-    let template = TEMPLATE.replace("maxSize: 3", "maxSize: 0");
+    let template = TEMPLATE.replace("maxSize: 3", "minSize: 0\n  maxSize: 0");
     let project = Project::committed(&[("cluster.tpl.yaml", &template), ("values.yaml", values)]);
     project.edit("values.yaml", "jobs: {enabled: true}", "jobs: {enabled: false}");
-    assert_finds(&project, "advice kops/group-removed");
+    assert_eq!(project.check(&[]), [""; 0]);
 }
 
 #[test]
