@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::Secrets;
 use crate::finding::{Finding, Fix, Label};
 use crate::impact::Impact;
-use crate::source::{HOLE, PieceKind, Sources, Span};
+use crate::source::{HOLE, PieceKind, Sources, Span, is_yaml};
 use crate::text::{self, code};
 
 pub fn relocate(mut finding: Finding, secrets: &Secrets, sources: &Sources) -> Finding {
@@ -51,12 +51,11 @@ fn literal_fix(mut fix: Fix, sources: &Sources) -> Option<Fix> {
     for edit in &mut fix.edits {
         let origin = sources.origin(edit.span);
         let is_literal = sources.pieces(edit.span).iter().all(|piece| piece.kind == PieceKind::Literal);
-        // What another dialect rendered may not have been written as YAML, or not with this layout.
-        let is_yaml = sources[origin.file].path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
         let is_word = |text: &str| !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "-_./".contains(c));
         let is_in_string = sources.before(origin).contains(['"', '\'']);
         let words = [sources.text(edit.span), &edit.text].map(|text| text.trim_matches('"'));
-        let swaps_a_word = is_yaml && !is_in_string && words.into_iter().all(is_word);
+        // What another dialect rendered may not have been written as YAML, or not with this layout.
+        let swaps_a_word = is_yaml(&sources[origin.file].path) && !is_in_string && words.into_iter().all(is_word);
         let is_foreign = sources[edit.span.file].placement.is_some() && !swaps_a_word;
         if is_foreign || !is_literal || sources.text(origin) != sources.text(edit.span) || edit.text.contains(HOLE) {
             return None;

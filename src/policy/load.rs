@@ -7,7 +7,7 @@ use super::{Policy, read, shipped};
 use crate::config::PolicyRequest;
 use crate::dialect::Dialect;
 use crate::finding::{Page, current_id};
-use crate::source::{Disk, Fatal, Revision, Sources};
+use crate::source::{Disk, Fatal, Revision, Sources, is_yaml};
 use crate::text::{self, code};
 
 /// `selected` holds every `select` entry, since naming a shipped policy there turns it on too.
@@ -60,7 +60,7 @@ fn files_at(path: &Path, sources: &Sources) -> Result<Vec<PathBuf>, Fatal> {
     let walk = ignore::WalkBuilder::new(path).standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp).build();
     let mut files: Vec<PathBuf> =
         walk.map(|entry| Ok(entry.map_err(unreadable)?.into_path())).collect::<Result<_, Fatal>>()?;
-    files.retain(|file| file.extension().is_some_and(|ending| ending == "yaml" || ending == "yml") && !file.is_dir());
+    files.retain(|file| is_yaml(file) && !file.is_dir());
     if files.is_empty() {
         return Err(Fatal::new(format!("{} holds no `.yaml` or `.yml` file", code(&sources.display(path)))));
     }

@@ -11,7 +11,7 @@ use super::git::{ObjectId, check_restored};
 use super::gitignore::Gitignores;
 use super::reading::{holds_descriptors, read_regular, read_walked};
 use super::walk::Found;
-use super::{Claim, Entry, Exclusions, FileId, Overlay, Revision, Snapshot, SourceFile, Sources, Unchecked};
+use super::{Claim, Entry, Exclusions, FileId, Overlay, Revision, Snapshot, SourceFile, Sources, Unchecked, is_yaml};
 use crate::parallel;
 
 /// How much of an oversized file is judged at once.
@@ -150,13 +150,12 @@ impl Revision for Disk {
 /// is searched, and the start of any other.
 fn part_is_claimed(path: &Path, claim: Claim) -> bool {
     let Ok(mut file) = File::open(path) else { return false };
-    let is_yaml = path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml");
     let mut part = Vec::new();
     while (&mut file).take(PART_BYTES).read_to_end(&mut part).is_ok_and(|count| count > 0) {
         // Parts overlap, so that no sign is cut in two.
         let overlap = part[part.len().saturating_sub(1024)..].to_vec();
         let is_claimed = claim(&SourceFile::new(path.to_owned(), std::mem::replace(&mut part, overlap)));
-        if is_claimed || !is_yaml {
+        if is_claimed || !is_yaml(path) {
             return is_claimed;
         }
     }

@@ -30,6 +30,10 @@ pub fn is_program(path: &Path) -> bool {
     is_one_of(path.extension(), PROGRAM_ENDINGS)
 }
 
+pub fn is_yaml(path: &Path) -> bool {
+    is_one_of(path.extension(), &["yaml", "yml"])
+}
+
 fn is_one_of(part: Option<&OsStr>, names: &[&str]) -> bool {
     part.and_then(OsStr::to_str).is_some_and(|part| names.contains(&part))
 }

@@ -19,7 +19,7 @@ mod walk;
 pub use directory::BaseDirectory;
 pub use disk::{Disk, Tracked};
 pub use encoding::Encoding;
-pub use exclusions::{Exclusions, is_program};
+pub use exclusions::{Exclusions, is_program, is_yaml};
 pub use fatal::Fatal;
 pub use file::{FileId, Origin, Position, SourceFile, Sources, Span};
 pub use overlay::Overlay;

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 
 use super::placeholder::{self, Template, TemplateReading};
 use super::{Field, Node, Style, SyntaxError, yaml};
-use crate::source::{Encoding, FileId, Snapshot, SourceFile, Sources, Span};
+use crate::source::{Encoding, FileId, Snapshot, SourceFile, Sources, Span, is_yaml};
 use crate::text::code;
 
 /// How many comments, anchors and tags may stand between a key and its value, and how long each may be.
@@ -126,10 +126,9 @@ impl Family {
 
     /// For a file that does not parse and opens like something else. Named as YAML, it may be a manifest all the same.
     pub fn behind_other_text(&self, file: FileId, source: &SourceFile) -> Option<SyntaxError> {
-        let is_yaml = source.path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
         let has_manifest = self.api_version_lines(&source.text).any(|before| before.ends_with('\n'));
         let reason = "it is not YAML, though it has a manifest's `apiVersion`; remove the text around the manifest";
-        (is_yaml && has_manifest && !source.text.contains('\0'))
+        (is_yaml(&source.path) && has_manifest && !source.text.contains('\0'))
             .then(|| SyntaxError::limit(reason.to_owned(), Span::new(file, 0..0)))
     }
 

@@ -373,3 +373,10 @@ fn a_file_of_values_with_a_variable_that_fits_no_file_is_named() {
     let project = chart(&[("apps/prod.yaml", &application("valueFiles: ['../../config/${ENV}.yaml']"))]);
     assert!(project.unchecked(&[]).contains("${ENV}.yaml` is not in this repository"));
 }
+
+#[test]
+fn a_version_that_a_build_fills_in_does_not_stop_the_rendering() {
+    let project = chart(&[("charts/nodes/Chart.yaml", "apiVersion: v2\nname: nodes\nversion: @VERSION@\n")]);
+    project.edit(DEFAULTS, "720h", "48h");
+    assert_eq!(project.effects(&[]), ["roll web"]);
+}

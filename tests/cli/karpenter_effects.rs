@@ -150,3 +150,10 @@ fn a_requirement_on_a_newer_label_may_drift_nodes_that_meet_it() {
     let [needed, excluded] = ["operator: In, values: ['false']", "operator: NotIn, values: ['true']"].map(flex);
     assert_each(POOL, &[(family, &needed, "unknown"), (family, &excluded, "in-place")]);
 }
+
+#[test]
+fn a_nearer_class_of_the_same_name_takes_the_place_of_the_old_one() {
+    let project = Project::committed(&[("pools/web.yaml", POOL), ("class.yaml", CLASS)]);
+    project.write("pools/class.yaml", format!("{CLASS}  tags: {{team: web}}\n"));
+    assert_eq!(project.effects(&[]), ["roll web"]);
+}

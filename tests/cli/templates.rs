@@ -287,3 +287,13 @@ fn a_revision_that_fails_to_render_has_an_unknown_effect_on_each_group() {
     project.edit("prod.yaml", "\n", "\ngroups: 1.5\n");
     assert_eq!(project.effects(&[]), ["unknown a", "unknown b"]);
 }
+
+#[test]
+fn naming_the_configs_values_checks_the_template_that_they_feed() {
+    let template = crate::samples::group("nodes", "  rootVolumeSize: {{ .size }}\n");
+    let files =
+        [(".iglint.yaml", "values: [values.yaml]\n"), ("values.yaml", "size: 100\n"), ("nodes.tmpl", &template)];
+    let project = Project::committed(&files);
+    project.write("values.yaml", "size: 200\n");
+    assert_eq!(project.effects(&["values.yaml"]), ["roll nodes"]);
+}

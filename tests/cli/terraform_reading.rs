@@ -247,3 +247,13 @@ fn an_accept_comment_counts_only_in_the_edit_that_adds_it() {
     project.edit("main.tf", "m6i", "m7i");
     assert_eq!(project.check(&[]), ["error terraform/group-replaced main.tf:7"]);
 }
+
+#[test]
+fn a_root_is_reported_on_with_its_modules_outside_the_path() {
+    let call = "module \"nodes\" {\n  source = \"../nodes\"\n}\n";
+    let project =
+        Project::committed(&[("prod/main.tf", call), ("nodes/main.tf", &crate::samples::node_group("\"m5.large\""))]);
+    project.edit("nodes/main.tf", "m5.large", "m6i.large");
+    assert_eq!(project.effects(&[]).len(), 1);
+    assert_eq!(project.effects(&["prod"]), project.effects(&[]));
+}

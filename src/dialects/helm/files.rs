@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::chart::ChartFiles;
-use super::survey::is_yaml;
 use crate::dialect::Input;
-use crate::source::{Entry, FileId, Snapshot, Sources, Unchecked, is_program};
+use crate::source::{Entry, FileId, Snapshot, Sources, Unchecked, is_program, is_yaml};
 use crate::syntax::yaml;
 
 /// The directories that no read may leave, as they are named and once links are followed.

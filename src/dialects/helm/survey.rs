@@ -7,15 +7,11 @@ use super::chart::{Chart, ChartFiles};
 use super::files::Files;
 use crate::dialect::Input;
 use crate::manifest::gitops::{self, Deployer};
-use crate::source::{FileId, Snapshot, SourceFile, Sources, paths};
+use crate::source::{FileId, Snapshot, SourceFile, Sources, is_yaml, paths};
 use crate::{parallel, text};
 
 pub const MANIFEST: &str = "Chart.yaml";
 const MOST_DIRECTORIES: usize = 20_000;
-
-pub fn is_yaml(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
-}
 
 fn may_be_clue(path: &Path) -> bool {
     is_yaml(path) || path.extension().is_some_and(|ending| ending == "tpl")

@@ -6,10 +6,10 @@ use std::path::Path;
 use super::chart::ChartFiles;
 use super::deployers::Deployers;
 use super::deployment::{Deployment, Evidence};
-use super::survey::{Contents, MANIFEST, is_yaml};
+use super::survey::{Contents, MANIFEST};
 use super::vocabulary::Vocabulary;
 use crate::dialect::{self, name_words};
-use crate::source::{FileId, paths};
+use crate::source::{FileId, is_yaml, paths};
 
 /// What marks a sample or a fixture among charts, besides what marks one anywhere.
 const SAMPLE_WORDS: &[&str] = &["lint", "schema"];

@@ -113,12 +113,15 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
         if old.class_name(before) != new.class_name(after) {
             return Vec::new();
         }
+        let now = new.candidates(after);
         let fate = |before: &'a Object| match successors.get(&identity(before)) {
+            // A nearer class of the same name may have taken its place.
+            Some(_) if now.len() == 1 => ClassEdit::Kept { before, after: now[0] },
             Some(after) => ClassEdit::Kept { before, after },
             None if hides(new, &new_faults, before) => ClassEdit::Hidden(before),
             None => ClassEdit::Removed(before),
         };
-        let revealed = new.candidates(after).into_iter().filter(|class| hides(old, &old_faults, class));
+        let revealed = now.iter().copied().filter(|class| hides(old, &old_faults, class));
         let known: Vec<_> = old.candidates(before).into_iter().map(fate).collect();
         if !known.is_empty() {
             return known;

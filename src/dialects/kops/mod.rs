@@ -74,6 +74,11 @@ impl Dialect for Kops {
                 let values = given.flat_map(|path| renderer.reads(path));
                 Environment { name, values: text::distinct(values), groups: Vec::new() }
             }));
+            // Naming a file of values checks the templates that it feeds, also where no environment has a name.
+            let files = after.iter().map(|manifest| &input.sources[manifest.file]);
+            let unnamed = files.filter(|file| file.pieces.is_some() && file.environment.is_none());
+            let fed = unnamed.filter(|file| renderer.reads(&file.path).iter().any(|path| input.current.covers(path)));
+            analysis.given.extend(fed.map(|file| file.path.clone()));
             let old_pins = old_pins.as_ref().unwrap_or(&pins);
             let pass =
                 Pass { input, rules: &rules, pins: &pins, old_pins, renderer: &renderer, is_first: position == 0 };

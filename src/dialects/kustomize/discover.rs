@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::budget::MAX_DEPTH;
 use super::files::{self, Files, INCLUDE_KEYS, Target};
 use crate::manifest::gitops::{self, Tool};
-use crate::source::{FileId, SourceFile, Span};
+use crate::source::{FileId, SourceFile, Span, is_yaml};
 use crate::syntax::{Field, Node};
 
 /// How many directories are listed in a search outside the paths that were asked for.
@@ -84,10 +84,6 @@ fn contents(directory: &Path, depth: usize, files: &Files) -> Vec<Target> {
 
 pub fn is_clue(file: &SourceFile) -> bool {
     files::is_kustomization(&file.path) || gitops::is_mentioned(&file.text)
-}
-
-fn is_yaml(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "yaml" || ending == "yml")
 }
 
 /// The kustomizations and deployers that were asked for, and the YAML files of the rest of the repository, where their

@@ -211,6 +211,13 @@ fn analyse_deployment(
         ..Analysis::default()
     }
     .merge(manifests);
+    // A root that was asked for is reported on with its local modules, wherever they lie.
+    if input.current.covers(&deployment.after.directory) {
+        let paths = analysis.files.iter().map(|&file| &sources[file].path);
+        let outside =
+            paths.filter(|path| !input.current.covers(path) && current.mapped_directory_around(path).is_none());
+        analysis.given.extend(outside.cloned());
+    }
     if after.is_for_upgrade {
         upgrade::assign_clusters(&mut analysis, &after, &root);
     }

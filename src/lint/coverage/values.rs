@@ -225,7 +225,8 @@ fn has_machine_words(lines: &[&str]) -> bool {
 }
 
 fn names_a_kind(lines: &[&str]) -> bool {
-    lines.iter().any(|line| KINDS.iter().any(|kind| has_word(line, &format!("kind: {kind}"))))
+    let mut of_kinds = lines.iter().filter(|line| line.contains("kind: "));
+    of_kinds.any(|line| KINDS.iter().any(|kind| has_word(line, &format!("kind: {kind}"))))
 }
 
 /// Whether a kustomization here or one level up applies the file to node groups.

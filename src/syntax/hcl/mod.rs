@@ -1,6 +1,7 @@
 //! HCL, in its native and its JSON syntax, lowered to one tree of blocks and expressions with byte spans.
 
 mod json;
+mod large_objects;
 mod layout;
 mod native;
 mod scan;

@@ -9,7 +9,7 @@ use hcl_edit::template::{Directive, Element, Strip};
 use hcl_edit::{Span as Spanned, parser};
 
 use super::layout::Layout;
-use super::{Attribute, Block, Body, Expr, ExprKind, For, Step};
+use super::{Attribute, Block, Body, Expr, ExprKind, For, Step, large_objects};
 use crate::source::{FileId, Span};
 use crate::syntax::SyntaxError;
 
@@ -19,13 +19,17 @@ const MOST_REPEATED_KEYS: usize = 50;
 pub fn parse(file: FileId, text: &str) -> Result<Body, SyntaxError> {
     let (mut input, mut disguised) = (Cow::Borrowed(text), Vec::new());
     unmark_flush_heredocs(text, &mut input);
+    let whole = Span::new(file, 0..text.len());
+    // An error is left to the parser's own reading.
+    if let Some((rewritten, objects)) = large_objects::as_lists(&input)
+        && let Ok(body) = parser::parse_body(&rewritten)
+    {
+        return Ok(Lowering { whole, original: Some(text), disguised, objects }.body(&body));
+    }
     let mut is_first_try = true;
     loop {
         let error = match parser::parse_body(&input) {
-            Ok(body) => {
-                let whole = Span::new(file, 0..text.len());
-                return Ok(Lowering { whole, original: Some(text), disguised }.body(&body));
-            }
+            Ok(body) => return Ok(Lowering { whole, original: Some(text), disguised, objects: Vec::new() }.body(&body)),
             Err(error) => error,
         };
         if std::mem::take(&mut is_first_try) && rename_heredocs(text, &mut input) {
@@ -112,11 +116,13 @@ struct Lowering<'t> {
     original: Option<&'t str>,
     /// Where the keys start whose spelling was changed for the parser.
     disguised: Vec<usize>,
+    /// Where the objects start that the parser was given as lists.
+    objects: Vec<usize>,
 }
 
 impl Lowering<'_> {
     fn at(span: Span) -> Self {
-        Self { whole: span, original: None, disguised: Vec::new() }
+        Self { whole: span, original: None, disguised: Vec::new(), objects: Vec::new() }
     }
 
     fn span(&self, of: &impl Spanned) -> Span {
@@ -151,6 +157,17 @@ impl Lowering<'_> {
             Expression::Bool(value) => ExprKind::Bool(*value.value()),
             Expression::Number(number) => ExprKind::Number(number.as_f64().unwrap_or_default()),
             Expression::String(text) => ExprKind::Str(text.as_str().into()),
+            Expression::Array(items) if self.objects.contains(&span.range().start) => {
+                let key = |key: &Expression| match key {
+                    Expression::Variable(name) => {
+                        Expr { span: self.span(key), kind: ExprKind::Str(name.as_str().into()) }
+                    }
+                    quoted => lower(quoted),
+                };
+                ExprKind::Object(
+                    items.iter().step_by(2).map(key).zip(items.iter().skip(1).step_by(2).map(lower)).collect(),
+                )
+            }
             Expression::Array(items) => ExprKind::List(items.iter().map(lower).collect()),
             Expression::Object(object) => {
                 ExprKind::Object(object.iter().map(|(key, value)| (self.key(key), lower(value.expr()))).collect())

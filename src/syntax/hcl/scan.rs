@@ -7,6 +7,8 @@ pub struct Scan {
     pub comments: Vec<Range<usize>>,
     /// Each closed heredoc's opening marker, and where its closing one starts.
     pub heredocs: Vec<(Range<usize>, usize)>,
+    /// Each brace of code with its partner, and the `=` signs that lie directly between them.
+    pub braces: Vec<(Range<usize>, Vec<usize>)>,
 }
 
 #[derive(Clone)]
@@ -20,6 +22,8 @@ enum Inside {
 pub fn scan(text: &str) -> Scan {
     let (mut found, mut open, mut at) = (Scan::default(), Vec::new(), 0);
     let bytes = text.as_bytes();
+    // For each open brace, where it is and its signs so far.
+    let mut signs: Vec<(usize, Vec<usize>)> = Vec::new();
     let line_end = |from: usize| memchr::memchr(b'\n', &bytes[from..]).map_or(bytes.len(), |length| from + length);
     while at < bytes.len() {
         let inside = open.last().cloned().unwrap_or(Inside::Braces);
@@ -41,13 +45,23 @@ pub fn scan(text: &str) -> Scan {
                 open.extend((length > 0).then_some(Inside::Heredoc(start..next)));
             }
             (Inside::Braces, [b'"', ..]) => open.push(Inside::Quotes),
-            (Inside::Braces, [b'{', ..]) => open.push(Inside::Braces),
+            (Inside::Braces, [b'{', ..]) => {
+                open.push(Inside::Braces);
+                signs.push((at, Vec::new()));
+            }
+            (Inside::Braces, [b'}', ..]) => {
+                open.pop();
+                found.braces.extend(signs.pop().map(|(start, own)| (start..at, own)));
+            }
+            (Inside::Braces, [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..]) => next += 1,
+            (Inside::Braces, [b'=', ..]) => signs.last_mut().into_iter().for_each(|(_, own)| own.push(at)),
             // A string that is left open ends with its line.
-            (Inside::Braces, [b'}', ..]) | (Inside::Quotes, [b'"' | b'\n', ..]) => drop(open.pop()),
+            (Inside::Quotes, [b'"' | b'\n', ..]) => drop(open.pop()),
             (Inside::Quotes, [b'\\', ..]) => next += 1,
             (_, [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..]) if !is_code => next += 2,
             (_, [b'$' | b'%', b'{', ..]) if !is_code => {
                 open.push(Inside::Braces);
+                signs.push((next, Vec::new()));
                 next += 1;
             }
             (Inside::Heredoc(marker), [b'\n', ..]) => {

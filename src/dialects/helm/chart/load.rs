@@ -190,7 +190,8 @@ impl Loader<'_> {
         let text = &sources[file].text;
         let stream = yaml::parse(file, text, 0..text.len());
         // A build may fill in the version, and little but the dependencies bears on the output.
-        let matters = || !may_be_template(text) || text.contains("dependencies");
+        let is_marked = |line: &str| line.split_once(": ").is_some_and(|(_, value)| value.starts_with(['@', '%']));
+        let matters = || !(may_be_template(text) || text.lines().any(is_marked)) || text.contains("dependencies");
         if let Some(error) = stream.error.filter(|_| stream.documents.is_empty() && self.refusal.is_none() && matters())
         {
             let message = format!("this file is not valid YAML: {}", error.message);
