@@ -1,6 +1,8 @@
 //! Spares a hook the clusters that its commit cannot reach, where a search for their names can tell.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use super::base::Reader;
 use crate::dialect::Touched;
@@ -19,36 +21,47 @@ pub fn roots(root: &Path, touched: &Touched, reader: &Reader, catalogue: &Catalo
     if touched.is_empty() || touched.len() > MOST_TOUCHED || !touched.iter().all(|path| path.starts_with(root)) {
         return None;
     }
-    let mut words = Vec::new();
-    let mut add_names = |revision: &dyn Revision| {
-        for path in touched {
-            let Some(file) = revision.read(path).ok()? else { continue };
-            let sources = Sources::new(root);
-            let file = sources.add(file);
-            words.extend(catalogue.dialects.iter().find_map(|dialect| dialect.cluster_names(file, &sources))?);
-        }
-        Some(())
-    };
-    add_names(&reader.disk)?;
     let tree = WorkTree { top: git::work_tree(root)?, index: None };
-    add_names(&Commit::open(tree, "HEAD", Origin::Current, Default::default()).ok()?)?;
-    words.sort();
-    words.dedup();
+    let names_now = cluster_names(touched, &reader.disk, catalogue)?;
+    let names = LazyLock::new(|| {
+        let base = Commit::open(tree, "HEAD", Origin::Current, Default::default()).ok()?;
+        Some(&names_now | &cluster_names(touched, &base, catalogue)?)
+    });
 
     // The directory of a deleted file may be gone too.
     let home = |path: &PathBuf| path.ancestors().skip(1).find(|above| above.is_dir()).map(Path::to_owned);
     let mut directories: Vec<PathBuf> = touched.iter().filter_map(home).collect();
     let file_names: Vec<&str> = touched.iter().map(|path| path.file_name()?.to_str()).collect::<Option<_>>()?;
     let is_related = |file: &SourceFile| {
-        let is_named = words.iter().any(|word| file.text.contains(word));
+        let is_named = names.iter().flatten().any(|word| file.text.contains(word));
         let may_read_one = || file_names.iter().any(|name| file.text.contains(name));
         // What a template prints is not in its text.
         (is_named || may_read_one() || file.text.contains("{{")) && catalogue.claims(file)
     };
-    let related = reader.disk.find(&[root.to_owned()], &is_related);
+    // git reads the base while the walk lists the files.
+    let related = std::thread::scope(|scope| {
+        scope.spawn(|| LazyLock::force(&names));
+        reader.disk.find(&[root.to_owned()], &is_related)
+    });
+    names.as_ref()?;
     directories.extend(related.iter().filter_map(home));
     // A directory that is asked for is read whatever excludes it, and as a part of its own repository.
     let is_walked =
         |directory: &PathBuf| reader.disk.is_walked(root, directory) && git::work_tree(directory) == Some(tree.top);
     directories.iter().all(is_walked).then(|| Subtrees::new(&directories).into_tops())
+}
+
+fn cluster_names(
+    files: &BTreeSet<PathBuf>,
+    revision: &dyn Revision,
+    catalogue: &Catalogue,
+) -> Option<BTreeSet<String>> {
+    let mut names = BTreeSet::new();
+    for path in files {
+        let Some(file) = revision.read(path).ok()? else { continue };
+        let sources = Sources::new(path);
+        let file = sources.add(file);
+        names.extend(catalogue.dialects.iter().find_map(|dialect| dialect.cluster_names(file, &sources))?);
+    }
+    Some(names)
 }

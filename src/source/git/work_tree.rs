@@ -103,6 +103,11 @@ impl WorkTree<'_> {
 
     /// While a merge is in progress, the tree that it gives with no edit by hand. The other side wins each conflict.
     pub fn plain_merge(&self) -> Option<String> {
+        // Nearly every commit is no merge, which in most repositories takes no run of git to tell.
+        let kept = self.top.join(".git");
+        if kept.is_dir() && !kept.join("MERGE_HEAD").exists() {
+            return None;
+        }
         let other = self.resolve("MERGE_HEAD")?;
         let merge = ["merge-tree", "--write-tree", "--allow-unrelated-histories", "-Xtheirs", "HEAD", &other];
         // The tree is printed even when conflicts remain, which the exit code reports.
