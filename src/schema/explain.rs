@@ -20,7 +20,7 @@ impl Mismatch {
 
 /// Correcting a key that was being dropped changes what is applied, so this is only a suggestion.
 pub fn respelling(mismatch: &Mismatch, sources: &Sources) -> Option<Fix> {
-    let near = text::nearest(&mismatch.key, mismatch.shape.children.iter().map(|child| child.name))?;
+    let (_, near) = mismatch.meant_key()?;
     let text = sources.text(mismatch.key_span).replace(mismatch.key.as_str(), near);
     Some(Fix::suggestion(format!("rename the key to `{near}`"), mismatch.key_span, text))
 }
@@ -28,7 +28,7 @@ pub fn respelling(mismatch: &Mismatch, sources: &Sources) -> Option<Fix> {
 /// The remedy for an unknown key that is a misspelling, or that belongs elsewhere in `kind`.
 pub fn misplaced_key(mismatch: &Mismatch, kind: &Shape) -> Option<String> {
     let Mismatch { shape: parent, key, .. } = mismatch;
-    if let Some(near) = text::nearest(key, parent.children.iter().map(|child| child.name)) {
+    if let Some((_, near)) = mismatch.meant_key() {
         return Some(format!("did you mean `{near}`?"));
     }
     let is_taint = ["key", "value", "effect"].iter().all(|name| parent.child(name).is_some());

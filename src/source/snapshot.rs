@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use super::git::ObjectId;
 use super::paths::Subtrees;
 use super::{FileId, Overlay, SourceFile, Sources, is_program};
+use crate::parallel;
 
 /// Whether some dialect wants to see a file.
 pub type Claim<'a> = &'a (dyn Fn(&SourceFile) -> bool + Sync);
@@ -112,7 +113,7 @@ impl<'a> Snapshot<'a> {
 
     /// The files that may be manifests: all but the programs.
     pub fn documents(&self, sources: &Sources) -> Vec<FileId> {
-        self.files.iter().copied().filter(|&file| !is_program(&sources[file].path)).collect()
+        parallel::filter_map(&self.files, |&file| (!is_program(&sources[file].path)).then_some(file))
     }
 
     /// Those of `files` that only repeat another, since links give one file several names. It counts once in each place, and

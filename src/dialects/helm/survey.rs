@@ -34,7 +34,7 @@ pub fn is_clue(file: &SourceFile) -> bool {
 
 /// Those among the files that were asked for.
 pub fn clues(snapshot: &Snapshot, sources: &Sources) -> Vec<FileId> {
-    snapshot.files.iter().copied().filter(|&file| is_clue(&sources[file])).collect()
+    parallel::filter_map(&snapshot.files, |&file| is_clue(&sources[file]).then_some(file))
 }
 
 /// The claimed files at or below `root`.

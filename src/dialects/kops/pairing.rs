@@ -8,7 +8,7 @@ use super::manifest::{Kind, Manifest, Object};
 use super::model::{Cluster, Group};
 use crate::config::Floors;
 use crate::source::{FileId, Sources};
-use crate::text;
+use crate::{parallel, text};
 
 pub fn pair<'a>(manifests: &'a [Arc<Manifest>], floors: Floors, sources: &'a Sources) -> Vec<Cluster<'a>> {
     let objects = || manifests.iter().flat_map(|manifest| &manifest.objects).filter(|object| object.kind.is_some());
@@ -44,13 +44,18 @@ pub fn pair<'a>(manifests: &'a [Arc<Manifest>], floors: Floors, sources: &'a Sou
         .filter(|it| rendered.contains(it))
         .collect();
     let mut without_cluster: HashMap<(Option<&str>, &Path, bool), usize> = HashMap::new();
-    for object in objects().filter(|object| object.kind != Some(Kind::Cluster)) {
+    let members = Vec::from_iter(objects().filter(|object| object.kind != Some(Kind::Cluster)));
+    let place = |&object: &&'a Object| {
         // A group that is both a template and its output counts once in a cluster.
         let is_twin = !twins.is_empty() && !object.is_unrendered && twins.contains(&identity(object));
         let home = match is_of_template(object) {
             true => unrendered.cluster_of(object).or_else(|| plain.by_label(object).filter(|_| !is_twin)),
             false => plain.cluster_of(object).or_else(|| unrendered.by_label(object).filter(|_| !is_twin)),
         };
+        (object, home, (object.kind == Some(Kind::InstanceGroup)).then(|| Group::new(object)))
+    };
+    let placed = parallel::map_batches(&members, |batch| Vec::from_iter(batch.iter().map(place)));
+    for (object, home, group) in placed.into_iter().flatten() {
         let position = home.unwrap_or_else(|| {
             let place = (object.cluster_label().text(), directory_of(object), object.has_found_values);
             *without_cluster.entry(place).or_insert_with(|| {
@@ -58,9 +63,9 @@ pub fn pair<'a>(manifests: &'a [Arc<Manifest>], floors: Floors, sources: &'a Sou
                 clusters.len() - 1
             })
         });
-        match object.kind {
-            Some(Kind::InstanceGroup) => clusters[position].groups.push(Group::new(object)),
-            _ => clusters[position].credentials.push(object),
+        match group {
+            Some(group) => clusters[position].groups.push(group),
+            None => clusters[position].credentials.push(object),
         }
     }
 

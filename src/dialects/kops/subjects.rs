@@ -8,7 +8,7 @@ use super::manifest::{Kind, Object};
 use super::model::Cluster;
 use crate::dialect::{Subject, SubjectKind};
 use crate::source::Sources;
-use crate::syntax::{Node, Style, Value};
+use crate::syntax::{Node, Value};
 
 fn name_of(kind: Kind) -> &'static str {
     match kind {
@@ -56,20 +56,9 @@ pub fn of<'a>(
 
 /// In a step of an upgrade, a Cluster has the step's Kubernetes version.
 fn tree(object: &Object, cluster: &Cluster) -> Option<Node> {
-    let root = object.is_checkable.then_some(&object.root)?;
-    Some(match cluster.raised_kubernetes.filter(|_| object.kind == Some(Kind::Cluster)) {
-        Some(raised) => with_text(root, &["spec", "kubernetesVersion"], &raised.to_string()),
-        None => root.clone(),
-    })
-}
-
-fn with_text(node: &Node, path: &[&str], text: &str) -> Node {
-    let Some((key, rest)) = path.split_first() else {
-        return Node { value: Value::Str(text.into()), span: node.span, style: Style::Indirect };
-    };
-    let mut entries = node.entries().to_vec();
-    for entry in entries.iter_mut().filter(|entry| entry.key == *key) {
-        entry.value = with_text(&entry.value, rest, text);
+    let mut root = object.is_checkable.then(|| object.root.clone())?;
+    if let Some(raised) = cluster.raised_kubernetes.filter(|_| object.kind == Some(Kind::Cluster)) {
+        root.set(&["spec", "kubernetesVersion"], &Value::Str(raised.to_string().into()));
     }
-    Node { value: Value::Map(entries.into()), ..*node }
+    Some(root)
 }
