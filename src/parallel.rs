@@ -29,6 +29,14 @@ pub fn filter_map<'a, T: Sync, R: Send>(items: &'a [T], work: impl Fn(&'a T) -> 
     results
 }
 
+/// Does `work` while another thread `waits`, such as for a run of git.
+pub fn beside<A: Send, B>(waits: impl FnOnce() -> A + Send, work: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let (waiting, result) = (scope.spawn(waits), work());
+        (waiting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), result)
+    })
+}
+
 /// Frees a value of this many parts, on another thread if that is worth starting one.
 pub fn drop_aside(parts: usize, value: impl Send + 'static) {
     if parts > BATCH {

@@ -63,6 +63,8 @@ pub struct Analysis {
     pub units: Vec<Unit>,
     /// Left empty unless the run [has policies](Input::has_policies).
     pub subjects: Vec<Subject>,
+    /// What is no longer needed, but slow to free. The run frees it once no other work waits for a core.
+    pub spent: Vec<Box<dyn Send + Sync>>,
 }
 
 impl FromIterator<Self> for Analysis {
@@ -99,6 +101,7 @@ impl Analysis {
         self.impacts.extend(other.impacts);
         self.units.extend(other.units);
         self.subjects.extend(other.subjects);
+        self.spent.extend(other.spent);
         self
     }
 }

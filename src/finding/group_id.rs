@@ -24,6 +24,7 @@ impl GroupId {
     }
 
     pub fn is_called(&self, text: &str) -> bool {
-        self.names().iter().any(|name| name == text)
+        text == self.name
+            || text.strip_prefix(&self.cluster).and_then(|rest| rest.strip_prefix('/')) == Some(&self.name)
     }
 }

@@ -12,8 +12,8 @@ use crate::dialect::{Analysis, Environment, Input, Release};
 use crate::finding::{Finding, GroupId, Page, Severity};
 use crate::fleet::Member;
 use crate::impact::{Effect, Impact};
-use crate::policy;
 use crate::source::{Sources, Unchecked};
+use crate::{parallel, policy};
 
 #[derive(Default)]
 pub struct Outcome {
@@ -62,6 +62,7 @@ pub fn run(catalogue: &Catalogue, input: &Input) -> Outcome {
     let scope = Scope::new(input, &analysis);
     coverage::account(&mut analysis, input, &|path| scope.has_path(path));
     scope.narrow(&mut analysis);
+    parallel::drop_aside(input.current.files.len(), std::mem::take(&mut analysis.spent));
     let comments = Comments::new(&analysis, &scope, sources);
     let environments = std::mem::take(&mut analysis.environments);
     let lacks_environment = input.config.environment.is_some() && environments.is_empty();

@@ -34,12 +34,12 @@ impl Mask {
         let masked = |entry: &Entry| {
             let meant = self.renamed.get(&entry.key_span).filter(|&name| map.entry(name).is_none());
             let key = meant.map_or_else(|| entry.key.clone(), |&name| name.into());
-            Entry { key, key_span: entry.key_span, value: self.apply(&entry.value) }
+            Entry::new(key, entry.key_span, self.apply(&entry.value))
         };
         let mut entries: Vec<_> = map.entries().iter().map(masked).collect();
         for &Entry { key_span, .. } in map.entries() {
             if let Some(&meant) = self.misspelt.get(&key_span).filter(|&name| entries.iter().all(|e| e.key != *name)) {
-                entries.push(Entry { key: meant.into(), key_span, value: Node::new(Value::Unknown, key_span) });
+                entries.push(Entry::new(meant.into(), key_span, Node::new(Value::Unknown, key_span)));
             }
         }
         entries

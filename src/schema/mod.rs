@@ -9,6 +9,7 @@ pub use explain::{misplaced_key, requoting, respelling, wrong_type};
 pub use mask::Mask;
 pub use walk::{Mismatch, Problem};
 
+use crate::syntax::KeyHash;
 use crate::table;
 use crate::version::Releases;
 
@@ -65,6 +66,8 @@ pub struct Shape {
     pub older_type: Option<Type>,
     pub releases: Releases,
     pub children: Vec<Shape>,
+    /// Of the children's names. A search reads these alone, which lie close together.
+    hashes: Vec<KeyHash>,
 }
 
 impl Shape {
@@ -87,6 +90,7 @@ impl Shape {
             older_type: (!older_type.is_empty()).then(|| Type::parse(older_type)),
             releases: Releases(releases),
             children: Vec::new(),
+            hashes: Vec::new(),
         }
     }
 
@@ -101,14 +105,17 @@ impl Shape {
         let mut recent = self.children.iter_mut().rev().take_while(|other| initial(other.path) == initial(shape.path));
         match recent.find(is_parent) {
             Some(parent) => parent.adopt(shape),
-            None => self.children.push(shape),
+            None => {
+                self.hashes.push(KeyHash::of(shape.name));
+                self.children.push(shape);
+            }
         }
     }
 
     pub fn child(&self, name: &str) -> Option<&Shape> {
-        // Most names of one length differ in their first byte, which saves a call to compare them.
-        let start = |name: &str| (name.len(), name.bytes().next());
-        self.children.iter().find(|child| start(child.name) == start(name) && child.name == name)
+        let wanted = KeyHash::of(name);
+        let mut children = self.hashes.iter().zip(&self.children);
+        children.find(|&(&hash, child)| hash == wanted && child.name == name).map(|(_, child)| child)
     }
 
     /// The shape of a list's items or of a map's values.

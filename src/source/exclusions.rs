@@ -27,11 +27,11 @@ const LIBRARY_DIRECTORIES: &[&str] = &["cdk.out", "dist", "site-packages", "thir
 const GENERATED_ENDINGS: &[&str] = &[".bundle.js", ".d.ts", ".min.js", ".min.mjs", ".pb.go"];
 
 pub fn is_program(path: &Path) -> bool {
-    is_one_of(path.extension(), PROGRAM_ENDINGS)
+    paths::has_extension(path, PROGRAM_ENDINGS)
 }
 
 pub fn is_yaml(path: &Path) -> bool {
-    is_one_of(path.extension(), &["yaml", "yml"])
+    paths::has_extension(path, &["yaml", "yml"])
 }
 
 fn is_one_of(part: Option<&OsStr>, names: &[&str]) -> bool {
@@ -75,7 +75,7 @@ impl Exclusions {
     fn always_skips(&self, path: &Path, is_directory: bool) -> bool {
         let by_name = match is_directory {
             true => is_one_of(path.file_name(), SKIPPED_DIRECTORIES),
-            false => is_one_of(path.extension(), SKIPPED_ENDINGS),
+            false => paths::has_extension(path, SKIPPED_ENDINGS),
         };
         by_name
             || self.hidden.iter().chain(&self.named).any(|other| other == path)

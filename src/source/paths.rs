@@ -1,6 +1,6 @@
 //! Path arithmetic that never touches the disk.
 
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, is_separator};
 
 use ignore::gitignore::Gitignore;
 
@@ -62,6 +62,16 @@ impl Subtrees {
     }
 }
 
+/// Whether the file's name ends in a dot and one of `endings`. Every file is asked this many times, and
+/// [`Path::extension`] parses the path each time.
+pub fn has_extension(path: &Path, endings: &[&str]) -> bool {
+    let bytes = path.as_os_str().as_encoded_bytes();
+    let Some(dot) = bytes.iter().rposition(|&byte| byte == b'.') else { return false };
+    let (stem, own) = (&bytes[..dot], &bytes[dot + 1..]);
+    stem.last().is_some_and(|&byte| !is_separator(byte.into()))
+        && endings.iter().any(|ending| ending.len() == own.len() && ending.bytes().eq(own.iter().copied()))
+}
+
 pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }
@@ -76,6 +86,14 @@ mod tests {
         let holder = |path| subtrees.holder(Path::new(path)).and_then(Path::to_str);
         assert_eq!(["/a/b/d", "/a/b-c/e", "/d"].map(holder), ["/a/b", "/a/b-c", "/d"].map(Some));
         assert_eq!(["/a", "/a/bc", "/e"].map(holder), [None; 3]);
+    }
+
+    #[test]
+    fn an_extension_is_what_the_standard_library_takes_it_for() {
+        for path in ["/a/b.yaml", "/a/.yaml", "/a/.b.yaml", "/a.yaml/b", "/a/b.c.yaml", "/a/byaml", "/a/b.yaml.j2"] {
+            let path = Path::new(path);
+            assert_eq!(has_extension(path, &["yaml"]), path.extension().is_some_and(|it| it == "yaml"), "{path:?}");
+        }
     }
 
     #[test]

@@ -29,7 +29,8 @@ pub(super) fn read_regular(path: &Path) -> io::Result<Option<Vec<u8>>> {
 pub(super) fn read_walked(path: &Path) -> io::Result<Vec<u8>> {
     let (mut file, mut start) = (File::open(path)?, [0; 4096]);
     match file.read(&mut start)? {
-        count if count < start.len() && file.read(&mut [0])? == 0 => Ok(start[..count].to_vec()),
+        // A read of a regular file falls short only at its end.
+        count if count < start.len() => Ok(start[..count].to_vec()),
         _ => read_regular(path).map(Option::unwrap_or_default),
     }
 }

@@ -1,6 +1,6 @@
 //! One revision of the files: those that were asked for, and a way to read others for context.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,9 @@ use super::git::ObjectId;
 use super::paths::Subtrees;
 use super::{FileId, Overlay, SourceFile, Sources, is_program};
 use crate::parallel;
+
+/// Bounds a search for what lies outside the paths that were asked for.
+const MOST_DIRECTORIES: usize = 20_000;
 
 /// Whether some dialect wants to see a file.
 pub type Claim<'a> = &'a (dyn Fn(&SourceFile) -> bool + Sync);
@@ -163,6 +166,23 @@ impl<'a> Snapshot<'a> {
     /// A file that only gives context, so that failing to read it is the same as its absence.
     pub fn context_file(&self, path: &Path) -> Option<SourceFile> {
         self.revision.read(path).ok().flatten()
+    }
+
+    /// The files at or below `tops`, in the directories that it `enters`. The search is bounded, and goes highest first.
+    pub fn search(&self, tops: &[&Path], enters: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let mut waiting = VecDeque::from_iter(tops.iter().filter(|top| enters(top)).map(|top| top.to_path_buf()));
+        let mut found = Vec::new();
+        for _ in 0..MOST_DIRECTORIES {
+            let Some(directory) = waiting.pop_front() else { break };
+            for Entry { path, is_directory } in self.revision.list(&directory) {
+                if !is_directory {
+                    found.push(path);
+                } else if enters(&path) {
+                    waiting.push_back(path);
+                }
+            }
+        }
+        found
     }
 
     /// `directory` and those above it, up to the root of its repository.

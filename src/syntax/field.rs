@@ -1,6 +1,6 @@
 //! The cursor through which rules read a tree.
 
-use super::{Entry, Node, Style, Value};
+use super::{Entry, KeyHash, Node, Style, Value};
 use crate::source::Span;
 use crate::text;
 
@@ -15,7 +15,7 @@ pub struct Field<'a> {
     key: &'a str,
     /// The field's key, or else the nearest one above it that is written.
     anchor: Span,
-    /// The [`key_bit`] of every key that it may have.
+    /// The [bits](KeyHash::bits) of every key that it may have.
     keys: u64,
 }
 
@@ -27,6 +27,7 @@ enum State<'a> {
 }
 
 impl<'a> Field<'a> {
+    #[inline]
     pub fn new(node: &'a Node) -> Self {
         let anchor = node.entries().first().map_or(node.span, |first| first.key_span.to(scalar_span(first)));
         Self { state: State::Written(node), key: "", anchor, keys: ANY_KEY }
@@ -52,14 +53,13 @@ impl<'a> Field<'a> {
     /// The same field, but quicker to say which keys it lacks. This pays for a map that many rules look into.
     pub fn indexed(self) -> Self {
         let State::Written(Node { value: Value::Map(entries), .. }) = self.state else { return self };
-        let bits = |entry: &Entry| if entry.is_hole() { ANY_KEY } else { key_bit(&entry.key) };
-        Self { keys: entries.iter().fold(0, |keys, entry| keys | bits(entry)), ..self }
+        Self { keys: entries.iter().fold(0, |keys, entry| keys | entry.hash().bits()), ..self }
     }
 
     /// False only if the key is certain to be absent.
     #[inline]
-    pub fn may_have(self, key: &str) -> bool {
-        self.keys & key_bit(key) != 0
+    pub fn may_have(self, key: KeyHash) -> bool {
+        self.keys & key.bits() != 0
     }
 
     /// Follows a dotted path.
@@ -77,7 +77,7 @@ impl<'a> Field<'a> {
     /// Follows one key, which may hold dots.
     pub fn child(self, key: &str) -> Self {
         let state = match self.state {
-            _ if !self.may_have(key) => State::Absent,
+            _ if !self.may_have(KeyHash::of(key)) => State::Absent,
             State::Written(node) => match (node.entry(key), &node.value) {
                 (Some(entry), _) => return Self::of_entry(entry),
                 (None, Value::Null) => State::Absent,
@@ -212,11 +212,6 @@ impl<'a> Field<'a> {
 }
 
 const ANY_KEY: u64 = u64::MAX;
-
-#[inline]
-fn key_bit(key: &str) -> u64 {
-    1 << ((key.len() * 7 + key.as_bytes().last().map_or(0, |&byte| usize::from(byte))) % 64)
-}
 
 fn scalar_span(entry: &Entry) -> Span {
     if entry.value.is_collection() { entry.key_span } else { entry.value.span }

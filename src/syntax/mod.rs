@@ -13,4 +13,4 @@ pub mod yaml;
 
 pub use error::SyntaxError;
 pub use field::Field;
-pub use tree::{Digest, Entry, Node, Style, Value};
+pub use tree::{Digest, Entry, KeyHash, Node, Style, Value};

@@ -46,20 +46,59 @@ pub enum Style {
 /// Tells apart the texts of two scalars with holes.
 pub type Digest = [u8; 3];
 
+/// Stands for a key in a search, so that passing over another key costs one comparison. Different keys may share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KeyHash(u32);
+
+impl KeyHash {
+    const OF_HOLE: Self = Self(0);
+
+    #[inline]
+    pub fn of(key: &str) -> Self {
+        let bytes = key.as_bytes();
+        let (Some(&first), Some(&last)) = (bytes.first(), bytes.last()) else { return Self(1) };
+        if !first.is_ascii() && key.starts_with(HOLE) {
+            return Self::OF_HOLE;
+        }
+        let sample = u32::from_le_bytes([first, last, bytes[bytes.len() / 2], bytes.len() as u8]);
+        Self(sample.wrapping_mul(0x9e37_79b1) | 1)
+    }
+
+    /// Its place in a set of 64 bits. A hole may be any key.
+    #[inline]
+    pub fn bits(self) -> u64 {
+        if self == Self::OF_HOLE { u64::MAX } else { 1 << (self.0 >> 26) }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Entry {
+    /// To change it, make a [new](Entry::new) entry.
     pub key: CompactString,
     pub key_span: Span,
     pub value: Node,
+    hash: KeyHash,
 }
 
 impl Entry {
+    pub fn new(key: CompactString, key_span: Span, value: Node) -> Self {
+        Self { hash: KeyHash::of(&key), key, key_span, value }
+    }
+
+    pub fn with_value(&self, value: Node) -> Self {
+        Self { key: self.key.clone(), value, ..*self }
+    }
+
+    #[inline]
+    pub fn hash(&self) -> KeyHash {
+        self.hash
+    }
+
     /// Whether the key has a hole, so that the entry may stand for any others. Such a key is given a leading
     /// [`HOLE`], since every look-up that finds nothing asks this of each entry.
     #[inline]
     pub fn is_hole(&self) -> bool {
-        // The first byte settles it for nearly every key, without a call.
-        self.key.as_bytes().first().is_some_and(|byte| !byte.is_ascii()) && self.key.starts_with(HOLE)
+        self.hash == KeyHash::OF_HOLE
     }
 }
 
@@ -79,9 +118,7 @@ impl Node {
         let mut edited = entries.to_vec();
         match edited.iter_mut().find(|entry| entry.key == key) {
             Some(entry) => entry.value.set_below(entry.key_span, rest, value),
-            None if rest.is_empty() => {
-                edited.push(Entry { key: key.into(), key_span: anchor, value: Self::new(value.clone(), anchor) });
-            }
+            None if rest.is_empty() => edited.push(Entry::new(key.into(), anchor, Self::new(value.clone(), anchor))),
             None => {}
         }
         *entries = edited.into();
@@ -122,9 +159,8 @@ impl Node {
 
     #[inline]
     pub fn entry(&self, key: &str) -> Option<&Entry> {
-        // Most keys of the same length differ in their last byte, which saves a call to compare them.
-        let ends = |key: &str| (key.len(), key.as_bytes().last().copied());
-        self.entries().iter().find(|entry| ends(&entry.key) == ends(key) && entry.key.as_bytes() == key.as_bytes())
+        let hash = KeyHash::of(key);
+        self.entries().iter().find(|entry| entry.hash == hash && entry.key == key)
     }
 
     /// Whether this is a map that may have more keys than it shows, or a list that may have other items.

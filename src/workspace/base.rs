@@ -7,7 +7,8 @@ use std::process::Command;
 
 use super::Base;
 use super::paths::existing;
-use crate::source::git::{self, Commit, WorkTree};
+use crate::parallel;
+use crate::source::git::{self, Commit, Recorded, WorkTree};
 use crate::source::{BaseDirectory, Claim, Disk, Fatal, Origin, Snapshot, Sources, Tracked, Unchecked};
 use crate::text::{self, code};
 
@@ -25,6 +26,8 @@ pub struct Reader {
     pub commit: Option<String>,
     /// The temporary index of a commit's hook.
     pub index: Option<OsString>,
+    /// What that index holds, if git has been asked already.
+    pub recorded: Option<Recorded>,
 }
 
 impl Reader {
@@ -126,17 +129,15 @@ impl Reader {
         claim: Claim,
     ) -> Result<(Snapshot<'static>, Result<Snapshot<'static>, Fatal>), Fatal> {
         let failed = |error| unreadable(revision, &error);
-        let (listed, current) = std::thread::scope(|scope| {
-            let listing = scope.spawn(|| {
-                let commit =
-                    Commit::open(tree, revision, Origin::Commit(revision.into()), self.disk.exclusions.clone())?;
-                let commit = if self.commit.is_none() { commit.beside_disk(tree).map_err(failed)? } else { commit };
-                Ok((commit.files(&roots).map_err(failed)?, commit))
-            });
-            let disk = Disk { keeps_fingerprints: true, ..self.disk.clone() };
-            let current = self.current(disk, roots.clone(), Some(tree), sources, claim);
-            (listing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), current)
-        });
+        let list = || {
+            let commit = Commit::open(tree, revision, Origin::Commit(revision.into()), self.disk.exclusions.clone())?;
+            let recorded = || self.recorded.clone().map_or_else(|| tree.recorded(), Ok).map_err(failed);
+            let commit = if self.commit.is_none() { commit.beside_disk(recorded()?) } else { commit };
+            Ok((commit.files(&roots).map_err(failed)?, commit))
+        };
+        let disk = Disk { keeps_fingerprints: true, ..self.disk.clone() };
+        let (listed, current) =
+            parallel::beside(list, || self.current(disk, roots.clone(), Some(tree), sources, claim));
         let current = current?;
         let base = listed.and_then(|(files, commit)| commit.base_of(&current, &files, sources, claim).map_err(failed));
         Ok((current, base))

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use super::base::Reader;
 use crate::dialect::Touched;
 use crate::lint::Catalogue;
+use crate::parallel;
 use crate::source::git::{self, Commit, WorkTree};
 use crate::source::paths::Subtrees;
 use crate::source::{Origin, Revision, SourceFile, Sources};
@@ -39,10 +40,8 @@ pub fn roots(root: &Path, touched: &Touched, reader: &Reader, catalogue: &Catalo
         (is_named || may_read_one() || file.text.contains("{{")) && catalogue.claims(file)
     };
     // git reads the base while the walk lists the files.
-    let related = std::thread::scope(|scope| {
-        scope.spawn(|| LazyLock::force(&names));
-        reader.disk.find(&[root.to_owned()], &is_related)
-    });
+    let (names, related) =
+        parallel::beside(|| LazyLock::force(&names), || reader.disk.find(&[root.to_owned()], &is_related));
     names.as_ref()?;
     directories.extend(related.iter().filter_map(home));
     // A directory that is asked for is read whatever excludes it, and as a part of its own repository.

@@ -35,7 +35,7 @@ impl<'a> Session<'a> {
     }
 
     fn on_disk(options: &Options, mut overlay: Overlay, sources: &'a Sources) -> Result<Self, Fatal> {
-        let Staged { roots, named, touched, base: start, commit, index } = match options.staged {
+        let Staged { roots, named, touched, base: start, commit, index, recorded } = match options.staged {
             true => Staged::ask_git(options, sources)?,
             false => Staged {
                 roots: roots(&options.paths, &overlay, sources)?,
@@ -63,7 +63,7 @@ impl<'a> Session<'a> {
         drain_pipes(&roots, &mut overlay)?;
         let tracked = tracked(&roots, index.as_ref());
         let disk = Disk { exclusions: config.exclusions.clone(), overlay, tracked, ..Disk::default() };
-        let mut reader = Reader { base, disk, commit, index };
+        let mut reader = Reader { base, disk, commit, index, recorded };
         let is_plain_commit = options.staged && matches!(reader.base, Base::Default) && reader.commit.is_none();
         let focus = match (&roots[..], &touched) {
             ([root], Some(touched)) if is_plain_commit && !config.renders_templates() => {

@@ -8,7 +8,8 @@ use super::Options;
 use super::paths::{absolute, existing};
 use crate::config;
 use crate::dialect::Touched;
-use crate::source::git::{self, WorkTree};
+use crate::parallel;
+use crate::source::git::{self, Recorded, WorkTree};
 use crate::source::paths::Subtrees;
 use crate::source::{Fatal, Sources};
 
@@ -25,6 +26,8 @@ pub struct Staged {
     pub commit: Option<String>,
     /// The temporary index of a commit's hook.
     pub index: Option<OsString>,
+    /// `None` if git failed to list it, which the comparison then reports.
+    pub recorded: Option<Recorded>,
 }
 
 impl Staged {
@@ -43,10 +46,11 @@ impl Staged {
         let tree = WorkTree { top: &top, index: index.as_deref() };
         let range = options.inherited.commit_range.clone();
         let base = range.map(|(from, to)| (tree.merge_base(&from, &[&to]).unwrap_or(from), to));
-        let changed = match &base {
+        let list_changed = || match &base {
             Some((from, to)) => tree.changed_between(from, to),
             None => tree.staged(),
         };
+        let (recorded, changed) = parallel::beside(|| tree.recorded().ok(), list_changed);
         // Where git refuses the repository, `git diff` complains of its options, and not of the cause.
         let changed = changed.or_else(|fatal| tree.tracked().and(Err(fatal)))?;
         // git names the index only to a commit's hooks. pre-commit does not tell a hook of `--all-files`, so any
@@ -73,7 +77,7 @@ impl Staged {
         let (from, to) = base.unzip();
         let base = from.or_else(|| tree.plain_merge()).map(PathBuf::from);
         let commit = to.filter(|to| !tree.holds(to));
-        Ok(Self { roots, named, touched: is_narrowed.then_some(Touched(touched)), base, commit, index })
+        Ok(Self { roots, named, touched: is_narrowed.then_some(Touched(touched)), base, commit, index, recorded })
     }
 }
 

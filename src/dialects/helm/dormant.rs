@@ -38,7 +38,7 @@ fn turn_on(map: &Node, levels: usize, is_read: &dyn Fn(&str) -> bool) -> Option<
             Value::Bool(false) if SWITCHES.contains(&&*entry.key) => Node::new(Value::Bool(true), entry.value.span),
             _ => turn_on(&entry.value, below, is_read)?,
         };
-        is_read(&entry.key).then(|| Entry { value, ..entry.clone() })
+        is_read(&entry.key).then(|| entry.with_value(value))
     };
     let entries = Vec::from_iter(map.entries().iter().filter_map(turned));
     (!entries.is_empty()).then(|| Node::new(Value::Map(entries.into()), map.span))

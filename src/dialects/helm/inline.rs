@@ -67,8 +67,7 @@ fn copy(node: &Node, has_holes: bool, place: &dyn Fn(Span) -> Span) -> Node {
         Value::List(items) => Value::List(items.iter().map(inner).collect()),
         Value::Map(entries) => {
             let known = entries.iter().filter(|entry| !entry.is_hole());
-            let copied =
-                known.map(|it| Entry { key: it.key.clone(), key_span: place(it.key_span), value: inner(&it.value) });
+            let copied = known.map(|it| Entry::new(it.key.clone(), place(it.key_span), inner(&it.value)));
             Value::Map(copied.collect())
         }
         other => other.clone(),
@@ -92,7 +91,6 @@ fn parameter(item: Field, is_generated: bool, sources: &Sources) -> Option<Layer
     }
     let span = sources.origin(value.span());
     let leaf = Node::new(text.map_or(Value::Unknown, |text| Value::Str(text.into())), span);
-    let nest =
-        |value, key: &str| Node::new(Value::Map([Entry { key: key.into(), key_span: span, value }].into()), span);
+    let nest = |value, key: &str| Node::new(Value::Map([Entry::new(key.into(), span, value)].into()), span);
     (name.split('.').count() <= MOST_KEYS).then(|| Layer::Tree(name.rsplit('.').fold(leaf, nest)))
 }

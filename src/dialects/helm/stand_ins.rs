@@ -3,7 +3,7 @@
 use super::chart::Layer;
 use super::deployment::Deployment;
 use crate::source::Sources;
-use crate::syntax::{Entry, Node, Value};
+use crate::syntax::{Node, Value};
 
 const WORDS: [&str; 9] =
     ["changeme", "replaceme", "overrideme", "setme", "fillme", "placeholder", "todo", "tbd", "overridden"];
@@ -20,8 +20,7 @@ fn hide(node: &Node) -> Option<Node> {
     if node.as_str().is_some_and(is_stand_in) {
         return Some(Node::new(Value::Unknown, node.span));
     }
-    let entries =
-        Vec::from_iter(node.entries().iter().filter_map(|it| Some(Entry { value: hide(&it.value)?, ..it.clone() })));
+    let entries = Vec::from_iter(node.entries().iter().filter_map(|it| Some(it.with_value(hide(&it.value)?))));
     (!entries.is_empty()).then(|| Node::new(Value::Map(entries.into()), node.span))
 }
 

@@ -1,6 +1,6 @@
 //! Finds the charts that can yield a pool or a class, and the files that may deploy them. No other chart is opened.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::chart::{Chart, ChartFiles};
@@ -11,10 +11,9 @@ use crate::source::{FileId, Snapshot, SourceFile, Sources, is_yaml, paths};
 use crate::{parallel, text};
 
 pub const MANIFEST: &str = "Chart.yaml";
-const MOST_DIRECTORIES: usize = 20_000;
 
 fn may_be_clue(path: &Path) -> bool {
-    is_yaml(path) || path.extension().is_some_and(|ending| ending == "tpl")
+    paths::has_extension(path, &["yaml", "yml", "tpl"])
 }
 
 fn names_an_object(file: &SourceFile) -> bool {
@@ -93,7 +92,7 @@ impl Survey {
         if !(has_charts || is_partial && (current.roots.iter().any(may_hold_values) || is_in_chart())) {
             return Self::default();
         }
-        let mut paths = walk(&position.tops, current);
+        let mut paths = BTreeSet::from_iter(current.search(&position.tops, &|_| true));
         paths.extend(input.base.into_iter().flat_map(|base| base.changed.iter().cloned()));
         if !has_charts && !paths.iter().any(|path| path.ends_with(MANIFEST)) {
             return Self::default();
@@ -110,21 +109,6 @@ impl Survey {
     pub fn below<'s>(&'s self, directory: &Path) -> impl Iterator<Item = &'s PathBuf> {
         self.paths.range(directory.to_owned()..).take_while(move |path| path.starts_with(directory))
     }
-}
-
-fn walk(tops: &[&Path], snapshot: &Snapshot) -> BTreeSet<PathBuf> {
-    let (mut waiting, mut found) = (VecDeque::from_iter(tops.iter().map(|top| top.to_path_buf())), BTreeSet::new());
-    for _ in 0..MOST_DIRECTORIES {
-        let Some(directory) = waiting.pop_front() else { break };
-        for entry in snapshot.revision.list(&directory) {
-            if entry.is_directory {
-                waiting.push_back(entry.path);
-            } else {
-                found.insert(entry.path);
-            }
-        }
-    }
-    found
 }
 
 /// The charts that hold a file which names one of Karpenter's objects, and those that depend on them.

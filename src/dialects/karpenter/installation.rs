@@ -2,7 +2,7 @@
 
 use crate::manifest::gitops::{self, Tool};
 use crate::releases;
-use crate::source::{FileId, SourceFile, Sources, Span};
+use crate::source::{FileId, SourceFile, Sources, Span, paths};
 use crate::syntax::placeholder::Template;
 use crate::syntax::{Field, yaml};
 use crate::version::Version;
@@ -19,8 +19,7 @@ pub struct Installation {
 /// A quick test that may say yes too often.
 pub fn is_mentioned(file: &SourceFile) -> bool {
     let has = |word: &str| memchr::memmem::find(file.text.as_bytes(), word.as_bytes()).is_some();
-    let is_yaml = file.path.extension().is_some_and(|it| it == "yaml" || it == "yml" || it == "gotmpl");
-    is_yaml
+    paths::has_extension(&file.path, &["yaml", "yml", "gotmpl"])
         && has(CHART)
         && (gitops::is_mentioned(&file.text) || ["OCIRepository", "releases:", "dependencies:"].into_iter().any(has))
 }

@@ -56,7 +56,7 @@ fn section_naming(path: &Path, snapshot: &Snapshot, sources: &Sources) -> Option
 /// Lets each map hold more keys than it shows. Lists are replaced whole, so they stay as they are.
 fn opened(node: &Node) -> Node {
     let Value::Map(entries) = &node.value else { return node.clone() };
-    let rest = Entry { key: HOLE.to_string().into(), key_span: node.span, value: Node::new(Value::Unknown, node.span) };
-    let entries = entries.iter().map(|entry| Entry { value: opened(&entry.value), ..entry.clone() });
+    let rest = Entry::new(HOLE.to_string().into(), node.span, Node::new(Value::Unknown, node.span));
+    let entries = entries.iter().map(|entry| entry.with_value(opened(&entry.value)));
     Node { value: Value::Map(entries.chain([rest]).collect()), ..node.clone() }
 }

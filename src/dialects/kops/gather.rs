@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::manifest::{Content, Kind};
 use crate::dialect::Input;
 use crate::manifest::{Loader, Manifests, Side};
+use crate::parallel;
 
 /// How many directories above a group its Cluster is looked for.
 const LEVELS_ABOVE: usize = 3;
@@ -41,6 +42,9 @@ fn add_context(side: &mut Side<Content>) {
 /// A file that links lead to counts once for each Cluster that it lies beside or below.
 fn drop_repeats(side: &mut Side<Content>) {
     let Side { snapshot, sources, .. } = *side;
+    if snapshot.links.is_empty() {
+        return;
+    }
     let homes: HashSet<&Path> = directories_with(Kind::Cluster, 0, side).collect();
     side.drop_repeats(|file| {
         snapshot.ancestors(sources[file].directory()).take(1 + LEVELS_ABOVE).find(|above| homes.contains(above))
@@ -50,9 +54,11 @@ fn drop_repeats(side: &mut Side<Content>) {
 /// Of the manifests from position `first` on.
 fn directories_with<'a>(kind: Kind, first: usize, side: &Side<'a, Content>) -> impl Iterator<Item = &'a Path> {
     let sources = side.sources;
-    let holders =
-        side.manifests[first..].iter().filter(move |m| m.objects.iter().any(|object| object.kind == Some(kind)));
-    holders.map(move |manifest| sources[manifest.file].directory())
+    let mut directories = parallel::filter_map(&side.manifests[first..], |manifest| {
+        manifest.objects.iter().any(|object| object.kind == Some(kind)).then(|| sources[manifest.file].directory())
+    });
+    directories.dedup_by_key(|directory| directory.as_os_str());
+    directories.into_iter()
 }
 
 struct Search<'s, 'a> {

@@ -202,6 +202,7 @@ impl Format for Content {
         let mut manifest = Manifest::empty(file);
         let (mut embedded, mut expansion) = (Vec::new(), yaml::Expansion::default());
         let sections = sections(source);
+        manifest.content.objects.reserve_exact(sections.len());
         for (index, section) in sections.iter().enumerate() {
             let separator = |after: &Range<usize>| {
                 let start = after.end + source.text[after.end..].find('-').unwrap_or(0);

@@ -85,8 +85,7 @@ impl Dialect for Kops {
             analysis = analysis.merge(pass.analyse(&Sides { before, after }));
         }
         analysis.inputs.extend(renderer.inputs());
-        // Freeing a large fleet takes time that nobody needs to wait for.
-        parallel::drop_aside(manifests.after.len(), manifests);
+        analysis.spent.push(Box::new(manifests));
         analysis
     }
 

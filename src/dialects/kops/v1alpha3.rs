@@ -28,9 +28,8 @@ fn opened(node: &Node) -> Node {
     let value = match &node.value {
         Value::List(items) => Value::List(items.iter().map(opened).collect()),
         Value::Map(entries) => {
-            let hole =
-                Entry { key: HOLE.to_string().into(), key_span: node.span, value: with_value(node, Value::Null) };
-            let known = entries.iter().map(|entry| Entry { value: opened(&entry.value), ..entry.clone() });
+            let hole = Entry::new(HOLE.to_string().into(), node.span, with_value(node, Value::Null));
+            let known = entries.iter().map(|entry| entry.with_value(opened(&entry.value)));
             Value::Map(known.chain([hole]).collect())
         }
         _ => return node.clone(),
@@ -49,7 +48,7 @@ impl Moves {
                 .map_or((format!("{to}.{}", entry.key), ""), |&(to, note)| (to.to_owned(), note));
             let mut place = |path: &str, value: Node| {
                 if let Some(keys) = path.strip_prefix(base).and_then(|rest| rest.strip_prefix('.')) {
-                    insert(target, keys, Entry { value, ..entry.clone() });
+                    insert(target, keys, entry.with_value(value));
                 }
             };
             let has_moves_below =
@@ -98,9 +97,9 @@ fn convert_value(node: &Node, path: &str, note: &str) -> Node {
         (_, Value::Bool(value)) if note == "inverted" => Value::Bool(!value),
         _ if note != "special" => return node.clone(),
         ("additionalPolicies" | "externalPolicies", Value::Map(roles)) => {
-            let rename = |role: &Entry| Entry {
-                key: if role.key == "control-plane" { "master".into() } else { role.key.clone() },
-                ..role.clone()
+            let rename = |role: &Entry| match role.key.as_str() {
+                "control-plane" => Entry::new("master".into(), role.key_span, role.value.clone()),
+                _ => role.clone(),
             };
             Value::Map(roles.iter().map(rename).collect())
         }
@@ -127,7 +126,7 @@ fn insert(target: &mut Node, path: &str, entry: Entry) {
     let mut entries = target.entries().to_vec();
     let position = entries.iter().position(|known| known.key == key).unwrap_or_else(|| {
         let value = if rest.is_some() { with_value(&entry.value, Value::Map([].into())) } else { entry.value.clone() };
-        entries.push(Entry { key: key.into(), key_span: entry.key_span, value });
+        entries.push(Entry::new(key.into(), entry.key_span, value));
         entries.len() - 1
     });
     if let Some(rest) = rest {

@@ -6,11 +6,10 @@ use std::path::{Path, PathBuf};
 use super::budget::MAX_DEPTH;
 use super::files::{self, Files, INCLUDE_KEYS, Target};
 use crate::manifest::gitops::{self, Tool};
+use crate::parallel;
 use crate::source::{FileId, SourceFile, Span, is_yaml};
 use crate::syntax::{Field, Node};
 
-/// How many directories are listed in a search outside the paths that were asked for.
-const MAX_DIRECTORIES: usize = 20_000;
 const SAMPLES: [&str; 7] = ["example", "examples", "samples", "tests", "testdata", "fixtures", "ci"];
 const SHARED: [&str; 4] = ["base", "bases", "common", "shared"];
 /// What Argo CD or Flux may add to a build.
@@ -90,24 +89,16 @@ pub fn is_clue(file: &SourceFile) -> bool {
 /// overlays may be. `above` are the directories at and above the paths asked for.
 fn candidates(files: &Files, above: &[&Path]) -> BTreeSet<PathBuf> {
     let (snapshot, mut found) = (files.snapshot, BTreeSet::new());
-    let asked = snapshot.files.iter().map(|&file| &files.sources[file]).filter(|file| is_clue(file));
-    found.extend(asked.map(|file| file.path.clone()).filter(|path| path.starts_with(files.boundary)));
+    let sources = files.sources;
+    let asked = parallel::filter_map(&snapshot.files, |&file| Some(&sources[file]).filter(|file| is_clue(file)));
+    found.extend(asked.iter().map(|file| file.path.clone()).filter(|path| path.starts_with(files.boundary)));
     // A kustomization among the paths asked for has been found by now.
     let is_near = || above.iter().any(|it| !snapshot.covers(it) && files.kustomization_in(it).is_some());
     if !found.iter().any(|path| files::is_kustomization(path)) && !is_near() {
         return found;
     }
-    let mut waiting = vec![files.boundary.to_owned()];
-    for _ in 0..MAX_DIRECTORIES {
-        let Some(directory) = waiting.pop() else { break };
-        for entry in if snapshot.covers(&directory) { Vec::new() } else { snapshot.revision.list(&directory) } {
-            if entry.is_directory {
-                waiting.push(entry.path);
-            } else if is_yaml(&entry.path) || files::is_kustomization(&entry.path) {
-                found.insert(entry.path);
-            }
-        }
-    }
+    let outside = snapshot.search(&[files.boundary], &|directory| !snapshot.covers(directory));
+    found.extend(outside.into_iter().filter(|path| is_yaml(path) || files::is_kustomization(path)));
     found
 }
 

@@ -7,7 +7,7 @@ use regex::{Captures, Regex};
 
 use super::budget::Budget;
 use super::tree;
-use crate::syntax::{Field, Node, Style, yaml};
+use crate::syntax::{Entry, Field, Node, Style, yaml};
 
 /// `${name}` or `${name:=default}`. A second `$` in front escapes it.
 static VARIABLE: LazyLock<Regex> =
@@ -50,7 +50,7 @@ fn substitute_keys(node: &mut Node, post_build: Field, budget: &Budget) {
     tree::items_mut(node).iter_mut().for_each(|item| substitute_keys(item, post_build, budget));
     for entry in tree::entries_mut(node) {
         if let Some(key) = substituted(&entry.key, post_build, budget, &mut |_| {}) {
-            entry.key = key.into();
+            *entry = Entry::new(key.into(), entry.key_span, entry.value.clone());
         }
         substitute_keys(&mut entry.value, post_build, budget);
     }

@@ -66,7 +66,7 @@ pub fn set(node: &mut Node, key: &str, key_span: Span, value: Node, budget: &Bud
     if !(budget.step(node.entries().len()) && budget.add_text(key) && budget.add(&value)) {
         return;
     }
-    let new = Entry { key: key.into(), key_span, value };
+    let new = Entry::new(key.into(), key_span, value);
     match entries_mut(node).iter_mut().find(|entry| entry.key == key) {
         Some(entry) => *entry = new,
         None => node.value = Value::Map(node.entries().iter().cloned().chain([new]).collect()),

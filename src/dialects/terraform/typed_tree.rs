@@ -16,9 +16,8 @@ pub enum Gaps {
 
 pub fn of(node: &Node, shape: &Shape, gaps: Gaps) -> Node {
     let below = if gaps == Gaps::Throughout { gaps } else { Gaps::Nowhere };
-    let typed_entry = |entry: &Entry, shape: Option<&Shape>| Entry {
-        value: shape.map_or_else(|| entry.value.clone(), |shape| of(&entry.value, shape, below)),
-        ..entry.clone()
+    let typed_entry = |entry: &Entry, shape: Option<&Shape>| {
+        entry.with_value(shape.map_or_else(|| entry.value.clone(), |shape| of(&entry.value, shape, below)))
     };
     let value = match (shape.value_type, &node.value, shape.element()) {
         (Type::Object, Value::Map(entries), _) => {
@@ -27,11 +26,8 @@ pub fn of(node: &Node, shape: &Shape, gaps: Gaps) -> Node {
             let written = written.filter(|entry| !matches!(entry.value.value, Value::Null));
             let left_out =
                 shape.children.iter().filter(|child| gaps != Gaps::Nowhere && node.entry(child.name).is_none());
-            let unknown = |child: &Shape| Entry {
-                key: child.name.into(),
-                key_span: node.span,
-                value: Node::new(Value::Unknown, node.span),
-            };
+            let unknown =
+                |child: &Shape| Entry::new(child.name.into(), node.span, Node::new(Value::Unknown, node.span));
             Value::Map(written.chain(left_out.map(unknown)).collect())
         }
         (Type::Map, Value::Map(entries), element) => {
@@ -67,11 +63,7 @@ fn converted(value: &Value, shape: &Shape) -> Option<Value> {
 /// The same tree, with whatever stands at `from` standing at `to`.
 pub fn relocated(node: &Node, from: Span, to: Span) -> Node {
     let place = |span| if span == from { to } else { span };
-    let entry = |entry: &Entry| Entry {
-        key: entry.key.clone(),
-        key_span: place(entry.key_span),
-        value: relocated(&entry.value, from, to),
-    };
+    let entry = |entry: &Entry| Entry::new(entry.key.clone(), place(entry.key_span), relocated(&entry.value, from, to));
     let value = match &node.value {
         Value::List(items) => Value::List(items.iter().map(|item| relocated(item, from, to)).collect()),
         Value::Map(entries) => Value::Map(entries.iter().map(entry).collect()),

@@ -22,7 +22,7 @@ fn table(table: &dyn TableLike, span: Span, skipped: usize) -> Node {
     let entry = |(name, item): (&str, &Item)| {
         let start = table.key(name).and_then(|key| key.span()).map_or(0, |at| at.start.saturating_sub(skipped));
         let key_span = Span::new(span.file, start..start);
-        Entry { key: name.into(), key_span, value: node(item, key_span, skipped) }
+        Entry::new(name.into(), key_span, node(item, key_span, skipped))
     };
     Node::new(Value::Map(table.iter().map(entry).collect()), span)
 }

@@ -62,8 +62,7 @@ impl Readers<'_> {
 
     /// Whether the file is worth reading.
     pub fn may_read(&self, path: &Path) -> bool {
-        let endings = ["tfvars", "hcl", "yaml", "yml", "json", "tpl", "gotmpl"];
-        path.extension().is_some_and(|ending| endings.iter().any(|known| ending == *known)) || self.embed(path)
+        paths::has_extension(path, &["tfvars", "hcl", "yaml", "yml", "json", "tpl", "gotmpl"]) || self.embed(path)
     }
 }
 

@@ -182,7 +182,7 @@ impl<'a> Affected<'a> {
 
 /// Whichever field a policy selects, the finding is about the edit.
 fn moved(node: &Node, place: Span) -> Node {
-    let entry = |entry: &Entry| Entry { key: entry.key.clone(), key_span: place, value: moved(&entry.value, place) };
+    let entry = |entry: &Entry| Entry::new(entry.key.clone(), place, moved(&entry.value, place));
     let value = match &node.value {
         Value::List(items) => Value::List(items.iter().map(|item| moved(item, place)).collect()),
         Value::Map(entries) => Value::Map(entries.iter().map(entry).collect()),

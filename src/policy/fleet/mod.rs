@@ -93,7 +93,7 @@ fn subject(kind: &'static str, title: String, id: &GroupId, root: Node) -> Subje
 }
 
 fn map<'a>(span: Span, fields: impl IntoIterator<Item = (&'a str, Node)>) -> Node {
-    let entry = |(key, value): (&str, Node)| Entry { key: key.into(), key_span: value.span, value };
+    let entry = |(key, value): (&str, Node)| Entry::new(key.into(), value.span, value);
     Node::new(Value::Map(fields.into_iter().map(entry).collect()), span)
 }
 

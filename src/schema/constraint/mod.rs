@@ -9,7 +9,7 @@ mod row;
 pub use row::{Category, Row};
 
 use crate::finding::Finding;
-use crate::syntax::Field;
+use crate::syntax::{Field, KeyHash};
 use crate::table;
 
 /// What a dialect knows besides the object.
@@ -40,8 +40,8 @@ pub struct Table {
 struct Branch {
     /// A key, `[]` for each item or `{}` for each value.
     step: &'static str,
-    /// Whether the step is a key whose rows say nothing when it is absent.
-    needs_key: bool,
+    /// Set if the step is a key whose rows say nothing when it is absent.
+    needed_key: Option<KeyHash>,
     rows: Vec<usize>,
     children: Vec<Branch>,
 }
@@ -51,8 +51,8 @@ impl Branch {
         let Some((step, rest)) = steps.split_first() else { return self.rows.push(row) };
         for step in step.trim_matches(['(', ')']).split('|') {
             let position = self.children.iter().position(|child| child.step == step).unwrap_or_else(|| {
-                let needs_key = !is_required && !step.starts_with(['[', '{']);
-                self.children.push(Branch { step, needs_key, ..Branch::default() });
+                let needed_key = (!is_required && !step.starts_with(['[', '{'])).then(|| KeyHash::of(step));
+                self.children.push(Branch { step, needed_key, ..Branch::default() });
                 self.children.len() - 1
             });
             self.children[position].insert(rest, row, is_required);
@@ -100,7 +100,7 @@ impl Table {
             return;
         }
         let field = place.field.indexed();
-        for child in branch.children.iter().filter(|child| !child.needs_key || field.may_have(child.step)) {
+        for child in branch.children.iter().filter(|child| child.needed_key.is_none_or(|key| field.may_have(key))) {
             let mut descend = |below: Place<'a, '_>| self.visit(child, &below, facts, out);
             match child.step {
                 "[]" => field

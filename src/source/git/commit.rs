@@ -54,8 +54,8 @@ impl Commit {
     }
 
     /// For a comparison with the disk. What a sparse checkout leaves out is then missing from both revisions.
-    pub fn beside_disk(self, tree: WorkTree) -> io::Result<Self> {
-        Ok(Self { recorded: tree.recorded()?, is_beside_disk: true, ..self })
+    pub fn beside_disk(self, recorded: Recorded) -> Self {
+        Self { recorded, is_beside_disk: true, ..self }
     }
 
     pub(super) fn is_beside_disk(&self) -> bool {

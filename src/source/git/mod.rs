@@ -12,7 +12,7 @@ use std::path::Path;
 pub use commit::Commit;
 pub use conversion::check_restored;
 pub use objects::ObjectId;
-pub use work_tree::WorkTree;
+pub use work_tree::{Recorded, WorkTree};
 
 /// The top of the work tree that holds `path`.
 pub fn work_tree(path: &Path) -> Option<&Path> {

@@ -23,7 +23,7 @@ pub struct WorkTree<'a> {
 }
 
 /// What the index holds and the disk may not.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Recorded {
     /// The files outside a sparse checkout.
     pub left_out: HashMap<PathBuf, ObjectId>,
@@ -55,10 +55,11 @@ impl WorkTree<'_> {
         self.paths(&["ls-files", "-z"])
     }
 
-    pub(super) fn recorded(&self) -> io::Result<Recorded> {
+    pub fn recorded(&self) -> io::Result<Recorded> {
         let mut recorded = Recorded::default();
-        // Each record is `TAG MODE ID STAGE\tPATH`.
-        for record in self.output(&["ls-files", "-t", "--stage", "-z"])?.split(|&byte| byte == 0) {
+        // Each record is `TAG MODE ID STAGE\tPATH`. Nearly all are of plain files that are checked out.
+        let listing = self.output(&["ls-files", "-t", "--stage", "-z"])?;
+        for record in listing.split(|&byte| byte == 0).filter(|record| !record.starts_with(b"H 100")) {
             let Some(tab) = memchr::memchr(b'\t', record) else { continue };
             let path = || self.top.join(os_string(&record[tab + 1..]));
             let (table, id) = match record[..tab].split(|&byte| byte == b' ').collect::<Vec<_>>()[..] {

@@ -196,7 +196,7 @@ impl MapBuilder {
             }
         };
         let new_text = text.get(value.span.range());
-        let replaced = self.insert(Entry { key: name, key_span: key.span, value });
+        let replaced = self.insert(Entry::new(name, key.span, value));
         if let Some(old) = replaced {
             let found = if self.merged.contains(&old.key_span) { &mut self.overrides } else { found };
             let same_value = text.get(old.value.span.range()) == new_text;
@@ -209,7 +209,7 @@ impl MapBuilder {
     fn open(&mut self, key: CompactString, key_span: Span, value: Node) {
         let key = compact_str::format_compact!("{HOLE}{}{}", key.strip_prefix(HOLE).unwrap_or(&key), self.holes);
         self.holes += 1;
-        self.entries.push(Entry { key, key_span, value });
+        self.entries.push(Entry::new(key, key_span, value));
     }
 
     fn merge(&mut self, value: &Node) -> Result<(), SyntaxError> {

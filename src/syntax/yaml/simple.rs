@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::{Document, scalar};
 use crate::source::{FileId, Span};
-use crate::syntax::{Entry, Node, Style, Value};
+use crate::syntax::{Entry, KeyHash, Node, Style, Value};
 
 const MAX_DEPTH: usize = 32;
 /// Repeated keys are looked for one by one.
@@ -114,14 +114,14 @@ impl<'a> Reader<'a> {
         while self.column() >= Some(column) {
             let key_span = self.take(self.key_length().filter(|_| self.column() == Some(column))?);
             let Value::Str(key) = scalar::resolve(&self.text[key_span.range()]) else { return None };
-            let siblings = &self.entries[first..];
-            if siblings.len() == MAX_KEYS || siblings.iter().any(|entry| entry.key == key) {
+            let (siblings, hash) = (&self.entries[first..], KeyHash::of(&key));
+            if siblings.len() == MAX_KEYS || siblings.iter().any(|entry| entry.hash() == hash && entry.key == key) {
                 return None;
             }
             self.at += 1;
             self.skip_spaces();
             let value = if self.is_at_line_end() { self.block(column, depth + 1)? } else { self.scalar()? };
-            self.entries.push(Entry { key, key_span, value });
+            self.entries.push(Entry::new(key, key_span, value));
         }
         let span = self.entries.get(first)?.key_span.to(self.entries.last()?.value.span);
         Some(Node::new(Value::Map(self.entries.drain(first..).collect()), span))

@@ -55,7 +55,7 @@ fn merge_file(values: &mut Values, file: FileId, sources: &Sources) -> Result<()
 
 /// `.Chart`, whose fields are those of `Chart.yaml` with a capital.
 pub fn of_metadata(metadata: &Node, name: &str, is_root: bool) -> Values {
-    let entry = |key: &str, value| Entry { key: key.into(), key_span: metadata.span, value };
+    let entry = |key: &str, value| Entry::new(key.into(), metadata.span, value);
     let made = |value| Node::new(value, metadata.span);
     let field = |own: &Entry| {
         let key = match own.key.split_at_checked(1) {
@@ -63,7 +63,7 @@ pub fn of_metadata(metadata: &Node, name: &str, is_root: bool) -> Values {
             Some((first, rest)) => first.to_ascii_uppercase() + rest,
             None => own.key.to_string(),
         };
-        Entry { key: key.into(), ..own.clone() }
+        Entry::new(key.into(), own.key_span, own.value.clone())
     };
     let blank = ["Version", "AppVersion", "Description", "Type"].map(|key| entry(key, made(Value::Str("".into()))));
     let fixed = [entry("Name", made(Value::Str(name.into()))), entry("IsRoot", made(Value::Bool(is_root)))];

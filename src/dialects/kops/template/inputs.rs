@@ -120,7 +120,7 @@ impl Inputs {
 /// `node`, with what cannot be relied on made unknown.
 fn doubted(node: &Node, trust: Trust, depth: usize) -> Node {
     let inner = |node: &Node| doubted(node, trust, depth + 1);
-    let entry = |Entry { key, key_span, value }: &Entry| {
+    let entry = |entry @ Entry { key, value, .. }: &Entry| {
         let is_empty = match &value.value {
             Value::Map(entries) => entries.is_empty(),
             Value::List(items) => items.is_empty(),
@@ -128,7 +128,7 @@ fn doubted(node: &Node, trust: Trust, depth: usize) -> Node {
         };
         let is_optional = || OPTIONAL_COLLECTIONS.iter().any(|ending| key.to_ascii_lowercase().ends_with(ending));
         let is_meant = trust == Trust::Found && is_empty && is_optional();
-        Entry { key: key.clone(), key_span: *key_span, value: if is_meant { value.clone() } else { inner(value) } }
+        if is_meant { entry.clone() } else { entry.with_value(inner(value)) }
     };
     let value = match &node.value {
         _ if trust == Trust::Given => return node.clone(),

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use super::manifest::{self, Manifest};
 use crate::dialect::Input;
+use crate::parallel;
 use crate::source::{FileId, Snapshot, Span};
 pub use deployments::Search;
 pub use renderer::Renderer;
@@ -44,9 +45,11 @@ pub fn environments(input: &Input, manifests: &[Arc<Manifest>]) -> Vec<Option<St
 
 /// The files with Go actions, among those asked for and those read for context.
 fn candidates(input: &Input, snapshot: &Snapshot, manifests: &[Arc<Manifest>]) -> Vec<FileId> {
-    let written = manifests.iter().map(|manifest| input.sources.origin(Span::new(manifest.file, 0..0)).file);
-    let files = written.chain(snapshot.files.iter().copied());
-    crate::text::distinct(files.filter(|&file| is_candidate(&input.sources[file].text)))
+    let sources = input.sources;
+    let candidate = |file: FileId| is_candidate(&sources[file].text).then_some(file);
+    let mut files = parallel::filter_map(manifests, |it| candidate(sources.origin(Span::new(it.file, 0..0)).file));
+    files.extend(parallel::filter_map(&snapshot.files, |&file| candidate(file)));
+    crate::text::distinct(files)
 }
 
 fn is_candidate(text: &str) -> bool {

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use crate::source::paths::has_extension;
 use crate::source::{Snapshot, SourceFile, Sources};
 
 /// How far one search descends, and how many files it looks at before it stops descending.
@@ -111,7 +112,7 @@ impl<'a> Nearby<'a> {
                 false => directory.files.push(entry.path),
             }
         }
-        for path in directory.files.iter().filter(|path| is_data(path) || has_ending(path, &TEMPLATE_ENDINGS)) {
+        for path in directory.files.iter().filter(|path| is_data(path) || has_extension(path, &TEMPLATE_ENDINGS)) {
             let claimed = self.claimed(path);
             let other = claimed.is_none().then(|| self.snapshot.context_file(path)).flatten();
             let Some(file) = claimed.or(other.as_ref()) else { continue };
@@ -125,14 +126,10 @@ impl<'a> Nearby<'a> {
     }
 }
 
-fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    path.extension().is_some_and(|ending| endings.iter().any(|known| ending == *known))
-}
-
 fn is_data(path: &Path) -> bool {
     // A tool's settings, such as `.iglint.yaml`, are no values.
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    has_ending(path, &DATA_ENDINGS) && !is_hidden
+    has_extension(path, &DATA_ENDINGS) && !is_hidden
 }
 
 /// The top-level keys of what may be a file of values. YAML is read by its lines, so that a fault does not hide it.

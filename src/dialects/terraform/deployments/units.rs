@@ -12,9 +12,6 @@ use crate::dialects::terraform::root::Root;
 use crate::dialects::terraform::terragrunt::{self, Outline, UNIT_FILE};
 use crate::parallel;
 
-/// Bounds the search for units outside the paths that were asked for.
-const MOST_DIRECTORIES: usize = 20_000;
-
 #[derive(Default)]
 pub struct Units {
     pub deployments: Vec<Deployment>,
@@ -39,9 +36,10 @@ pub fn find(
 ) -> Units {
     let is_unit =
         |directory: &Path, files: &Files| files.tracked(directory).iter().any(|path| path.ends_with(UNIT_FILE));
-    let outer = sign.map(|sign| outer_directories(current.boundary(sign), current, input)).unwrap_or_default();
+    let is_outside = |directory: &Path| !input.current.covers(directory);
+    let outer = sign.map(|sign| input.current.search(&[&current.boundary(sign)], &is_outside)).unwrap_or_default();
     let mut directories = BTreeSet::new();
-    directories.extend(outer.iter().map(PathBuf::as_path).filter(|directory| is_unit(directory, current)));
+    directories.extend(outer.iter().filter(|path| path.ends_with(UNIT_FILE)).filter_map(|path| path.parent()));
     for files in base.into_iter().chain([current]) {
         directories.extend(files.directories().filter(|directory| is_unit(directory, files)));
     }
@@ -94,15 +92,4 @@ fn with_groups<'a>(directories: &[&'a Path], files: &Files, config: &Config) -> 
     let units =
         outlines.iter().filter(|(one, outline)| has_groups(one, outline) && !included.contains(&one.join(UNIT_FILE)));
     units.map(|(directory, outline)| (*directory, outline.module.clone())).collect()
-}
-
-/// The directories of a repository that were not asked for.
-fn outer_directories(repository: PathBuf, files: &Files, input: &Input) -> Vec<PathBuf> {
-    let (mut level, mut found) = (vec![repository], Vec::new());
-    while !level.is_empty() && found.len() < MOST_DIRECTORIES {
-        level.retain(|directory| !input.current.covers(directory));
-        found.extend(level.iter().cloned());
-        level = level.iter().flat_map(|directory| files.subdirectories(directory)).collect();
-    }
-    found
 }

@@ -10,10 +10,8 @@ impl Value {
         let value = match &self.kind {
             Kind::List(items) | Kind::Set(items) => syntax::Value::List(items.iter().map(lower).collect()),
             Kind::Map(map) => {
-                let entry = |(key, value): (&_, &Value)| Entry {
-                    key: Clone::clone(key),
-                    key_span: value.site.unwrap_or(value.span),
-                    value: lower(value),
+                let entry = |(key, value): (&_, &Value)| {
+                    Entry::new(Clone::clone(key), value.site.unwrap_or(value.span), lower(value))
                 };
                 syntax::Value::Map(map.iter().map(entry).collect())
             }
