@@ -6,10 +6,27 @@ use crate::text;
 
 /// The first `N` columns of each row. Comments and blank lines are skipped; a missing column is empty.
 pub fn rows<const N: usize>(table: &'static str) -> impl Iterator<Item = [&'static str; N]> {
-    table.lines().filter(|line| line.bytes().next().is_some_and(|first| first != b'#')).map(|line| {
-        let mut columns = text::split(line, b'\t');
-        std::array::from_fn(|_| columns.next().unwrap_or_default())
+    lines(table).map(|(row, _)| columns(row))
+}
+
+/// Each row, with the table after it.
+pub fn lines(table: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let mut rest = table;
+    std::iter::from_fn(move || {
+        while !rest.is_empty() {
+            let line;
+            (line, rest) = rest.split_at(memchr::memchr(b'\n', rest.as_bytes()).map_or(rest.len(), |end| end + 1));
+            if !matches!(line.as_bytes()[0], b'#' | b'\r' | b'\n') {
+                return Some((line.trim_end_matches(['\r', '\n']), rest));
+            }
+        }
+        None
     })
+}
+
+pub fn columns<const N: usize>(row: &'static str) -> [&'static str; N] {
+    let mut columns = text::split(row, b'\t');
+    std::array::from_fn(|_| columns.next().unwrap_or_default())
 }
 
 /// The row of a sorted table whose first column is `name`.

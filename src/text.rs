@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::hash::Hash;
 
 const LONGEST_QUOTE: usize = 80;
+const LONGEST_NAME: usize = 250;
 const LISTED_ITEMS: usize = 5;
 
 /// The candidate that `word` is most likely a misspelling of.
@@ -47,8 +48,17 @@ pub fn code(value: &str) -> String {
 }
 
 pub fn one_line(value: &str) -> String {
-    let mut shown: String = value.chars().take(LONGEST_QUOTE).map(visible).collect();
-    if value.chars().nth(LONGEST_QUOTE).is_some() {
+    clipped(value, LONGEST_QUOTE)
+}
+
+/// The same for a group's name. Addresses in Terraform are long, and often differ only at their ends.
+pub fn name(value: &str) -> String {
+    clipped(value, LONGEST_NAME)
+}
+
+fn clipped(value: &str, longest: usize) -> String {
+    let mut shown: String = value.chars().take(longest).map(visible).collect();
+    if value.chars().nth(longest).is_some() {
         shown.push('…');
     }
     shown

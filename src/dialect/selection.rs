@@ -1,16 +1,14 @@
 //! The rules that a run has to call.
 
 use crate::config::Config;
-use crate::finding::{Finding, Page, Rule};
-use crate::group::{self, NodeGroup};
-
-type SharedCheck = fn(&NodeGroup, &mut Vec<Finding>);
+use crate::finding::{Page, Rule};
+use crate::group;
 
 /// A dialect's rules, less those that are switched off for every path.
 pub struct Enabled<C: 'static> {
     pub own: Vec<&'static Rule<C>>,
     /// Those that all dialects run on each group.
-    pub shared: Vec<(&'static Page, SharedCheck)>,
+    pub shared: Vec<(&'static Page, group::Check)>,
 }
 
 impl<C> Enabled<C> {

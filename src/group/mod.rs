@@ -6,7 +6,7 @@ mod setting;
 mod user_data;
 
 pub use aws::{AwsGroup, Cni, GpuDriver, Image, MetadataTags, SpotCap, Tags, UserData, Volume};
-pub use checks::{pages, rules, volume_faults};
+pub use checks::{Check, pages, rules, volume_faults};
 pub use setting::{Known, Pair, Setting, Text};
 pub use user_data::{Boot, Form, Part};
 

@@ -23,7 +23,7 @@ impl Catalogue {
         selected: &[&str],
         sources: &Sources,
     ) -> Result<Self, Fatal> {
-        let policies = policy::load(requests, selected, &dialects, &built_in(&dialects), sources)?;
+        let policies = policy::load(requests, selected, &dialects, &|| built_in(&dialects), sources)?;
         Ok(Self { dialects, policies })
     }
 

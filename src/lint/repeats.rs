@@ -46,7 +46,7 @@ pub fn gather(findings: Vec<Finding>, impacts: &[Impact], secrets: &Secrets, sou
 
 pub fn merge(mut repeats: Vec<Finding>) -> Option<Finding> {
     repeats.sort_by_key(|repeat| Reverse(repeat.severity));
-    let objects = text::distinct(repeats.iter().map(|repeat| text::one_line(&repeat.object)));
+    let objects = text::distinct(repeats.iter().map(|repeat| text::name(&repeat.object)));
     let environments = text::distinct(repeats.iter().flat_map(|repeat| repeat.environments.iter().cloned()));
     let all = if repeats.len() > 1 { repeats.clone() } else { Vec::new() };
     let mut repeats = repeats.into_iter();

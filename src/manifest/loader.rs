@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Format, Manifest, Manifests, Sides};
 use crate::dialect::Input;
 use crate::parallel;
-use crate::source::{FileId, Snapshot, SourceFile, Sources};
+use crate::source::{FileId, Snapshot, SourceFile, Sources, is_program};
 
 pub struct Loader<'a, F> {
     sides: Sides<Side<'a, F>>,
@@ -80,9 +80,10 @@ impl<'a, F: Format> Side<'a, F> {
     fn read_asked_for(&mut self) {
         let read = |&file: &FileId| match self.known.get(self.sources[file].path.as_os_str()) {
             Some(same) if same.file == file => Some(same.clone()),
-            _ => self.read(file),
+            // A manifest that a program quotes is no manifest.
+            _ => self.read(file).filter(|_| !is_program(&self.sources[file].path)),
         };
-        self.manifests = parallel::filter_map(&self.snapshot.documents(self.sources), read);
+        self.manifests = parallel::filter_map(&self.snapshot.files, read);
     }
 
     fn read_rendered(&mut self, files: &[FileId]) {

@@ -69,7 +69,7 @@ impl Policy {
 
     fn fault(&self, check: &Check, example: &Example) -> Option<Finding> {
         if let Some(Mismatch { shape, key, key_span, .. }) = &example.stray_key {
-            let names = shape.children.iter().map(|child| child.name);
+            let names = shape.children().iter().map(|child| child.name);
             let mut finding = Finding::error(*key_span, format!("this kind has no field {} here", code(key)));
             finding.help = text::nearest(key, names).map(|near| format!("did you mean `{near}`?"));
             return Some(finding.of_rule(&self.page));

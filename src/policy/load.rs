@@ -15,7 +15,7 @@ pub fn load(
     requests: &[PolicyRequest],
     selected: &[&str],
     dialects: &[Box<dyn Dialect>],
-    built_in: &[Page],
+    built_in: &dyn Fn() -> Vec<Page>,
     sources: &Sources,
 ) -> Result<Vec<Policy>, Fatal> {
     let (mut files, mut ids) = (Vec::new(), Vec::new());
@@ -41,7 +41,9 @@ pub fn load(
         let file = sources.add(file.ok_or_else(|| unreadable("it is not a regular file".to_owned()))?);
         policies.extend(read::policies(file, dialects, sources)?);
     }
-    check_ids(&policies, built_in, sources)?;
+    if !policies.is_empty() {
+        check_ids(&policies, &built_in(), sources)?;
+    }
     for id in shipped::shipped_ids() {
         let is_asked = ids.iter().any(|prefix| id.starts_with(prefix));
         if is_asked || selected.iter().any(|prefix| id.starts_with(prefix)) {

@@ -82,8 +82,8 @@ impl Path {
                 (Type::Any, _) | (Type::Object, Step::Each) => None,
                 (Type::Object, Step::Key(key)) => match shape.child(key) {
                     None => {
-                        let near = text::nearest(key, shape.children.iter().map(|child| child.name));
-                        let names = || text::some_of(shape.children.iter().map(|child| code(child.name)).collect());
+                        let near = text::nearest(key, shape.children().iter().map(|child| child.name));
+                        let names = || text::some_of(shape.children().iter().map(|child| code(child.name)).collect());
                         let help =
                             near.map_or_else(|| format!("it has {}", names()), |n| format!("did you mean `{n}`?"));
                         return fault(format!("{place} has no field {}", code(key)), help);

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::finding::Finding;
 use crate::lint::Outcome;
-use crate::text::{inert, one_line};
+use crate::text::{self, inert};
 
 /// For readers that keep only the first so many findings.
 pub fn gravest_first(outcome: &Outcome) -> Vec<&Finding> {
@@ -18,7 +18,7 @@ pub fn remarks(finding: &Finding) -> Vec<String> {
     let titled =
         |title: &str, text: &str| format!("{title}: {}", text.lines().map(inert).collect::<Vec<_>>().join("\n"));
     let label = finding.label.iter().map(|label| titled("here", &inert(label)));
-    let object = (!finding.object.is_empty()).then(|| titled("in", &one_line(&finding.object)));
+    let object = (!finding.object.is_empty()).then(|| titled("in", &text::name(&finding.object)));
     let notes = finding.notes.iter().map(|note| titled("note", note));
     label.chain(object).chain(notes).chain(finding.help.iter().map(|help| titled("help", help))).collect()
 }

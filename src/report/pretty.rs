@@ -55,7 +55,7 @@ fn subject(finding: &Finding) -> Option<String> {
     let clusters = [finding].into_iter().chain(&finding.repeats).filter_map(Finding::cluster_name);
     let own = finding.object.strip_prefix("Cluster ").or(finding.object.strip_prefix("ClusterConfig "));
     let clusters = clusters.filter(|&name| own != Some(name));
-    let object = (!finding.object.is_empty()).then(|| text::one_line(&finding.object));
+    let object = (!finding.object.is_empty()).then(|| text::name(&finding.object));
     let parts = Vec::from_iter(object.into_iter().chain(named("cluster", &text::distinct(clusters))));
     (!parts.is_empty()).then(|| parts.join(", "))
 }

@@ -49,6 +49,6 @@ impl Mask {
 impl Mismatch {
     /// Where an unknown key is written, and the field that it is a misspelling of.
     pub fn meant_key(&self) -> Option<(Span, &'static str)> {
-        Some((self.key_span, text::nearest(&self.key, self.shape.children.iter().map(|child| child.name))?))
+        Some((self.key_span, text::nearest(&self.key, self.shape.children().iter().map(|child| child.name))?))
     }
 }

@@ -5,6 +5,8 @@ mod explain;
 mod mask;
 mod walk;
 
+use std::sync::OnceLock;
+
 pub use explain::{misplaced_key, requoting, respelling, wrong_type};
 pub use mask::Mask;
 pub use walk::{Mismatch, Problem};
@@ -65,57 +67,64 @@ pub struct Shape {
     /// A laxer type that earlier releases had.
     pub older_type: Option<Type>,
     pub releases: Releases,
-    pub children: Vec<Shape>,
-    /// Of the children's names. A search reads these alone, which lie close together.
+    /// The table after this row.
+    rest: &'static str,
+    /// Read on first use, since a run needs few of a table's thousands of rows.
+    children: OnceLock<Children>,
+}
+
+#[derive(Debug, Default)]
+struct Children {
+    shapes: Vec<Shape>,
+    /// Of their names. A search reads these alone, which lie close together.
     hashes: Vec<KeyHash>,
 }
 
 impl Shape {
-    /// Reads a table of `path, type, releases, older type` rows, sorted by path.
+    /// Takes a table of `path, type, releases, older type` rows, sorted by path, with a row for each parent.
     /// The result's children are the kinds.
     pub fn parse(table: &'static str) -> Self {
-        let mut root = Self::of_row(["", "object", "", ""]);
-        table::rows(table).for_each(|row| root.adopt(Self::of_row(row)));
-        root
+        Self::of_row(["", "object", "", ""], "", table)
     }
 
-    fn of_row([path, value_type, releases, older_type]: [&'static str; 4]) -> Self {
+    fn of_row([path, value_type, releases, older]: [&'static str; 4], name: &'static str, rest: &'static str) -> Self {
         Self {
             path,
-            name: match path.bytes().rposition(|byte| matches!(byte, b'.' | b']' | b'}')) {
-                Some(before) => &path[before + 1..],
-                None => path,
-            },
+            name,
             value_type: Type::parse(value_type),
-            older_type: (!older_type.is_empty()).then(|| Type::parse(older_type)),
+            older_type: (!older.is_empty()).then(|| Type::parse(older)),
             releases: Releases(releases),
-            children: Vec::new(),
-            hashes: Vec::new(),
+            rest,
+            children: OnceLock::new(),
         }
     }
 
-    fn adopt(&mut self, shape: Self) {
-        // In sorted rows, a parent is among the last few siblings: those that share its first letters.
-        let depth = self.path.len() + 1;
-        let initial = |path: &'static str| path.as_bytes().get(depth);
-        let is_parent = |other: &&mut Self| {
-            matches!(shape.path.as_bytes().get(other.path.len()), Some(b'.' | b'[' | b'{'))
-                && shape.path.starts_with(other.path)
-        };
-        let mut recent = self.children.iter_mut().rev().take_while(|other| initial(other.path) == initial(shape.path));
-        match recent.find(is_parent) {
-            Some(parent) => parent.adopt(shape),
-            None => {
-                self.hashes.push(KeyHash::of(shape.name));
-                self.children.push(shape);
-            }
+    fn read_children(&self) -> Children {
+        let mut children = Children::default();
+        // In sorted rows, those that start with this path follow it.
+        for (row, rest) in table::lines(self.rest).take_while(|(row, _)| row.starts_with(self.path)) {
+            let below = &row[self.path.len()..];
+            let step = &below[..memchr::memchr(b'\t', below.as_bytes()).unwrap_or(below.len())];
+            let key = if self.path.is_empty() { Some(step) } else { step.strip_prefix('.') };
+            let name = match key {
+                Some(key) if memchr::memchr3(b'.', b'[', b'{', key.as_bytes()).is_none() => key,
+                None if matches!(step, "[]" | "{}") => "",
+                _ => continue,
+            };
+            children.hashes.push(KeyHash::of(name));
+            children.shapes.push(Self::of_row(table::columns(row), name, rest));
         }
+        children
+    }
+
+    pub fn children(&self) -> &[Shape] {
+        &self.children.get_or_init(|| self.read_children()).shapes
     }
 
     pub fn child(&self, name: &str) -> Option<&Shape> {
-        let wanted = KeyHash::of(name);
-        let mut children = self.hashes.iter().zip(&self.children);
-        children.find(|&(&hash, child)| hash == wanted && child.name == name).map(|(_, child)| child)
+        let (Children { shapes, hashes }, wanted) =
+            (self.children.get_or_init(|| self.read_children()), KeyHash::of(name));
+        (0..hashes.len()).find(|&at| hashes[at] == wanted && shapes[at].name == name).map(|at| &shapes[at])
     }
 
     /// The shape of a list's items or of a map's values.
@@ -130,11 +139,25 @@ impl Shape {
 
     /// Collects every field called `name` below this one, ignoring case.
     fn find_named<'a>(&'a self, name: &str, found: &mut Vec<&'a Shape>) {
-        for child in &self.children {
+        for child in self.children() {
             if child.name.eq_ignore_ascii_case(name) {
                 found.push(child);
             }
             child.find_named(name, found);
         }
+    }
+}
+
+#[test]
+fn every_row_of_every_table_is_reached() {
+    fn count(shape: &Shape) -> usize {
+        shape.children().iter().map(|child| 1 + count(child)).sum()
+    }
+    let names = "eksctl-fields eksctl-fields-lenient karpenter-fields karpenter-fields-v1beta1 kops-fields \
+                 kops-fields-v1alpha3 kubernetes-metadata terraform-fields";
+    for name in names.split(' ') {
+        let text = std::fs::read_to_string(format!("{}/rules/data/{name}.tsv", env!("CARGO_MANIFEST_DIR")));
+        let text: &'static str = text.unwrap().leak();
+        assert_eq!(count(&Shape::parse(text)), table::rows::<1>(text).count(), "{name}");
     }
 }

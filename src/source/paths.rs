@@ -69,7 +69,7 @@ pub fn has_extension(path: &Path, endings: &[&str]) -> bool {
     let Some(dot) = bytes.iter().rposition(|&byte| byte == b'.') else { return false };
     let (stem, own) = (&bytes[..dot], &bytes[dot + 1..]);
     stem.last().is_some_and(|&byte| !is_separator(byte.into()))
-        && endings.iter().any(|ending| ending.len() == own.len() && ending.bytes().eq(own.iter().copied()))
+        && endings.iter().any(|ending| ending.as_bytes().first() == own.first() && ending.as_bytes() == own)
 }
 
 pub fn with_slashes(path: &Path) -> String {

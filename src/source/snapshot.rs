@@ -7,8 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::git::ObjectId;
 use super::paths::Subtrees;
-use super::{FileId, Overlay, SourceFile, Sources, is_program};
-use crate::parallel;
+use super::{FileId, Overlay, SourceFile, Sources};
 
 /// Bounds a search for what lies outside the paths that were asked for.
 const MOST_DIRECTORIES: usize = 20_000;
@@ -112,11 +111,6 @@ impl<'a> Snapshot<'a> {
     pub fn in_memory_base(sources: &Sources, old: &Overlay, new: &Overlay, claim: Claim) -> Self {
         let changed = old.paths().chain(new.paths()).filter(|path| old.get(path) != new.get(path));
         Self { changed: changed.cloned().collect(), ..Self::in_memory(sources, old, claim) }
-    }
-
-    /// The files that may be manifests: all but the programs.
-    pub fn documents(&self, sources: &Sources) -> Vec<FileId> {
-        parallel::filter_map(&self.files, |&file| (!is_program(&sources[file].path)).then_some(file))
     }
 
     /// Those of `files` that only repeat another, since links give one file several names. It counts once in each place, and

@@ -76,14 +76,22 @@ impl<'a> Field<'a> {
 
     /// Follows one key, which may hold dots.
     pub fn child(self, key: &str) -> Self {
+        let hash = KeyHash::of(key);
         let state = match self.state {
-            _ if !self.may_have(KeyHash::of(key)) => State::Absent,
-            State::Written(node) => match (node.entry(key), &node.value) {
-                (Some(entry), _) => return Self::of_entry(entry),
-                (None, Value::Null) => State::Absent,
-                (None, Value::Map(entries)) if !entries.iter().any(Entry::is_hole) => State::Absent,
-                (None, _) => State::Unknown,
-            },
+            _ if !self.may_have(hash) => State::Absent,
+            State::Written(Node { value: Value::Map(entries), .. }) => {
+                let mut state = State::Absent;
+                for entry in entries.iter() {
+                    if entry.hash() == hash && entry.key == key {
+                        return Self::of_entry(entry);
+                    } else if entry.is_hole() {
+                        state = State::Unknown;
+                    }
+                }
+                state
+            }
+            State::Written(Node { value: Value::Null, .. }) => State::Absent,
+            State::Written(_) => State::Unknown,
             other => other,
         };
         Self { state, key: "", anchor: self.anchor, keys: ANY_KEY }

@@ -20,6 +20,7 @@ const FORMS: &[(&str, &str)] = &[
     ("stack.ts", "import * as eks from 'aws-cdk-lib/aws-eks';\ncluster.addNodegroupCapacity('a', {type: 'OLD'});"),
     ("stack.py", "from aws_cdk import aws_eks\ncluster.add_nodegroup_capacity('a', type='OLD')"),
     ("main.go", "import \"github.com/pulumi/pulumi/sdk/v3/go/pulumi\"\nvar _ = eks.NewNodeGroup(ctx, \"OLD\")"),
+    ("pools.py", "print(f'''apiVersion: karpenter.sh/v1\nkind: NodePool\nspec: {{type: OLD}}''')"),
     ("up.sh", "eksctl create cluster -f - <<EOF\napiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nx: OLD\nEOF"),
     ("add.sh", "eksctl create nodegroup --cluster a --node-type OLD"),
     ("cfn.json", "{\"Resources\": {\"A\": {\"Type\": \"AWS::EKS::Nodegroup\", \"Properties\": {\"x\": \"OLD\"}}}}"),
@@ -178,4 +179,41 @@ fn a_misspelt_list_of_groups_removes_none() {
     let project = Project::committed(&[("c.yaml", config)]);
     project.edit("c.yaml", "NodeGroups", "Nodegroups");
     assert!(!project.effects(&[]).contains(&"destroy web".to_owned()));
+}
+
+#[test]
+fn a_file_that_an_unchecked_script_names_is_named() {
+    let script = ". ./settings.sh\ngcloud container node-pools create web --machine-type $TYPE\n";
+    let files =
+        ["gke/pools/settings.sh", "gke/pools/my-settings.sh", "app/settings.sh"].map(|name| (name, "TYPE=OLD\n"));
+    let project = Project::committed(&[&files[..], &[("gke/pools/up.sh", script)]].concat());
+    files[1..].iter().for_each(|(name, _)| project.edit(name, "OLD", "NEW"));
+    assert_eq!(project.check(&[]), [""; 0]);
+    project.edit(files[0].0, "OLD", "NEW");
+    assert_named(&project, files[0].0);
+}
+
+#[test]
+fn machine_settings_that_terraform_reads_by_an_unknown_path_are_named() {
+    let main = "variable \"home\" {}\nresource \"aws_eks_node_group\" \"web\" {\n\
+                instance_types = [yamldecode(file(\"${var.home}/settings.yaml\")).nodes.instance_type]\n}\n";
+    let settings = "owner: OLD\nnodes:\n  instance_type: m6i.large\n";
+    let project = Project::committed(&[("main.tf", main), ("prod/settings.yaml", settings)]);
+    project.edit("prod/settings.yaml", "OLD", "NEW");
+    assert_eq!(project.check(&[]), [""; 0]);
+    project.edit("prod/settings.yaml", "m6i", "m7i");
+    assert_named(&project, "prod/settings.yaml");
+}
+
+#[test]
+fn an_edit_to_a_node_class_of_auto_mode_is_named() {
+    let pool = POOL.replace("karpenter.k8s.aws, kind: EC2NodeClass", "eks.amazonaws.com, kind: NodeClass");
+    let class = "apiVersion: eks.amazonaws.com/v1\nkind: NodeClass\nmetadata: {name: default}\nspec: {role: OLD}\n";
+    let project = Project::committed(&[("a/both.yaml", &format!("{pool}---\n{class}")), ("b/class.yaml", class)]);
+    project.edit("a/both.yaml", "spec:\n  template", "spec:\n  weight: 5\n  template");
+    assert_eq!(project.json("diff", &[])["summary"]["worst_effect"], "in-place");
+    for name in ["a/both.yaml", "b/class.yaml"] {
+        project.edit(name, "OLD", "NEW");
+        assert_named(&project, name);
+    }
 }

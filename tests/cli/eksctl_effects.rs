@@ -163,3 +163,15 @@ fn what_cannot_be_read_is_unknown() {
         format!("{HEAD}managedNodeGroups:\n{{{{- if .web }}}}\n- name: web\n  volumeSize: 50\n{{{{- end }}}}\n");
     assert_eq!(plan(&edited(&template, &template.replace("50", "60"))), ["ignored web"]);
 }
+
+#[test]
+fn commands_have_placeholders_for_metadata_that_a_pipeline_fills_in() {
+    let file = |name: &str, size: u32| {
+        format!(
+            "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata:\nmanagedNodeGroups:\n- {{name: {name}, maxSize: {size}}}\n"
+        )
+    };
+    let resized = plan(&edited(&file("web", 3), &file("web", 4)));
+    assert!(resized[1].contains("--cluster CLUSTER --region REGION --name web"), "{resized:?}");
+    assert_eq!(edited(&file("a", 3), &file("b", 3)).effects(&[]), ["destroy a", "create b"]);
+}

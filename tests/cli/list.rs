@@ -127,3 +127,11 @@ fn the_cost_of_spot_is_an_upper_bound() {
     assert_says(&printed(&project, &["diff"]), "an upper bound");
     assert_says(&printed(&project, &["list"]), "an upper bound");
 }
+
+#[test]
+fn a_long_address_is_shown_whole() {
+    let name = format!("{}_blue", "workers".repeat(12));
+    let project = Project::with(&[("main.tf", &format!("resource \"aws_eks_node_group\" \"{name}\" {{}}\n"))]);
+    let table = project.run(&["list"]).stdout;
+    assert!(table.contains("blue") && !table.contains('…'), "{table}");
+}

@@ -133,3 +133,25 @@ fn an_edit_under_an_unknown_condition_is_unknown() {
     project.edit("main.tf", "24h", "12h");
     assert!(effects(&project)[0].starts_with("unknown batch"));
 }
+
+#[test]
+fn an_edit_to_a_class_of_an_older_api_has_an_unknown_effect_on_its_pools() {
+    let older = |text: &str| heredoc(&text.replacen("/v1\n", "/v1beta1\n", 1));
+    let class = older(&CLASS.replace("amiSelectorTerms: [{alias: al2023@v20260101}]", "amiFamily: ${var.family}"));
+    let class = class.replace("\"it\"", "\"class\"") + "variable \"family\" {}\n";
+    let (pool, values) = (older(&POOL.replace("      expireAfter: ${life}\n", "")), "family = \"AL2\"\n");
+    let project = Project::committed(&[("pool.tf", &pool), ("class.tf", &class), ("terraform.tfvars", values)]);
+    project.edit("class.tf", "variable", "# The image.\nvariable");
+    assert_eq!(effects(&project), [""; 0]);
+    project.edit("terraform.tfvars", "AL2", "Bottlerocket");
+    assert_eq!(effects(&project), ["unknown batch - class.tf:7"]);
+}
+
+#[test]
+fn switching_off_a_pool_that_holds_an_unknown_value_is_an_error() {
+    let pool = heredoc(&POOL.replace("${life}", "${var.life}")).replacen('{', "{\n  count = var.on ? 1 : 0", 1);
+    let main = pool + "variable \"life\" {}\nvariable \"on\" {}\n";
+    let project = Project::committed(&[("main.tf", &main), ("terraform.tfvars", "on = true\n")]);
+    project.edit("terraform.tfvars", "true", "false");
+    assert_eq!(project.check(&[]), ["error karpenter/pool-removed terraform.tfvars:1"]);
+}

@@ -223,3 +223,11 @@ fn a_unit_that_does_not_parse_is_reported_if_its_module_has_groups() {
     project.edit(UNIT, "nodes", "network");
     assert_eq!(project.check(&[]), [""; 0]);
 }
+
+#[test]
+fn a_unit_whose_source_lacks_its_closing_quote_is_reported() {
+    let unit = "terraform {\n  source = \"../nodes\n}\n";
+    let project = Project::with(&[("nodes/main.tf", MODULE), ("live/terragrunt.hcl", unit)]);
+    let output = project.run(&["check", "--format=concise"]).stdout;
+    assert!(output.contains("live/terragrunt.hcl:") && output.contains("Terragrunt cannot read this file"), "{output}");
+}

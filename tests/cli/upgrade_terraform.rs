@@ -169,7 +169,7 @@ fn a_chart_in_another_root_finds_its_cluster_by_name() {
     ] {
         let chart = format!(
             "resource \"helm_release\" \"karpenter\" {{\nchart = \"oci://public.ecr.aws/karpenter/karpenter\"\n\
-             version = \"1.6.0\"\n{naming}\n}}\nresource \"kubectl_manifest\" \"pool\" {{}}\n"
+             version = \"1.6.0\"\n{naming}\n}}\n"
         );
         let main = cluster("\"1.34\"") + &group("web", "");
         let found = steps(&Project::with(&[("cluster/main.tf", &main), ("addons/main.tf", &chart)]), "", "commands");

@@ -25,7 +25,7 @@ pub fn recased(mismatch: &Mismatch) -> Option<&'static str> {
 }
 
 fn names(shape: &'static Shape) -> impl Iterator<Item = &'static str> {
-    shape.children.iter().map(|child| child.name)
+    shape.children().iter().map(|child| child.name)
 }
 
 /// The tree that rules see, and its mismatches. What has a finding already is unknown there, so it gets no second one.

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::Path;
 
 use super::effects::canonical;
-use super::manifest::{Kind, Object};
+use super::manifest::{Kind, Object, written};
 use super::model::Pool;
 use super::pairing::Fleet;
+use crate::impact::same_value;
 use crate::source::{Sources, Span};
 
 /// One pool, of any API version, in both revisions.
@@ -36,6 +37,8 @@ pub enum ClassEdit<'a> {
         before: &'a Object,
         after: &'a Object,
     },
+    /// It used an API before v1, and its `spec` is edited or it has left that API. This is the latest of that API.
+    Older(&'a Object),
 }
 
 pub struct Matching<'a> {
@@ -132,6 +135,16 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
             .filter_map(|before| Some(ClassEdit::Elsewhere { before, after: successors.get(&identity(before))? }));
         revealed.map(ClassEdit::Hidden).chain(elsewhere).collect()
     };
+    let older_classes = older_classes(old, new);
+    let older_edits = |pool: &Pool| -> Vec<ClassEdit<'a>> {
+        let reference = if pool.class_ref().is_absent() { pool.spec().child("providerRef") } else { pool.class_ref() };
+        let named = written(reference.child("name"), new.sources).and_then(|name| older_classes.get(&*name));
+        let candidates = || named.into_iter().flatten().filter(|(class, _)| class.may_meet(pool.object));
+        let is_beside = |class: &Object| new.directory(class) == new.directory(pool.object);
+        let has_own = pool.class.is_some_and(|class| is_beside(class.object)) || candidates().any(|it| is_beside(it.0));
+        let edited = candidates().filter(|&&(class, is_edited)| is_edited && (is_beside(class) || !has_own));
+        edited.map(|&(class, _)| ClassEdit::Older(class)).take(1).collect()
+    };
     let renames = pools.renames(new);
     let alone = |object: &Object, other: &Fleet, faults: &[&str]| PoolEdit {
         namesake: renames.get(&identity(object)).copied(),
@@ -145,7 +158,8 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
     };
     let current = pools.current.iter().map(|&(before, object)| match (before.map(|o| old.pool(o)), new.pool(object)) {
         (Some(before), after) => {
-            let classes = class_edits(&before, &after);
+            let mut classes = class_edits(&before, &after);
+            classes.extend(older_edits(&after));
             PoolEdit { before: Some(before), after: Some(after), classes, ..PoolEdit::default() }
         }
         (None, after) => PoolEdit { after: Some(after), ..alone(object, old, &old_faults) },
@@ -155,6 +169,22 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
         .iter()
         .map(|&object| PoolEdit { before: Some(old.pool(object)), ..alone(object, new, &new_faults) });
     current.chain(removed).collect()
+}
+
+/// The classes that used an API before v1 in the base, by name, each with whether it is edited.
+fn older_classes<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> HashMap<&'a str, Vec<(&'a Object, bool)>> {
+    let is_older = |object: &&Object| {
+        object.kind.is_none() && !object.is_patch && matches!(object.kind_name(), "EC2NodeClass" | "AWSNodeTemplate")
+    };
+    let of = |fleet: &Fleet<'a>| fleet.manifests.iter().flat_map(|manifest| &manifest.objects).filter(is_older);
+    let Matching { current, removed } = Matching::new(of(old), of(new), new.sources);
+    let kept =
+        current.into_iter().filter_map(|(before, after)| Some((after, !same_value(before?.spec(), after.spec()))));
+    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+    for (class, is_edited) in kept.chain(removed.into_iter().map(|class| (class, true))) {
+        by_name.entry(&*class.written_name).or_default().push((class, is_edited));
+    }
+    by_name
 }
 
 /// The text of each file that cannot be read in full, and that the other revision does not have as it is.

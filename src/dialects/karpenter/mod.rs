@@ -21,7 +21,7 @@ mod selection;
 mod subjects;
 mod upgrade;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::dialect::{Analysis, Dialect, Input, SubjectKind, escalate_if_still_defined};
@@ -88,7 +88,7 @@ fn with_edits(mut analysis: Analysis, manifests: &Manifests<Content>, rules: &En
     let edits = edit::edits(&before, &after);
     let records = is_raised.then(|| upgrade::Records::new(input));
     let mut of_edits = runner::check_edits(&edits, &after, rules, records.as_ref());
-    escalate_removals(&edits, &mut of_edits.findings, input);
+    escalate_removals(&edits, &before, &mut of_edits.findings, input);
 
     // Where the edit removed a class, that is the one cause of the dangling reference.
     let is_on = |f: &Finding| input.config.settings_for(&sources[f.span.file].path).is_enabled(&f.rule);
@@ -99,10 +99,16 @@ fn with_edits(mut analysis: Analysis, manifests: &Manifests<Content>, rules: &En
 }
 
 /// Removing a pool that a template still defines is an error, unless a CPU limit of zero had retired it.
-fn escalate_removals(edits: &[PoolEdit], findings: &mut [Finding], input: &Input) {
+fn escalate_removals(edits: &[PoolEdit], before: &Fleet, findings: &mut [Finding], input: &Input) {
+    // The objects of a rendering with holes lie in a copy of its text.
+    let mut reads_of = HashMap::new();
+    for manifest in before.manifests {
+        let Some(reads) = input.rendered.reads.get(&manifest.file) else { continue };
+        reads_of.extend(manifest.objects.iter().map(|object| (object.file(), reads)));
+    }
     for pool in edits.iter().filter(|edit| edit.after.is_none()).filter_map(|edit| Some(edit.before?.object)) {
         let is_retired = member::amount(pool.spec().get("limits.cpu")) == Some(0.0);
-        let Some(reads) = input.rendered.reads.get(&pool.file()).filter(|_| !is_retired) else { continue };
+        let Some(reads) = reads_of.get(&pool.file()).filter(|_| !is_retired) else { continue };
         let is_own = |it: &&mut Finding| pool.root.span.contains(it.span) && it.rule == "karpenter/pool-removed";
         for finding in findings.iter_mut().filter(is_own) {
             escalate_if_still_defined(finding, pool.name().span(), reads, input);

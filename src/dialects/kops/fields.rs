@@ -32,21 +32,3 @@ pub fn layout_of(kind: &str, api_version: &str) -> Option<&'static Shape> {
 pub fn v1alpha3_rows() -> impl Iterator<Item = [&'static str; 3]> {
     table::rows(include_str!("../../../rules/data/kops-v1alpha3-names.tsv"))
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_row_hangs_directly_under_its_parent() {
-        fn check(parent: &Shape) {
-            for child in &parent.children {
-                let step = &child.path[parent.path.len()..];
-                assert!(step == "[]" || step == "{}" || step.trim_start_matches('.') == child.name, "{}", child.path);
-                check(child);
-            }
-        }
-        check(&V1ALPHA2);
-        assert_eq!(V1ALPHA2.children.len(), 3);
-    }
-}

@@ -27,9 +27,9 @@ pub fn manifests(input: &Input, fed: &BTreeSet<PathBuf>) -> Manifests<Content> {
 
 fn add_context(side: &mut Side<Content>) {
     let snapshot = side.snapshot;
-    let homes: HashSet<&Path> = directories_with(Kind::Cluster, 0, side).collect();
-    let apart = directories_with(Kind::InstanceGroup, 0, side).filter(|directory| !homes.contains(directory));
-    let apart: BTreeSet<&Path> = apart.collect();
+    let places = places(0, side);
+    let homes: HashSet<&Path> = with(Kind::Cluster, &places).collect();
+    let apart: BTreeSet<&Path> = with(Kind::InstanceGroup, &places).filter(|it| !homes.contains(it)).collect();
     let mut wanted: BTreeSet<&Path> = homes.iter().copied().filter(|home| !snapshot.covers(home)).collect();
     let mut search = Search { side, homes };
     for directory in apart {
@@ -45,20 +45,26 @@ fn drop_repeats(side: &mut Side<Content>) {
     if snapshot.links.is_empty() {
         return;
     }
-    let homes: HashSet<&Path> = directories_with(Kind::Cluster, 0, side).collect();
+    let homes: HashSet<&Path> = with(Kind::Cluster, &places(0, side)).collect();
     side.drop_repeats(|file| {
         snapshot.ancestors(sources[file].directory()).take(1 + LEVELS_ABOVE).find(|above| homes.contains(above))
     });
 }
 
-/// Of the manifests from position `first` on.
-fn directories_with<'a>(kind: Kind, first: usize, side: &Side<'a, Content>) -> impl Iterator<Item = &'a Path> {
+/// The kinds in each directory, among the manifests from position `first` on.
+fn places<'a>(first: usize, side: &Side<'a, Content>) -> Vec<(Kind, &'a Path)> {
     let sources = side.sources;
-    let mut directories = parallel::filter_map(&side.manifests[first..], |manifest| {
-        manifest.objects.iter().any(|object| object.kind == Some(kind)).then(|| sources[manifest.file].directory())
+    let batches = parallel::map_batches(&side.manifests[first..], |batch| {
+        let objects = batch.iter().flat_map(|manifest| manifest.objects.iter().map(|object| (manifest.file, object)));
+        let mut places = Vec::from_iter(objects.filter_map(|(file, it)| Some((it.kind?, sources[file].directory()))));
+        places.dedup_by_key(|&mut (kind, directory)| (kind, directory.as_os_str()));
+        places
     });
-    directories.dedup_by_key(|directory| directory.as_os_str());
-    directories.into_iter()
+    batches.concat()
+}
+
+fn with<'a>(kind: Kind, places: &[(Kind, &'a Path)]) -> impl Iterator<Item = &'a Path> {
+    places.iter().filter(move |place| place.0 == kind).map(|place| place.1)
 }
 
 struct Search<'s, 'a> {
@@ -72,7 +78,7 @@ impl Search<'_, '_> {
     fn read(&mut self, directory: &Path) -> bool {
         let known = self.side.manifests.len();
         self.side.read_directories([directory]);
-        self.homes.extend(directories_with(Kind::Cluster, known, self.side));
+        self.homes.extend(with(Kind::Cluster, &places(known, self.side)));
         !self.side.snapshot.covers(directory) && self.homes.contains(directory)
     }
 

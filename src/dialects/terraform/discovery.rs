@@ -69,6 +69,9 @@ impl Hints {
         let mut hints = Self { applies_manifests: manifests::has_holder(&file.text), ..Self::default() };
         let own = &mut hints.own;
         own.has_sign = SIGN_FINDERS.iter().any(|sign| sign.find(file.text.as_bytes()).is_some());
+        // Karpenter's chart is often installed by a root of its own, and an upgrade has a step for it.
+        own.has_sign |=
+            files.config.is_upgrade && ["helm_release", "karpenter"].iter().all(|it| file.text.contains(it));
         for source in module_sources(&file.text) {
             hints.has_calls = true;
             own.has_sign |= remote::declared(source, files).is_some();
@@ -194,7 +197,7 @@ fn module_sources(text: &str) -> impl Iterator<Item = &str> {
     const KEY: &str = "source";
     memmem::find_iter(text.as_bytes(), KEY).filter_map(|at| {
         let rest = text[at + KEY.len()..].trim_start_matches(['"', ' ', '\t']).strip_prefix(['=', ':'])?;
-        let source = rest.trim_start().strip_prefix('"')?.split('"').next()?;
+        let source = rest.trim_start().strip_prefix('"')?.split(['"', '\r', '\n']).next()?;
         let is_comment =
             || text[..at].rsplit(['\n', '\r']).next().is_some_and(|line| line.trim_start().starts_with(['#', '/']));
         (!is_comment()).then_some(source)

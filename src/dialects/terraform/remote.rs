@@ -44,7 +44,7 @@ impl<'a> Address<'a> {
 
 /// What the config says of `source`, and the directory that `source` names below the one that the config does.
 pub fn declared<'a>(source: &'a str, files: &Files<'a>) -> Option<(&'a ModuleMeaning, &'a Path)> {
-    let matching = files.declared_modules.iter().filter_map(|(written, meaning)| {
+    let matching = files.config.modules.iter().filter_map(|(written, meaning)| {
         let (key, address) = (Address::parse(written), Address::parse(source));
         let below = Path::new(address.directory).strip_prefix(key.directory).ok()?;
         let is_match = key.package == address.package && key.reference().is_none_or(|r| address.reference() == Some(r));

@@ -25,7 +25,7 @@ pub fn of(node: &Node, shape: &Shape, gaps: Gaps) -> Node {
             // Without its entry, an unset attribute is reported on its block, not where the null came from.
             let written = written.filter(|entry| !matches!(entry.value.value, Value::Null));
             let left_out =
-                shape.children.iter().filter(|child| gaps != Gaps::Nowhere && node.entry(child.name).is_none());
+                shape.children().iter().filter(|child| gaps != Gaps::Nowhere && node.entry(child.name).is_none());
             let unknown =
                 |child: &Shape| Entry::new(child.name.into(), node.span, Node::new(Value::Unknown, node.span));
             Value::Map(written.chain(left_out.map(unknown)).collect())

@@ -20,7 +20,7 @@ use std::sync::LazyLock;
 use super::{NodeGroup, user_data};
 use crate::finding::{Finding, Page, group_page};
 
-type Check = fn(&NodeGroup, &mut Vec<Finding>);
+pub type Check = fn(&NodeGroup, &mut Vec<Finding>);
 
 /// Gives a rule the id `DIALECT/NAME` in each dialect, so that a prefix such as `kops/` still means one dialect.
 macro_rules! shared {

@@ -91,6 +91,14 @@ const FORMS: &[Form] = &[
         reason: PULUMI,
     },
     Form {
+        endings: PROGRAMS,
+        signs: &[
+            &["apiVersion: karpenter.sh/v1", "apiVersion: eksctl.io/v1", "apiVersion: kops.k8s.io/v1"],
+            &["kind: NodePool", "kind: Provisioner", "kind: ClusterConfig", "kind: InstanceGroup"],
+        ],
+        reason: "iglint does not run a program that prints manifests; write its output to a file, and check that",
+    },
+    Form {
         endings: SCRIPTS,
         signs: &[API_GROUPS, KINDS, &["<<"]],
         reason: "iglint does not read a manifest inside a script; move it to a file of its own",

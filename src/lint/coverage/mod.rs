@@ -12,7 +12,7 @@ use crate::dialect::{Analysis, Input, UnseenEdit};
 use crate::finding::{Finding, GroupId, Page, Severity, page};
 use crate::impact::{Effect, Impact};
 use crate::parallel;
-use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
+use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked, is_program};
 
 pub const EDIT_NOT_CHECKED: Page = page!("iglint/edit-not-checked", Edit);
 
@@ -112,6 +112,7 @@ impl<'a> Seen<'a> {
         let readers = Readers {
             templates: analysis.unrendered.iter().chain(of_charts).map(|&file| &sources[file]).collect(),
             others: others.map(|&file| &sources[file]).collect(),
+            programs: unevaluated.iter().map(|&(file, _)| &sources[file]).filter(|it| is_program(&it.path)).collect(),
         };
         Self {
             input,
@@ -136,6 +137,7 @@ impl<'a> Seen<'a> {
         let beside = |path: &Path| self.input.current.context_file(path);
         let reason = known
             .or_else(|| forms::reason_despite(old.as_ref()?, self.rendered_before, self.input.sources))
+            .or_else(|| values::auto_mode_reason(texts))
             .or_else(|| is_terraform(path).then(|| self.readers.are_rendered_by(texts))?)
             .or_else(|| may_hold_values.then(|| values::reason(path, texts, &self.readers, &beside))?)?;
         let reason = reason.to_owned();
@@ -154,7 +156,7 @@ impl<'a> Seen<'a> {
         // A misspelt key at the top of a ClusterConfig hides the groups under it.
         let at_the_top = |finding: &&Finding| {
             finding.groups.is_empty()
-                && !finding.field.is_empty()
+                && !matches!(&*finding.field, "" | "metadata")
                 && finding.severity == Severity::Error
                 && !finding.field.contains(['.', '['])
         };

@@ -144,7 +144,7 @@ impl<'a> Shift<'a> {
         if self.impact.causes.iter().any(|cause| cause.effect == Effect::Ignored) {
             clauses.push("this counts the edit that the tool ignores".to_owned());
         }
-        format!("{}: {}", text::one_line(&self.impact.id.name), clauses.join("; "))
+        format!("{}: {}", text::name(&self.impact.id.name), clauses.join("; "))
     }
 }
 

@@ -66,7 +66,7 @@ pub fn write_list(heading: &str, lines: &[impl AsRef<str>], terminal: Terminal, 
 
 fn table(groups: &[Impact], sources: &Sources, terminal: Terminal, out: &mut dyn Write) -> io::Result<()> {
     let dim = Style::new().dimmed();
-    let name = |impact: &Impact| text::one_line(&impact.id.name);
+    let name = |impact: &Impact| text::name(&impact.id.name);
     let widest = |cell: &dyn Fn(&Impact) -> String| groups.iter().map(|g| cell(g).chars().count()).fold(5, usize::max);
     let (names, sizes) = (widest(&name), widest(&super::size));
     let is_beside = names + sizes + 16 + LEAST_CAUSE <= terminal.room();

@@ -61,7 +61,7 @@ impl Column {
     fn cell(self, group: &Group) -> String {
         let member = group.member;
         match self {
-            Self::Name => text::one_line(&member.id.name),
+            Self::Name => text::name(&member.id.name),
             Self::Role => text::one_line(member.role.get().map_or(UNKNOWN, |role| &role.value)),
             Self::Kubernetes => text::one_line(member.kubernetes.get().map_or(UNKNOWN, |version| &version.value)),
             Self::Types => {

@@ -10,7 +10,7 @@ pub use row::{Category, Row};
 
 use crate::finding::Finding;
 use crate::syntax::{Field, KeyHash};
-use crate::table;
+use crate::{table, text};
 
 /// What a dialect knows besides the object.
 pub trait Facts<'a> {
@@ -49,7 +49,7 @@ struct Branch {
 impl Branch {
     fn insert(&mut self, steps: &[&'static str], row: usize, is_required: bool) {
         let Some((step, rest)) = steps.split_first() else { return self.rows.push(row) };
-        for step in step.trim_matches(['(', ')']).split('|') {
+        for step in text::split(step.strip_prefix('(').and_then(|it| it.strip_suffix(')')).unwrap_or(step), b'|') {
             let position = self.children.iter().position(|child| child.step == step).unwrap_or_else(|| {
                 let needed_key = (!is_required && !step.starts_with(['[', '{'])).then(|| KeyHash::of(step));
                 self.children.push(Branch { step, needed_key, ..Branch::default() });
@@ -63,8 +63,8 @@ impl Branch {
 /// `a.(b|c)[].d` gives `a`, `(b|c)`, `[]` and `d`.
 fn steps(path: &'static str) -> Vec<&'static str> {
     let mut steps = Vec::new();
-    for part in path.split('.') {
-        let (key, mut marks) = part.split_at(part.find(['[', '{']).unwrap_or(part.len()));
+    for part in text::split(path, b'.') {
+        let (key, mut marks) = part.split_at(memchr::memchr2(b'[', b'{', part.as_bytes()).unwrap_or(part.len()));
         steps.push(key);
         while let Some((mark, rest)) = marks.split_at_checked(2) {
             steps.push(mark);

@@ -69,18 +69,22 @@ pub const RETIREMENT: &str = "keep the old pool with `limits: {cpu: 0}`, drain i
 const ELSEWHERE: &str = "the pool names this class, which another chart or overlay deploys; if both go to the same \
                          cluster, Karpenter replaces the pool's nodes";
 
+const NEEDS_V1: &str = "iglint can tell what an edit does only if the object uses the v1 API both before and after it";
+
 fn kept(before: &Pool, after: &Pool, classes: &[ClassEdit], sources: &Sources) -> Vec<Cause> {
     let (old, new) = (before.object, after.object);
-    if old.kind.and(new.kind).is_none() {
-        let reason = "iglint can tell what an edit does only if the object uses the v1 API both before and after it";
+    let mut causes = if old.kind.and(new.kind).is_none() {
         let changes = ["apiVersion", "spec"].into_iter().flat_map(|key| {
             let changes = crate::impact::changes(old.field().child(key), new.field().child(key));
-            changes.into_iter().map(move |change| change.hidden_cause(key, Effect::Unknown).because(reason))
+            changes.into_iter().map(move |change| change.hidden_cause(key, Effect::Unknown).because(NEEDS_V1))
         });
-        return changes.take(1).collect();
-    }
-    // A file that is not edited has one manifest for both revisions.
-    let mut causes = if std::ptr::eq(old, new) { Vec::new() } else { pool::causes(before, after, sources) };
+        changes.take(1).collect()
+    } else if std::ptr::eq(old, new) {
+        // A file that is not edited has one manifest for both revisions.
+        Vec::new()
+    } else {
+        pool::causes(before, after, sources)
+    };
     for class in classes {
         let whole = |effect, class: &Object, reason| {
             let cause = Cause::new(effect, "spec.template.spec.nodeClassRef", after.class_ref().child("name").span());
@@ -93,6 +97,10 @@ fn kept(before: &Pool, after: &Pool, classes: &[ClassEdit], sources: &Sources) -
                 let drifting =
                     class::causes(before, after, sources).into_iter().filter(|it| it.effect > Effect::InPlace);
                 causes.extend(drifting.map(|cause| Cause { effect: Effect::Unknown, ..cause }.because(ELSEWHERE)));
+            }
+            ClassEdit::Older(class) => {
+                let reason = format!("{} {} is edited; {NEEDS_V1}", class.kind_name(), code(&class.written_name));
+                causes.push(Cause::new(Effect::Unknown, "spec", class.spec().key_span()).because(reason));
             }
             ClassEdit::Removed(old) => causes.push(whole(Effect::InPlace, old, "is gone, so no more nodes launch")),
             ClassEdit::Hidden(seen) => {

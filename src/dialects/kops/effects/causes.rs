@@ -112,7 +112,7 @@ fn undecodable(before: &Object, after: &Object) -> Option<Cause> {
     ) {
         (true, [true, true]) => return None,
         (true, _) => "`spec` is not a map",
-        (false, _) => "effects are known only for v1alpha2",
+        (false, _) => "effects are known only for v1alpha2 and v1alpha3",
     };
     (!impact::same_value(old, new)).then(|| Cause::new(Effect::Unknown, "spec", new.key_span()).because(reason))
 }

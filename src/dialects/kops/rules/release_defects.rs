@@ -27,7 +27,7 @@ pub fn needs_update_loop(group: &Group, cx: &Context, out: &mut Vec<Finding>) {
         Finding::warning(group.policy.key_span(), message)
             .label("every rolling update replaces these nodes again")
             .note(when)
-            .help("use kOps 1.16.1 or later"),
+            .help("use kOps 1.16.1 or a later release, and no pre-release"),
     );
 }
 

@@ -13,13 +13,14 @@ use crate::source::Sources;
 
 /// `None` when both revisions parse. Otherwise any group may depend on what is missing.
 pub fn unreadable(before: &Plan, after: &Plan, root: &str, sources: &Sources) -> Option<Vec<Impact>> {
-    let fault = after.syntax_errors.first().or(before.syntax_errors.first())?.span;
+    let error = after.syntax_errors.first().or(before.syntax_errors.first())?;
+    let (fault, failure) = (error.span, if error.is_limit { "is not read" } else { "does not parse" });
     if before.texts(sources).eq(after.texts(sources)) {
         return Some(Vec::new());
     }
     let revision = if after.syntax_errors.is_empty() { " in the base" } else { "" };
     let name = sources.display(&sources[fault.file].path);
-    let cause = Cause::new(Effect::Unknown, WHOLE_GROUP, fault).because(format!("{name} does not parse{revision}"));
+    let cause = Cause::new(Effect::Unknown, WHOLE_GROUP, fault).because(format!("{name} {failure}{revision}"));
     let current: HashSet<&str> = after.groups.iter().map(|group| &*group.name).collect();
     let old = before.groups.iter().filter(|old| !current.contains(&*old.name));
     let mut impacts: Vec<_> =

@@ -14,8 +14,9 @@ pub use names::*;
 use watch::Question;
 
 use super::discovery::Hints;
-use crate::config::ModuleMeaning;
+use crate::config::{Config, ModuleMeaning};
 use crate::dialect::Input;
+use crate::parallel;
 use crate::source::{Encoding, Entry, Exclusions, FileId, Snapshot, SourceFile, Sources, Span, paths};
 use crate::syntax::SyntaxError;
 use crate::syntax::hcl::{self, Body};
@@ -45,8 +46,8 @@ struct Known<'a> {
 #[derive(Clone)]
 pub struct Files<'a> {
     pub sources: &'a Sources,
-    /// What the config says of remote modules. Today's holds for both revisions.
-    pub declared_modules: &'a [(String, ModuleMeaning)],
+    /// Today's. What it says of remote modules holds for both revisions.
+    pub config: &'a Config,
     snapshot: &'a Snapshot<'a>,
     /// The files as they are now. Those that git ignores, such as private tfvars, belong to both revisions.
     current: &'a Snapshot<'a>,
@@ -59,14 +60,14 @@ type Asked = HashSet<(Question, PathBuf)>;
 
 impl<'a> Files<'a> {
     pub fn new(snapshot: &'a Snapshot<'a>, input: &Input<'a>, shared: &'a Shared) -> Self {
-        let (current, sources, declared_modules) = (input.current, input.sources, &*input.config.modules);
+        let Input { current, sources, config, .. } = *input;
         let mut known = Known::default();
-        for &id in snapshot.files.iter().filter(|&&id| is_claimed(&sources[id].path)) {
+        for id in parallel::filter_map(&snapshot.files, |&id| is_claimed(&sources[id].path).then_some(id)) {
             let file = &sources[id];
             known.by_path.get(&*file.path, &|| Some(id));
             known.by_directory.entry(file.directory()).or_default().push(file.path.clone());
         }
-        Self { sources, declared_modules, snapshot, current, shared, known: Arc::new(known), asked: None }
+        Self { sources, config, snapshot, current, shared, known: Arc::new(known), asked: None }
     }
 
     /// The directories of the Terraform files that were asked for.
@@ -161,7 +162,7 @@ impl<'a> Files<'a> {
 
     /// The directory around `path` that the config gives for a remote module.
     pub fn mapped_directory_around(&self, path: &Path) -> Option<&'a Path> {
-        self.declared_modules.iter().find_map(|(_, meaning)| match meaning {
+        self.config.modules.iter().find_map(|(_, meaning)| match meaning {
             ModuleMeaning::Directory(directory) if path.starts_with(directory) => Some(&**directory),
             _ => None,
         })
@@ -205,7 +206,12 @@ impl<'a> Files<'a> {
         } else if let Some(file) = self.read(path) {
             return Some(Ok(file));
         } else {
-            format!("it cannot be read ({})", self.snapshot.revision.read(path).err()?.kind())
+            let error = self.snapshot.revision.read(path).err()?;
+            if error.kind() == ErrorKind::Other {
+                error.to_string()
+            } else {
+                format!("it cannot be read ({})", error.kind())
+            }
         };
         let empty = self.sources.add(SourceFile::new(path.to_owned(), Vec::new()));
         Some(Err(SyntaxError::limit(reason, Span::new(empty, 0..0))))

@@ -53,9 +53,10 @@ fn visit(block: &Value, shape: &'static Shape, holder: &str, found: &mut Vec<Unk
                 each(value).iter().for_each(|item| visit(item, inner, &format!("{holder}{name}."), found));
             }
         } else if !meta.contains(&name) && !JSON_KEYS.contains(&name) {
-            let names = shape.children.iter().map(|child| child.name).chain(meta.iter().copied());
-            let home =
-                || shape.children.iter().find(|child| block_of(child).is_some_and(|inner| inner.child(name).is_some()));
+            let names = shape.children().iter().map(|child| child.name).chain(meta.iter().copied());
+            let home = || {
+                shape.children().iter().find(|child| block_of(child).is_some_and(|inner| inner.child(name).is_some()))
+            };
             let guess =
                 text::nearest(name, names).map(Guess::Misspelt).or_else(|| Some(Guess::BelongsIn(home()?.name)));
             let span = value.site.unwrap_or(value.span);

@@ -6,26 +6,25 @@ use std::collections::HashSet;
 use super::prelude::*;
 use super::{Check, field, module_call, placement, read, versions};
 use crate::config::Config;
-use crate::dialect::{Collector, Owner};
+use crate::dialect::{Collector, Enabled, Owner};
 use crate::dialects::terraform::cloud::Cloud;
 use crate::dialects::terraform::{describe, effects};
 use crate::finding::{Page, Role};
 use crate::group::NodeGroup;
 use crate::source::{Sources, Span};
 
-/// With a `config`, the rules that it switches off for every path are not run.
-pub fn check(plan: &Plan, config: Option<&Config>, sources: &Sources) -> Vec<Finding> {
-    let is_on = |page: &Page| config.is_none_or(|config| config.runs(page));
+pub fn check(plan: &Plan, config: &Config, sources: &Sources) -> Vec<Finding> {
+    let rules = Enabled::new("terraform", super::all(), config);
     let cx = Context { plan: &Survey::of(plan), sources };
     let root = sources.display(&plan.directory);
     let mut runner = Runner { cx: &cx, root: &root, collector: Collector::default(), seen: HashSet::new() };
     // With a file missing, a value may seem unset that is not.
     let is_whole = plan.syntax_errors.is_empty();
-    for rule in super::all().filter(|rule| rule.page.role == Role::Syntax || is_whole && is_on(&rule.page)) {
+    for rule in rules.own.iter().filter(|rule| is_whole || rule.page.role == Role::Syntax) {
         runner.run_own(&rule.page, &rule.check);
     }
-    if is_whole {
-        runner.run_shared(&is_on);
+    if is_whole && !rules.shared.is_empty() {
+        runner.run_shared(&rules);
     }
     let mut findings = runner.collector.findings;
     let clusters = effects::cluster_names(plan, &root);
@@ -68,14 +67,10 @@ impl Runner<'_> {
     }
 
     /// The rules that all dialects have. What groups share comes first, so that a fault in a template is the template's.
-    fn run_shared(&mut self, is_on: &dyn Fn(&Page) -> bool) {
+    fn run_shared(&mut self, rules: &Enabled<Check>) {
         let Context { plan, sources } = *self.cx;
-        let rules = Vec::from_iter(crate::group::rules("terraform").filter(|(page, _)| is_on(page)));
-        if rules.is_empty() {
-            return;
-        }
         let mut run = |subject: Subject, described: &NodeGroup, group: Option<&Group>| {
-            for &(page, check) in &rules {
+            for &(page, check) in &rules.shared {
                 self.run(page, Some(subject), &|out| {
                     check(described, out);
                     // A skew that exists is a warning. An edit that upgrades the cluster in spite of it is an error.

@@ -53,7 +53,7 @@ impl Source {
         let path = self.address.split('?').next().unwrap_or_default().trim_end_matches(['/', '.']);
         match path.trim_end_matches(".git").trim_end_matches("/aws").rsplit('/').next() {
             Some("eks" | "terraform-aws-eks") if path.contains("terraform-aws-modules/") => super::names::EKS_CALL,
-            Some(name) if !name.is_empty() => name,
+            Some(name) if !name.is_empty() && !name.contains('*') => name,
             _ => "module",
         }
     }

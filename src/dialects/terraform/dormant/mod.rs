@@ -4,23 +4,23 @@
 //! lacks is dormant. The rules judge it there, since whoever turns it on may set any other variable too. Its edits
 //! are found by comparing two plans that doubt only the variables which switch it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::PathBuf;
+mod report;
+
+use std::collections::{HashMap, HashSet};
 
 use compact_str::CompactString;
+pub use report::report;
 
 use super::address::{self, Addresses};
 use super::evaluation::Revision;
-use super::files::Files;
 use super::plan::{ANY_KEY, Plan};
 use super::planner::{self, Premises};
 use super::root::Doubt;
 use super::value::Value;
-use super::{discovery, ecs, effects, rules};
-use crate::dialect::{Analysis, UnseenEdit};
-use crate::finding::{Finding, Severity};
+use super::{ecs, effects, rules};
+use crate::finding::Finding;
 use crate::impact::{Effect, Impact};
-use crate::source::{FileId, Span, Unchecked};
+use crate::source::{FileId, Span};
 
 impl Revision<'_> {
     fn suppose(&self, doubt: Doubt, doubted: Option<&HashSet<CompactString>>, base: Option<&Plan>) -> Plan {
@@ -164,13 +164,13 @@ fn faults(supposed: &Plan, doubt: Doubt, real: &Revision) -> Vec<Finding> {
         true => real.plan.resources.keys().any(|other| address::overlap(name, other)) || live.overlap(name),
         false => real_names.contains(name),
     };
-    let mut findings = rules::check(supposed, None, real.files.sources);
+    let mut findings = rules::check(supposed, real.files.config, real.files.sources);
     findings.retain(|finding| !is_real(&finding.object));
     // An empty default is often there only to be filled by whoever turns the group on.
     let is_own = |finding: &Finding| own_names.contains(&*finding.object);
     if doubt < Doubt::Blanks && supposed.defaults.contains(&Doubt::Blanks) && findings.iter().any(is_own) {
         let wider = real.suppose(Doubt::Blanks, None, None);
-        let sure = rules::check(&wider, None, real.files.sources);
+        let sure = rules::check(&wider, real.files.config, real.files.sources);
         let (sure, wider_names): (HashSet<_>, _) = (sure.iter().map(place).collect(), names(&wider));
         findings.retain(|finding| !wider_names.contains(&*finding.object) || sure.contains(&place(finding)));
     }
@@ -225,58 +225,4 @@ fn live<'a>(plans: &[&'a Plan]) -> Addresses<'a> {
     let spots =
         plans.iter().flat_map(|plan| &plan.blind_spots).filter(|spot| spot.has_groups).map(|spot| &*spot.address);
     Addresses::new(&mut plans.iter().flat_map(|plan| &plan.groups).map(|group| &*group.name).chain(spots))
-}
-
-/// Reports on the dormant groups of every root in `analysis`, and the groups in `called` modules that no plan reached.
-pub fn report(dormant: Vec<Dormant>, called: &BTreeSet<PathBuf>, analysis: &mut Analysis, files: &Files) {
-    let sources = files.sources;
-    let read: HashSet<&PathBuf> = analysis.inputs.iter().collect();
-    let modules = called.iter().flat_map(|directory| files.tracked_configuration(directory)).map(|id| &sources[id]);
-    let unreached = modules.filter(|file| !read.contains(&file.path) && discovery::defines_groups(&file.text));
-    let reason = "every call of its module is turned off by `count` or `for_each`, so its groups are not checked";
-    analysis.unchecked.extend(unreached.map(|file| Unchecked { path: file.path.clone(), reason: reason.to_owned() }));
-
-    let of_environments: HashSet<Span> =
-        analysis.environments.iter().flat_map(|environment| &environment.groups).copied().collect();
-    let evaluated: HashSet<Span> = analysis.groups.iter().copied().collect();
-    let mut told: HashSet<Span> = analysis.unseen_edits.iter().map(|edit| edit.span).collect();
-    let real_findings: HashMap<_, usize> =
-        analysis.findings.iter().enumerate().rev().map(|(position, finding)| (place(finding), position)).collect();
-    for Dormant { groups, mut impacts, findings: faults, environment, .. } in dormant {
-        // A group that an environment or another caller turns on was judged there.
-        let (judged, groups): (Vec<_>, Vec<_>) = groups.into_iter().partition(|group| {
-            group.is_up_to_caller && evaluated.contains(&group.span) || of_environments.contains(&group.span)
-        });
-        let judged: HashSet<&str> = judged.iter().map(|group| &*group.name).collect();
-        let is_open = |name: &str| !groups.is_empty() && !address::prefixes(name).any(|outer| judged.contains(outer));
-        impacts.retain(|impact| is_open(&impact.id.name));
-        let mut findings = effects::findings(&impacts);
-        let mut places: HashSet<_> = findings.iter().map(place).collect();
-        for mut fault in faults.into_iter().filter(|fault| is_open(&fault.object)) {
-            if places.insert(place(&fault)) {
-                fault.notes.push(
-                    "a variable's default turns this off, so the finding matters only once you turn it on".to_owned(),
-                );
-                findings.push(fault);
-            }
-        }
-        // As far as the source shows, nothing fails and no node runs, so the commit is not held up.
-        findings.iter_mut().for_each(|finding| finding.severity = finding.severity.min(Severity::Warning));
-        if let Some(name) = &environment {
-            findings.iter_mut().for_each(|finding| finding.set_environment(name));
-            impacts.iter_mut().for_each(|impact| impact.id.environment = Some(name.clone()));
-        }
-        for finding in findings {
-            match real_findings.get(&place(&finding)) {
-                Some(&real) => analysis.findings[real].groups.extend(finding.groups),
-                None => analysis.findings.push(finding),
-            }
-        }
-        analysis.impacts.extend(impacts);
-        for Group { span, reason, is_listed, edits, .. } in groups {
-            let edits = edits.into_iter().filter(|&edit| told.insert(edit));
-            analysis.unseen_edits.extend(edits.map(|span| UnseenEdit { span, reason: reason.clone() }));
-            analysis.unchecked.extend(is_listed.then(|| Unchecked { path: sources[span.file].path.clone(), reason }));
-        }
-    }
 }
