@@ -106,7 +106,7 @@ impl Releases {
     fn ranges(self) -> impl Iterator<Item = (Option<Version>, Option<Version>)> {
         let bound = |text: &str| {
             let version = Version::parse(text);
-            debug_assert!(text.is_empty() || version.is_some(), "bad release bound {text}");
+            assert!(text.is_empty() || version.is_some(), "a table has the malformed release `{text}`");
             version
         };
         split(self.0, b' ').filter_map(move |range| {

@@ -1,4 +1,4 @@
-//! The Kubernetes versions that EKS supports, and its limits on managed groups.
+//! The Kubernetes versions that EKS supports, its limits on managed groups, and the API of its Auto Mode.
 
 use crate::table;
 use crate::version::Version;
@@ -40,4 +40,14 @@ pub fn newest_eks_version() -> &'static str {
 pub fn amazon_linux_release(release: &str) -> Option<(Version, u32)> {
     let (version, date) = release.split_once('-').filter(|(_, date)| date.len() == 8 && date.starts_with("20"))?;
     Some((Version::parse(version)?, date.parse().ok()?))
+}
+
+pub const AUTO_MODE_GROUP: &str = "eks.amazonaws.com";
+pub const AUTO_MODE_API: &str = "eks.amazonaws.com/v1";
+/// What Auto Mode has in place of Karpenter's EC2NodeClass.
+pub const AUTO_MODE_CLASS: &str = "NodeClass";
+
+/// A quick test. The API has other kinds, which have nothing to do with nodes.
+pub fn may_hold_auto_mode_class(text: &str) -> bool {
+    text.contains(AUTO_MODE_API) && text.contains(AUTO_MODE_CLASS)
 }

@@ -44,7 +44,7 @@ pub static UNKNOWN_FLAGS: LazyLock<Vec<UnknownFlag>> = LazyLock::new(|| {
 });
 
 fn is_confirmed(evidence: &str) -> bool {
-    debug_assert!(matches!(evidence, "confirmed" | "reported"), "a table has the evidence `{evidence}`");
+    assert!(matches!(evidence, "confirmed" | "reported"), "a table has the evidence `{evidence}`");
     evidence == "confirmed"
 }
 

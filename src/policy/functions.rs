@@ -29,7 +29,7 @@ pub const INSTANCE_FACTS: [&str; 8] =
 pub static ENVIRONMENT: LazyLock<Arc<Env>> = LazyLock::new(|| {
     let mut environment = Env::stdlib().with_optional_support(true);
     let added = environment.add_extension(extensions::strings).and(environment.add_extension(extensions::lists));
-    debug_assert!(added.is_ok());
+    assert!(added.is_ok() || !cfg!(test));
     Arc::new(environment)
 });
 
@@ -45,7 +45,8 @@ pub static ROOT: LazyLock<Context<'static, 'static>> = LazyLock::new(|| {
         context.add_function(meter::WEIGH, meter::weigh()),
         context.add_function(meter::EXPAND, meter::expand),
     ];
-    debug_assert!(added.iter().all(Result::is_ok));
+    // A later cel may have a function of one of these names, which must not stop a user's run.
+    assert!(added.iter().all(Result::is_ok) || !cfg!(test));
     context
 });
 

@@ -99,6 +99,10 @@ impl Shape {
         }
     }
 
+    fn below(&self) -> &Children {
+        self.children.get_or_init(|| self.read_children())
+    }
+
     fn read_children(&self) -> Children {
         let mut children = Children::default();
         // In sorted rows, those that start with this path follow it.
@@ -118,12 +122,11 @@ impl Shape {
     }
 
     pub fn children(&self) -> &[Shape] {
-        &self.children.get_or_init(|| self.read_children()).shapes
+        &self.below().shapes
     }
 
     pub fn child(&self, name: &str) -> Option<&Shape> {
-        let (Children { shapes, hashes }, wanted) =
-            (self.children.get_or_init(|| self.read_children()), KeyHash::of(name));
+        let (Children { shapes, hashes }, wanted) = (self.below(), KeyHash::of(name));
         (0..hashes.len()).find(|&at| hashes[at] == wanted && shapes[at].name == name).map(|at| &shapes[at])
     }
 

@@ -162,7 +162,7 @@ impl<'a> Snapshot<'a> {
         self.revision.read(path).ok().flatten()
     }
 
-    /// The files at or below `tops`, in the directories that it `enters`. The search is bounded, and goes highest first.
+    /// The files at or below `tops`, in the directories that it `enters`. It goes highest first, up to a limit.
     pub fn search(&self, tops: &[&Path], enters: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
         let mut waiting = VecDeque::from_iter(tops.iter().filter(|top| enters(top)).map(|top| top.to_path_buf()));
         let mut found = Vec::new();

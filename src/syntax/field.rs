@@ -46,6 +46,7 @@ impl<'a> Field<'a> {
         Self { state: State::Absent, key: "", anchor, keys: ANY_KEY }
     }
 
+    #[inline]
     fn of_entry(entry: &'a Entry) -> Self {
         Self { state: State::Written(&entry.value), key: &entry.key, anchor: entry.key_span, keys: ANY_KEY }
     }
@@ -74,24 +75,16 @@ impl<'a> Field<'a> {
         field
     }
 
-    /// Follows one key, which may hold dots.
+    /// Follows one key, which may hold dots. Most keys are literals and absent, which inlining settles without a call.
+    #[inline]
     pub fn child(self, key: &str) -> Self {
         let hash = KeyHash::of(key);
         let state = match self.state {
             _ if !self.may_have(hash) => State::Absent,
-            State::Written(Node { value: Value::Map(entries), .. }) => {
-                let mut state = State::Absent;
-                for entry in entries.iter() {
-                    if entry.hash() == hash && entry.key == key {
-                        return Self::of_entry(entry);
-                    } else if entry.is_hole() {
-                        state = State::Unknown;
-                    }
-                }
-                state
-            }
-            State::Written(Node { value: Value::Null, .. }) => State::Absent,
-            State::Written(_) => State::Unknown,
+            State::Written(node) => match search(node, key, hash) {
+                Ok(entry) => return Self::of_entry(entry),
+                Err(state) => state,
+            },
             other => other,
         };
         Self { state, key: "", anchor: self.anchor, keys: ANY_KEY }
@@ -221,6 +214,21 @@ impl<'a> Field<'a> {
 
 const ANY_KEY: u64 = u64::MAX;
 
+/// The entry, or else whether it is absent or unknown.
+#[inline(never)]
+fn search<'a>(node: &'a Node, key: &str, hash: KeyHash) -> Result<&'a Entry, State<'static>> {
+    match &node.value {
+        Value::Map(entries) => match entries.iter().find(|entry| entry.hash() == hash && entry.key == key) {
+            Some(entry) => Ok(entry),
+            None if entries.iter().any(Entry::is_hole) => Err(State::Unknown),
+            None => Err(State::Absent),
+        },
+        Value::Null => Err(State::Absent),
+        _ => Err(State::Unknown),
+    }
+}
+
+#[inline]
 fn scalar_span(entry: &Entry) -> Span {
     if entry.value.is_collection() { entry.key_span } else { entry.value.span }
 }

@@ -37,6 +37,7 @@ const BYSTANDERS: &[(&str, &str)] = &[
     ("csi/values.yaml", "provisioner:\n  image: OLD\n  logMaxSize: 1"),
     ("db.tfvars", "instance_type = \"OLD\"\nmin_size = 1"),
     ("bucket.ts", "import * as s3 from 'aws-cdk-lib/aws-s3';\nnew s3.Bucket(stack, 'OLD');"),
+    ("test/e2e/pools.go", "const pool = `apiVersion: karpenter.sh/v1\nkind: NodePool\nspec: {x: OLD}`"),
     ("stack.test.ts", "import * as eks from 'aws-cdk-lib/aws-eks';\ncluster.addNodegroupCapacity('OLD');"),
     (
         "crd.yaml",
@@ -182,38 +183,33 @@ fn a_misspelt_list_of_groups_removes_none() {
 }
 
 #[test]
-fn a_file_that_an_unchecked_script_names_is_named() {
-    let script = ". ./settings.sh\ngcloud container node-pools create web --machine-type $TYPE\n";
-    let files =
-        ["gke/pools/settings.sh", "gke/pools/my-settings.sh", "app/settings.sh"].map(|name| (name, "TYPE=OLD\n"));
-    let project = Project::committed(&[&files[..], &[("gke/pools/up.sh", script)]].concat());
-    files[1..].iter().for_each(|(name, _)| project.edit(name, "OLD", "NEW"));
-    assert_eq!(project.check(&[]), [""; 0]);
-    project.edit(files[0].0, "OLD", "NEW");
-    assert_named(&project, files[0].0);
+fn a_file_that_an_unchecked_script_includes_is_named() {
+    for (script, inclusion) in [("up.sh", ". \"$HERE/settings.env\""), ("Makefile", "include settings.env")] {
+        let text = format!("{inclusion}\nhelm install -f values.yaml\neksctl create nodegroup --node-type $TYPE\n");
+        let others = ["eks/pools/my-settings.env", "app/settings.env", "eks/values.yaml"];
+        let project = Project::with(&[(&format!("eks/pools/{script}"), &text)]);
+        others.iter().chain(&["eks/settings.env"]).for_each(|name| project.write(name, "TYPE=OLD\n"));
+        project.git(&["init"]);
+        project.commit();
+        others.iter().for_each(|name| project.edit(name, "OLD", "NEW"));
+        assert_eq!(project.check(&[]), [""; 0]);
+        project.edit("eks/settings.env", "OLD", "NEW");
+        assert_named(&project, "eks/settings.env");
+    }
 }
 
 #[test]
 fn machine_settings_that_terraform_reads_by_an_unknown_path_are_named() {
-    let main = "variable \"home\" {}\nresource \"aws_eks_node_group\" \"web\" {\n\
-                instance_types = [yamldecode(file(\"${var.home}/settings.yaml\")).nodes.instance_type]\n}\n";
-    let settings = "owner: OLD\nnodes:\n  instance_type: m6i.large\n";
-    let project = Project::committed(&[("main.tf", main), ("prod/settings.yaml", settings)]);
-    project.edit("prod/settings.yaml", "OLD", "NEW");
-    assert_eq!(project.check(&[]), [""; 0]);
-    project.edit("prod/settings.yaml", "m6i", "m7i");
-    assert_named(&project, "prod/settings.yaml");
-}
-
-#[test]
-fn an_edit_to_a_node_class_of_auto_mode_is_named() {
-    let pool = POOL.replace("karpenter.k8s.aws, kind: EC2NodeClass", "eks.amazonaws.com, kind: NodeClass");
-    let class = "apiVersion: eks.amazonaws.com/v1\nkind: NodeClass\nmetadata: {name: default}\nspec: {role: OLD}\n";
-    let project = Project::committed(&[("a/both.yaml", &format!("{pool}---\n{class}")), ("b/class.yaml", class)]);
-    project.edit("a/both.yaml", "spec:\n  template", "spec:\n  weight: 5\n  template");
-    assert_eq!(project.json("diff", &[])["summary"]["worst_effect"], "in-place");
-    for name in ["a/both.yaml", "b/class.yaml"] {
-        project.edit(name, "OLD", "NEW");
-        assert_named(&project, name);
+    for path in ["${var.home}/settings.yaml", "${path.module}/prod/${var.home}.yaml"] {
+        let main = format!(
+            "variable \"home\" {{}}\nresource \"aws_eks_node_group\" \"web\" {{\n\
+             instance_types = [yamldecode(file(\"{path}\")).nodes.instance_type]\n}}\n"
+        );
+        let settings = "nodes:\n  owner: OLD\n  instance_type: m6i.large\n";
+        let project = Project::committed(&[("main.tf", &main), ("prod/settings.yaml", settings)]);
+        project.edit("prod/settings.yaml", "OLD", "NEW");
+        assert_eq!(project.check(&[]), [""; 0]);
+        project.edit("prod/settings.yaml", "m6i", "m7i");
+        assert_named(&project, "prod/settings.yaml");
     }
 }

@@ -25,6 +25,7 @@ mod holes;
 mod hook;
 mod karpenter;
 mod karpenter_effects;
+mod karpenter_opaque;
 mod karpenter_traps;
 mod kops_edits;
 mod kops_effects;

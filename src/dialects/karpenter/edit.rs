@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::Path;
 
 use super::effects::canonical;
-use super::manifest::{Kind, Object, written};
+use super::manifest::{Kind, Object};
 use super::model::Pool;
 use super::pairing::Fleet;
 use crate::impact::same_value;
@@ -37,8 +37,10 @@ pub enum ClassEdit<'a> {
         before: &'a Object,
         after: &'a Object,
     },
-    /// It used an API before v1, and its `spec` is edited or it has left that API. This is the latest of that API.
-    Older(&'a Object),
+    /// An [opaque](Fleet::opaque_classes) class whose `spec` is edited.
+    OpaqueEdited(&'a Object),
+    /// One that is gone, or has moved to v1.
+    OpaqueGone(&'a Object),
 }
 
 pub struct Matching<'a> {
@@ -101,11 +103,12 @@ fn identity(object: &Object) -> Span {
 }
 
 pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
-    let pools_of = |fleet: &Fleet<'a>| fleet.manifests.iter().flat_map(|m| &m.objects).filter(|o| o.is_pool());
-    let pools = Matching::new(pools_of(old), pools_of(new), new.sources);
+    let pools = Matching::new(old.all_pools(), new.all_pools(), new.sources);
     let classes = Matching::new(old.objects(Kind::Class), new.objects(Kind::Class), new.sources);
+    let opaque = Matching::new(old.opaque_classes(), new.opaque_classes(), new.sources);
+    let kept = classes.current.iter().chain(&opaque.current);
     let successors: HashMap<Span, &Object> =
-        classes.current.iter().filter_map(|&(before, after)| Some((identity(before?), after))).collect();
+        kept.filter_map(|&(before, after)| Some((identity(before?), after))).collect();
     let [old_faults, new_faults] = [[old, new], [new, old]].map(|[own, other]| edited_faults(own, other));
     // An object may also have moved into or out of a file that cannot be read.
     let hides = |fleet: &Fleet, faults: &[&str], object: &Object| {
@@ -133,17 +136,11 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
             .classes_elsewhere(before)
             .into_iter()
             .filter_map(|before| Some(ClassEdit::Elsewhere { before, after: successors.get(&identity(before))? }));
-        revealed.map(ClassEdit::Hidden).chain(elsewhere).collect()
-    };
-    let older_classes = older_classes(old, new);
-    let older_edits = |pool: &Pool| -> Vec<ClassEdit<'a>> {
-        let reference = if pool.class_ref().is_absent() { pool.spec().child("providerRef") } else { pool.class_ref() };
-        let named = written(reference.child("name"), new.sources).and_then(|name| older_classes.get(&*name));
-        let candidates = || named.into_iter().flatten().filter(|(class, _)| class.may_meet(pool.object));
-        let is_beside = |class: &Object| new.directory(class) == new.directory(pool.object);
-        let has_own = pool.class.is_some_and(|class| is_beside(class.object)) || candidates().any(|it| is_beside(it.0));
-        let edited = candidates().filter(|&&(class, is_edited)| is_edited && (is_beside(class) || !has_own));
-        edited.map(|&(class, _)| ClassEdit::Older(class)).take(1).collect()
+        let opaque = old.opaque_candidates(before).into_iter().filter_map(|old| match successors.get(&identity(old)) {
+            Some(new) => (!same_value(old.spec(), new.spec())).then_some(ClassEdit::OpaqueEdited(new)),
+            None => Some(ClassEdit::OpaqueGone(old)),
+        });
+        revealed.map(ClassEdit::Hidden).chain(elsewhere).chain(opaque).collect()
     };
     let renames = pools.renames(new);
     let alone = |object: &Object, other: &Fleet, faults: &[&str]| PoolEdit {
@@ -158,8 +155,7 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
     };
     let current = pools.current.iter().map(|&(before, object)| match (before.map(|o| old.pool(o)), new.pool(object)) {
         (Some(before), after) => {
-            let mut classes = class_edits(&before, &after);
-            classes.extend(older_edits(&after));
+            let classes = class_edits(&before, &after);
             PoolEdit { before: Some(before), after: Some(after), classes, ..PoolEdit::default() }
         }
         (None, after) => PoolEdit { after: Some(after), ..alone(object, old, &old_faults) },
@@ -169,22 +165,6 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
         .iter()
         .map(|&object| PoolEdit { before: Some(old.pool(object)), ..alone(object, new, &new_faults) });
     current.chain(removed).collect()
-}
-
-/// The classes that used an API before v1 in the base, by name, each with whether it is edited.
-fn older_classes<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> HashMap<&'a str, Vec<(&'a Object, bool)>> {
-    let is_older = |object: &&Object| {
-        object.kind.is_none() && !object.is_patch && matches!(object.kind_name(), "EC2NodeClass" | "AWSNodeTemplate")
-    };
-    let of = |fleet: &Fleet<'a>| fleet.manifests.iter().flat_map(|manifest| &manifest.objects).filter(is_older);
-    let Matching { current, removed } = Matching::new(of(old), of(new), new.sources);
-    let kept =
-        current.into_iter().filter_map(|(before, after)| Some((after, !same_value(before?.spec(), after.spec()))));
-    let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
-    for (class, is_edited) in kept.chain(removed.into_iter().map(|class| (class, true))) {
-        by_name.entry(&*class.written_name).or_default().push((class, is_edited));
-    }
-    by_name
 }
 
 /// The text of each file that cannot be read in full, and that the other revision does not have as it is.

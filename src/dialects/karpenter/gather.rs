@@ -51,8 +51,9 @@ fn neighbours(side: &Side<Content>, homes: &BTreeSet<&Path>) -> Vec<PathBuf> {
     let fleet = Fleet::new(&side.manifests, side.sources);
     let pools = fleet.objects(Kind::Pool).map(|object| fleet.pool(object));
     let unpaired = pools.filter(|pool| pool.is_aws() && fleet.candidates(pool).is_empty()).map(|pool| pool.object);
-    let with_pools: HashSet<&Path> = fleet.objects(Kind::Pool).map(|pool| fleet.directory(pool)).collect();
-    let apart = fleet.objects(Kind::Class).filter(|class| !with_pools.contains(fleet.directory(class)));
+    let with_pools: HashSet<&Path> = fleet.all_pools().map(|pool| fleet.directory(pool)).collect();
+    let classes = fleet.objects(Kind::Class).chain(fleet.opaque_classes());
+    let apart = classes.filter(|class| !with_pools.contains(fleet.directory(class)));
     let lacking = unpaired.chain(apart).map(|object| fleet.directory(object)).filter(|home| homes.contains(home));
     let parents: BTreeSet<&Path> = lacking.filter_map(|home| side.snapshot.ancestors(home).nth(1)).collect();
     let grandparents = parents.iter().filter_map(|parent| side.snapshot.ancestors(parent).nth(1));

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{fields, kustomize};
+use crate::aws::{AUTO_MODE_API, AUTO_MODE_CLASS, AUTO_MODE_GROUP};
 use crate::manifest::{self, Branches, Format};
 use crate::schema::{Mismatch, Shape};
 use crate::source::{FileId, Snapshot, Sources};
@@ -14,7 +15,11 @@ use crate::text;
 
 pub const FAMILY: Family = Family {
     groups: &[CORE_GROUP, AWS_GROUP],
-    kinds: &[("NodePool", &["nodeClassRef"]), ("EC2NodeClass", &["SelectorTerms"])],
+    kinds: &[
+        ("NodePool", &["nodeClassRef"]),
+        ("EC2NodeClass", &["SelectorTerms"]),
+        (AUTO_MODE_CLASS, &[AUTO_MODE_API]),
+    ],
     embedded_text: &["userData", "annotations"],
 };
 
@@ -45,7 +50,7 @@ impl Kind {
     }
 }
 
-/// A document, or an item of a List, whose `apiVersion` is in one of Karpenter's groups.
+/// A document, or an item of a List, whose `apiVersion` is in one of Karpenter's groups; or a class of Auto Mode.
 pub struct Object {
     pub root: Node,
     /// `None` unless it is a v1 NodePool or EC2NodeClass, whose layout the rules know.
@@ -70,7 +75,8 @@ impl Object {
     fn recognise(root: &Node, duplicates: &[DuplicateKey], branches: Branches, sources: &Sources) -> Option<Self> {
         let field = Field::new(root);
         let (group, version) = field.child("apiVersion").str()?.split_once('/')?;
-        if ![CORE_GROUP, AWS_GROUP].contains(&group) {
+        let is_auto_mode = group == AUTO_MODE_GROUP && field.child("kind").str() == Some(AUTO_MODE_CLASS);
+        if !is_auto_mode && !FAMILY.groups.contains(&group) {
             return None;
         }
         let is_it = |kind: &Kind| field.child("kind").str() == Some(kind.name()) && group == kind.group();
@@ -154,6 +160,8 @@ pub type Manifest = manifest::Manifest<Content>;
 #[derive(Default)]
 pub struct Content {
     pub objects: Vec<Object>,
+    /// No rule knows these. They are kept only to tell that an edit changes one.
+    pub auto_mode_classes: Vec<Object>,
 }
 
 impl Format for Content {
@@ -161,18 +169,29 @@ impl Format for Content {
     const TAKES_RENDERED: bool = true;
 
     fn decode(reading: &mut TemplateReading, branches: Branches, sources: &Sources) -> Self {
-        let mut objects = Vec::new();
+        let mut content = Self::default();
         for Document { root, duplicates, .. } in &reading.documents {
             for root in members(root) {
-                objects.extend(Object::recognise(root, duplicates, branches, sources));
-                reading.errors.extend(FAMILY.unrecognised(root, sources));
+                match Object::recognise(root, duplicates, branches, sources) {
+                    Some(class)
+                        if class
+                            .field()
+                            .child("apiVersion")
+                            .str()
+                            .is_some_and(|it| it.starts_with(AUTO_MODE_GROUP)) =>
+                    {
+                        content.auto_mode_classes.push(class);
+                    }
+                    Some(object) => content.objects.push(object),
+                    None => reading.errors.extend(FAMILY.unrecognised(root, sources)),
+                }
             }
         }
-        Self { objects }
+        content
     }
 
     fn is_empty(&self) -> bool {
-        self.objects.is_empty()
+        self.objects.is_empty() && self.auto_mode_classes.is_empty()
     }
 
     fn complete(manifest: &mut Manifest, snapshot: &Snapshot, sources: &Sources) {

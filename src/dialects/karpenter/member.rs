@@ -10,6 +10,7 @@ use super::model::{Class, Pool};
 use super::pairing::Fleet;
 use super::requirement::Requirement;
 use super::{describe, effects};
+use crate::aws::AUTO_MODE_GROUP;
 use crate::fleet::{Cloud, Disk, Entries, Member};
 use crate::group::{Known, Text};
 use crate::syntax::Field;
@@ -77,7 +78,7 @@ fn member(pool: &Pool) -> Member {
 fn cloud(pool: &Pool) -> Cloud {
     let part = |key| pool.class_ref().child(key).str();
     match (part("group"), part("kind")) {
-        (Some(AWS_GROUP | "eks.amazonaws.com"), _) | (_, Some("EC2NodeClass")) => Cloud::Aws,
+        (Some(AWS_GROUP | AUTO_MODE_GROUP), _) | (_, Some("EC2NodeClass")) => Cloud::Aws,
         (_, Some("GCENodeClass")) => Cloud::Google,
         (None, None) => Cloud::Aws,
         _ => Cloud::Other,

@@ -12,12 +12,20 @@ use crate::source::{FileId, Sources};
 /// Past this many equally near classes, they are other clusters' and not one pool's environments.
 const MOST_CANDIDATES: usize = 16;
 
+/// A Provisioner's class.
+const NODE_TEMPLATE: &str = "AWSNodeTemplate";
+
+/// Some classes, under each file and each directory that holds them.
+type Places<'a> = HashMap<&'a Path, Vec<&'a Object>>;
+
 /// The objects of one revision.
 pub struct Fleet<'a> {
     pub sources: &'a Sources,
     pub manifests: &'a [Arc<Manifest>],
-    /// The classes of each name in each file, and at or below each directory.
-    classes: HashMap<&'a str, HashMap<&'a Path, Vec<&'a Object>>>,
+    /// The v1 classes, by name.
+    classes: HashMap<&'a str, Places<'a>>,
+    /// The [opaque](Fleet::opaque_classes) ones, by kind and name.
+    opaque: HashMap<&'a str, HashMap<&'a str, Places<'a>>>,
     classes_by_directory: HashMap<&'a Path, Vec<&'a Object>>,
     /// Each pool's directory and name.
     pools: HashSet<(&'a Path, &'a str)>,
@@ -31,25 +39,30 @@ pub struct Fleet<'a> {
 
 impl<'a> Fleet<'a> {
     pub fn new(manifests: &'a [Arc<Manifest>], sources: &'a Sources) -> Self {
-        let (classes, classes_by_directory, pools, homes, references) = Default::default();
+        let (classes, opaque, classes_by_directory, pools, homes, references) = Default::default();
         let is_incomplete = |file: FileId| sources[file].placement.as_ref().is_some_and(|it| it.is_incomplete);
         let unreadable = manifests.iter().filter(|manifest| manifest.hides_objects() || is_incomplete(manifest.file));
         let unreadable = unreadable.flat_map(|manifest| sources[manifest.file].place().ancestors().take(2)).collect();
         let mut fleet =
-            Self { sources, manifests, classes, classes_by_directory, pools, homes, references, unreadable };
+            Self { sources, manifests, classes, opaque, classes_by_directory, pools, homes, references, unreadable };
         for manifest in manifests {
             for object in manifest.objects.iter().filter(|object| !object.is_patch) {
                 let home = fleet.homes.entry((object.kind_name(), &object.written_name)).or_insert(Some(manifest.file));
                 *home = home.filter(|&file| file == manifest.file);
             }
         }
+        let place = |class: &'a Object, by_name: &mut HashMap<&'a str, Places<'a>>| {
+            let places = by_name.entry(&class.written_name).or_default();
+            sources[class.file()].place().ancestors().for_each(|place| places.entry(place).or_default().push(class));
+        };
         for class in fleet.objects(Kind::Class) {
-            let (path, directory) = (fleet.path(class), fleet.directory(class));
-            let places = fleet.classes.entry(&class.written_name).or_default();
-            path.ancestors().for_each(|place| places.entry(place).or_default().push(class));
-            fleet.classes_by_directory.entry(directory).or_default().push(class);
+            place(class, &mut fleet.classes);
+            fleet.classes_by_directory.entry(fleet.directory(class)).or_default().push(class);
         }
-        for object in fleet.objects(Kind::Pool) {
+        for class in fleet.opaque_classes() {
+            place(class, fleet.opaque.entry(class.kind_name()).or_default());
+        }
+        for object in fleet.all_pools() {
             fleet.pools.insert((fleet.directory(object), &object.written_name));
             fleet.references.extend(fleet.class_name(&Pool { object, class: None }));
         }
@@ -60,6 +73,18 @@ impl<'a> Fleet<'a> {
     pub fn objects(&self, kind: Kind) -> impl Iterator<Item = &'a Object> + use<'a> {
         let all = self.manifests.iter().flat_map(|manifest| &manifest.objects);
         all.filter(move |object| object.kind == Some(kind) && !object.is_patch)
+    }
+
+    /// Of any API version.
+    pub fn all_pools(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.manifests.iter().flat_map(|manifest| &manifest.objects).filter(|object| object.is_pool())
+    }
+
+    /// The classes of which iglint can tell only whether they change: those of an API before v1, and of Auto Mode.
+    pub fn opaque_classes(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let is_older =
+            |it: &&Object| it.kind.is_none() && [Kind::Class.name(), NODE_TEMPLATE].contains(&it.kind_name());
+        self.manifests.iter().flat_map(move |it| it.objects.iter().filter(is_older).chain(&it.auto_mode_classes))
     }
 
     pub fn path(&self, object: &Object) -> &'a Path {
@@ -110,7 +135,28 @@ impl<'a> Fleet<'a> {
 
     /// The nearest classes of the name that the pool gives. There are several when each environment has its own.
     pub fn candidates(&self, pool: &Pool) -> Vec<&'a Object> {
-        let places = self.class_name(pool).and_then(|name| self.classes.get(name.as_str()));
+        self.nearest(pool, self.places(pool))
+    }
+
+    /// The same among the opaque classes, or else those of [other environments](Fleet::classes_elsewhere).
+    pub fn opaque_candidates(&self, pool: &Pool) -> Vec<&'a Object> {
+        let (kind, reference) = match pool.class_ref() {
+            reference if reference.is_absent() => (NODE_TEMPLATE, pool.spec().child("providerRef")),
+            reference => (reference.child("kind").str().unwrap_or(Kind::Class.name()), reference),
+        };
+        let named = |classes: &'_ HashMap<&'a str, Places<'a>>| {
+            let places = classes.get(&*manifest::written(reference.child("name"), self.sources)?);
+            let nearest = self.nearest(pool, places);
+            Some(if nearest.is_empty() { self.elsewhere(pool, places?) } else { nearest })
+        };
+        self.opaque.get(kind).and_then(named).unwrap_or_default()
+    }
+
+    fn places(&self, pool: &Pool) -> Option<&Places<'a>> {
+        self.classes.get(&*self.class_name(pool)?)
+    }
+
+    fn nearest(&self, pool: &Pool, places: Option<&Places<'a>>) -> Vec<&'a Object> {
         let mut around = self.path(pool.object).ancestors();
         let within = |place| {
             let classes = places?.get(place)?.iter().copied().filter(|class| class.may_meet(pool.object));
@@ -133,9 +179,10 @@ impl<'a> Fleet<'a> {
     /// The classes of other environments that may serve a pool whose own has none. A cluster is often fed by several
     /// charts or overlays, so those count whose environment is named most like the pool's.
     pub fn classes_elsewhere(&self, pool: &Pool) -> Vec<&'a Object> {
-        let Some(places) = self.class_name(pool).and_then(|name| self.classes.get(name.as_str())) else {
-            return Vec::new();
-        };
+        self.places(pool).map(|places| self.elsewhere(pool, places)).unwrap_or_default()
+    }
+
+    fn elsewhere(&self, pool: &Pool, places: &Places<'a>) -> Vec<&'a Object> {
         let words = |object: &Object| -> HashSet<String> {
             let name = object.environment.as_deref().unwrap_or_default();
             name.split(|c: char| !c.is_alphanumeric()).map(str::to_owned).collect()
@@ -150,8 +197,9 @@ impl<'a> Fleet<'a> {
 
     /// Each pool with its class.
     pub fn units(&self) -> impl Iterator<Item = Unit> {
-        self.objects(Kind::Pool).map(|object| {
-            let classes = self.candidates(&Pool { object, class: None });
+        self.all_pools().map(|object| {
+            let pool = Pool { object, class: None };
+            let classes = [self.candidates(&pool), self.opaque_candidates(&pool)].concat();
             Unit { files: classes.into_iter().chain([object]).map(Object::file).collect(), reads: Vec::new() }
         })
     }

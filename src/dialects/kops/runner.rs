@@ -168,20 +168,19 @@ impl<'a> Runner<'a> {
     }
 
     fn run(&mut self, page: &Page, subject: Option<&Object>, check: &dyn Fn(&Context, &mut Vec<Finding>)) {
-        let cx = &self.cx;
+        let (cx, mut found) = (&self.cx, Vec::new());
+        check(cx, &mut found);
+        let depends_on_version = cx.take_version_was_read();
+        if found.is_empty() {
+            return;
+        }
+        if let Some(assumption) = cx.tool.assumption.as_ref().filter(|_| depends_on_version) {
+            soften(&mut found, assumption, cx, check);
+        }
+        found.retain(|finding| !placeholder::is_bare_word(cx.sources.text(finding.span)));
+        found.retain(|finding| !joins_alternatives(finding, &self.optional));
         let owner = |span| owner(span, subject.into_iter().chain(self.objects.at(span)), cx.cluster.name());
-        self.collector.run(page, owner, |found| {
-            check(cx, found);
-            let depends_on_version = cx.take_version_was_read();
-            if found.is_empty() {
-                return;
-            }
-            if let Some(assumption) = cx.tool.assumption.as_ref().filter(|_| depends_on_version) {
-                soften(found, assumption, cx, check);
-            }
-            found.retain(|finding| !placeholder::is_bare_word(cx.sources.text(finding.span)));
-            found.retain(|finding| !joins_alternatives(finding, &self.optional));
-        });
+        found.into_iter().for_each(|finding| self.collector.add(finding.of_rule(page), owner));
     }
 }
 

@@ -1,6 +1,7 @@
 //! An object while it is being built.
 
 use super::tree;
+use crate::aws::{AUTO_MODE_CLASS, AUTO_MODE_GROUP};
 use crate::source::Span;
 use crate::syntax::{Field, Node};
 
@@ -55,7 +56,8 @@ impl Object {
     }
 
     pub fn is_karpenter(&self) -> bool {
-        GROUPS.contains(&self.group_and_version().0)
+        let (group, _) = self.group_and_version();
+        GROUPS.contains(&group) || (group, self.kind()) == (AUTO_MODE_GROUP, AUTO_MODE_CLASS)
     }
 
     /// Whether it only serves the build, and is left out of the output.

@@ -2,6 +2,7 @@
 //!
 //! A sign must be specific, so that an application's repository stays silent.
 
+use std::path::Path;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -30,6 +31,7 @@ const NOT_RENDERED: &str = "it holds a Karpenter object that iglint did not eval
 const JSONNET: &str = "iglint does not evaluate jsonnet; write its output to a file, and check that";
 const CLOUDFORMATION: &str = "iglint does not evaluate CloudFormation; read the change set before you apply an edit";
 const OTHER_CLOUDS: &str = "iglint evaluates only the node groups of AWS, GKE and AKS in Terraform; read `terraform plan` before you apply an edit";
+const PRINTED: &str = "iglint does not run a program that prints manifests; write its output to a file, and check that";
 const PULUMI: &str = "iglint does not run Pulumi programs; read `pulumi preview` before you apply an edit";
 
 const FORMS: &[Form] = &[
@@ -93,10 +95,16 @@ const FORMS: &[Form] = &[
     Form {
         endings: PROGRAMS,
         signs: &[
-            &["apiVersion: karpenter.sh/v1", "apiVersion: eksctl.io/v1", "apiVersion: kops.k8s.io/v1"],
-            &["kind: NodePool", "kind: Provisioner", "kind: ClusterConfig", "kind: InstanceGroup"],
+            &["apiVersion: karpenter.", "apiVersion: eksctl.io/v1", "apiVersion: kops.k8s.io/v1"],
+            &[
+                "kind: NodePool",
+                "kind: EC2NodeClass",
+                "kind: Provisioner",
+                "kind: ClusterConfig",
+                "kind: InstanceGroup",
+            ],
         ],
-        reason: "iglint does not run a program that prints manifests; write its output to a file, and check that",
+        reason: PRINTED,
     },
     Form {
         endings: SCRIPTS,
@@ -223,7 +231,20 @@ static RAREST_SIGNS: LazyLock<Vec<Vec<Finder>>> =
     LazyLock::new(|| FORMS.iter().map(|form| form.signs[0].iter().map(Finder::new).collect()).collect());
 
 /// Tests, and the types that are generated from a library, make no machines.
-const TEST_NAMES: &[&str] = &["_test.go", ".test.", ".spec.", ".d.ts", "_test.py", ".tftest."];
+const TEST_NAMES: &[&str] = &["_test.go", ".test.", ".spec.", ".d.ts", "_test.py", ".tftest.", "Test.java"];
+/// A program in one of these quotes manifests to test something else.
+const TEST_DIRECTORIES: &[&str] = &["test", "tests", "e2e", "testdata", "fixtures"];
+
+/// Whether it is a script or a program.
+pub fn is_code(path: &Path) -> bool {
+    ending(path).is_some_and(|ending| SCRIPTS.contains(&ending) || PROGRAMS.contains(&ending))
+}
+
+/// What follows the name's last dot, or else the whole name.
+fn ending(path: &Path) -> Option<&str> {
+    let name = path.file_name()?.to_str()?;
+    name.strip_suffix(".json").filter(|stem| stem.ends_with(".tf")).unwrap_or(name).rsplit('.').next()
+}
 
 /// The same as [`reason`], but for a file all of whose objects are among the `rendered` ones of its revision.
 pub fn reason_despite(file: &SourceFile, rendered: &[FileId], sources: &Sources) -> Option<&'static str> {
@@ -248,8 +269,7 @@ pub fn reason_despite(file: &SourceFile, rendered: &[FileId], sources: &Sources)
 
 /// Why the node groups that `file` plainly defines are not evaluated.
 pub fn reason(file: &SourceFile) -> Option<&'static str> {
-    let name = file.path.file_name()?.to_str()?;
-    let ending = name.strip_suffix(".json").filter(|stem| stem.ends_with(".tf")).unwrap_or(name).rsplit('.').next()?;
+    let ending = ending(&file.path)?;
     // A line break in a word stands for the start or the end of a line.
     let has = |word: &&str| {
         let is_first = || word.strip_prefix('\n').is_some_and(|start| file.text.starts_with(start));
@@ -261,6 +281,9 @@ pub fn reason(file: &SourceFile) -> Option<&'static str> {
             && rarest.iter().any(|word| word.find(file.text.as_bytes()).is_some())
             && form.signs[1..].iter().all(|words| words.iter().any(has))
     })?;
-    let is_test = name.starts_with("test_") || TEST_NAMES.iter().any(|part| name.contains(part));
+    let name = file.path.file_name()?.to_str()?;
+    let mut near = file.directory().ancestors().take(3);
+    let is_fixture = form.reason == PRINTED && near.any(|it| TEST_DIRECTORIES.iter().any(|name| it.ends_with(name)));
+    let is_test = is_fixture || name.starts_with("test_") || TEST_NAMES.iter().any(|part| name.contains(part));
     (!is_test).then_some(form.reason)
 }

@@ -1,18 +1,20 @@
 //! Silence means checked: names the node groups that were not evaluated, and the edits that were not seen.
 
 mod forms;
+mod mentions;
 mod values;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use mentions::Mentions;
 use values::Readers;
 
 use crate::dialect::{Analysis, Input, UnseenEdit};
 use crate::finding::{Finding, GroupId, Page, Severity, page};
 use crate::impact::{Effect, Impact};
 use crate::parallel;
-use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked, is_program};
+use crate::source::{FileId, Snapshot, SourceFile, Sources, Span, Unchecked};
 
 pub const EDIT_NOT_CHECKED: Page = page!("iglint/edit-not-checked", Edit);
 
@@ -83,6 +85,7 @@ struct Seen<'a> {
     /// Why a file was not evaluated, or could not be read in one revision.
     reasons: HashMap<&'a Path, &'a str>,
     readers: Readers<'a>,
+    mentions: Mentions<'a>,
 }
 
 impl<'a> Seen<'a> {
@@ -112,9 +115,11 @@ impl<'a> Seen<'a> {
         let readers = Readers {
             templates: analysis.unrendered.iter().chain(of_charts).map(|&file| &sources[file]).collect(),
             others: others.map(|&file| &sources[file]).collect(),
-            programs: unevaluated.iter().map(|&(file, _)| &sources[file]).filter(|it| is_program(&it.path)).collect(),
         };
+        let programs = unevaluated.iter().map(|&(file, _)| &sources[file]).filter(|file| forms::is_code(&file.path));
+        let mentions = Mentions::new(&Vec::from_iter(programs), &readers.others);
         Self {
+            mentions,
             input,
             base,
             evaluated,
@@ -129,7 +134,8 @@ impl<'a> Seen<'a> {
         let known = self.reasons.get(path).copied();
         let was_claimed = || self.base.claimed(path, self.input.sources).is_some();
         let may_hold_values = !self.evaluated.contains(path) && self.readers.may_read(path);
-        if known.is_none() && !may_hold_values && !was_claimed() {
+        let is_mentionable = may_hold_values || self.mentions.is_included(path);
+        if known.is_none() && !is_mentionable && !was_claimed() {
             return None;
         }
         let [old, new] = [self.base, self.input.current].map(|side| side.context_file(path));
@@ -137,9 +143,9 @@ impl<'a> Seen<'a> {
         let beside = |path: &Path| self.input.current.context_file(path);
         let reason = known
             .or_else(|| forms::reason_despite(old.as_ref()?, self.rendered_before, self.input.sources))
-            .or_else(|| values::auto_mode_reason(texts))
             .or_else(|| is_terraform(path).then(|| self.readers.are_rendered_by(texts))?)
-            .or_else(|| may_hold_values.then(|| values::reason(path, texts, &self.readers, &beside))?)?;
+            .or_else(|| may_hold_values.then(|| values::reason(path, texts, &self.readers, &beside))?)
+            .or_else(|| is_mentionable.then(|| self.mentions.reason(path, texts))?)?;
         let reason = reason.to_owned();
         // What a link leads to may lie outside the repository, and is not for a log.
         let is_link = self.input.current.revision.link_target(path).is_some_and(|target| target != path);

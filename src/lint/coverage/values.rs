@@ -34,11 +34,6 @@ const CHART: &str = "iglint did not render the node groups with this file; check
 const VALUES: &str = "iglint did not render the node groups with these values; \
                       give the file to a kOps template with --values, or check the rendered manifests";
 const PATCHES: &str = "iglint did not build this kustomization; check the output of `kustomize build`";
-const PROGRAM: &str = "a script or program that defines node groups names this file, and iglint does not run it";
-const UNKNOWN_PATH: &str = "Terraform or Terragrunt code names this file, but iglint could not work out its path; \
-                            give a plan with --plan";
-const AUTO_MODE: &str = "iglint does not compare the NodeClass of EKS Auto Mode; \
-                         after applying, look for the `Drifted` condition on NodeClaims";
 const CALLER: &str = "iglint did not render the template of node groups that this file names; check its output";
 
 /// The files that define node groups, and so may read a file of values.
@@ -47,8 +42,6 @@ pub struct Readers<'a> {
     pub templates: Vec<&'a SourceFile>,
     /// Every other file that was checked, or that holds groups that were not.
     pub others: Vec<&'a SourceFile>,
-    /// Those of the others that are scripts or programs.
-    pub programs: Vec<&'a SourceFile>,
 }
 
 impl Readers<'_> {
@@ -67,40 +60,10 @@ impl Readers<'_> {
         blocks(old).ne(blocks(new)).then_some(CALLER)
     }
 
-    /// Whether a program that defines groups, and lies near the file, names it.
-    fn feed_a_program(&self, path: &Path) -> bool {
-        let is_near = |file: &SourceFile| file.directory().ancestors().take(2).any(|above| path.starts_with(above));
-        self.programs.iter().any(|file| is_near(file) && names_file(&file.text, path))
-    }
-
-    /// Whether Terraform or Terragrunt code names the file after a part of its path that is computed.
-    fn compute_path_of(&self, path: &Path) -> bool {
-        let mut code = self.others.iter().filter(|file| paths::has_extension(&file.path, &["tf", "tofu", "hcl"]));
-        let is_computed = |line: &str| line.replace("${path.module}", "").contains("${");
-        code.any(|file| file.text.lines().any(|line| names_file(line, path) && is_computed(line)))
-    }
-
     /// Whether the file is worth reading.
     pub fn may_read(&self, path: &Path) -> bool {
-        paths::has_extension(path, &["tfvars", "hcl", "yaml", "yml", "json", "tpl", "gotmpl"])
-            || self.embed(path)
-            || self.feed_a_program(path)
+        paths::has_extension(path, &["tfvars", "hcl", "yaml", "yml", "json", "tpl", "gotmpl"]) || self.embed(path)
     }
-}
-
-fn names_file(text: &str, path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    text.contains(&*name) && text.split(|c: char| !is_word_part(c) && !"-.".contains(c)).any(|word| word == name)
-}
-
-/// Why the edit is not checked, if it changes a NodeClass of EKS Auto Mode, in YAML or in a block of Terraform.
-pub fn auto_mode_reason(texts: [&str; 2]) -> Option<&'static str> {
-    let [old, new] = texts.map(|text| {
-        let parts = text.split("\n---").flat_map(|document| document.split("\n}"));
-        let classes = parts.filter(|part| part.contains("eks.amazonaws.com/v1") && part.contains("NodeClass"));
-        Vec::from_iter(classes.map(sections))
-    });
-    old.iter().any(|class| !new.contains(class)).then_some(AUTO_MODE)
 }
 
 /// Why the edit from `old` to `new` is not checked, if it bears on node groups. `beside` reads a neighbouring file.
@@ -118,9 +81,6 @@ pub fn reason(
     let spread = texts.map(|text| serde_json::from_str::<serde_json::Value>(text).map(|value| format!("{value:#}")));
     let [old, new] = [0, 1].map(|side| spread[side].as_deref().unwrap_or(texts[side]));
     let edits = edited_sections(old, new);
-    if !edits.is_empty() && readers.feed_a_program(path) {
-        return Some(PROGRAM);
-    }
     let holds_groups = || edits.iter().any(|(_, lines)| holds_groups(lines));
     let home = |marks: &[&str]| {
         directory.ancestors().take(3).find(|above| marks.iter().any(|mark| beside(&above.join(mark)).is_some()))
@@ -173,9 +133,6 @@ pub fn reason(
         chart.is_some() || read.len() >= unread.len() && read != ["name"]
     };
     let feeds_templates = || !is_manifest && edits.iter().any(|&(key, _)| is_read(key)) && is_written_for_them();
-    if edits.iter().any(|(_, lines)| has_machine_words(lines)) && readers.compute_path_of(path) {
-        return Some(UNKNOWN_PATH);
-    }
     (holds_groups() || embeds_groups() || feeds_templates()).then_some(if chart.is_some() { CHART } else { VALUES })
 }
 
@@ -199,7 +156,17 @@ pub fn edited_line([old, new]: [SourceFile; 2]) -> (SourceFile, Range<usize>) {
     (file, start..line.end)
 }
 
-fn sets_a_machine(line: &str) -> bool {
+/// The lines of code that only one of the texts has.
+pub fn edited_lines(texts: [&str; 2]) -> Vec<&str> {
+    let [old, new] = texts.map(|text| text.lines().filter(is_code).map(str::trim).collect::<HashSet<_>>());
+    old.symmetric_difference(&new).copied().collect()
+}
+
+fn is_code(line: &&str) -> bool {
+    !line.trim().is_empty() && !line.trim_start().starts_with(['#', '/'])
+}
+
+pub fn sets_a_machine(line: &str) -> bool {
     key_of(line).is_some_and(|key| has_machine_words(&[key]))
 }
 
@@ -223,7 +190,6 @@ fn edited_sections<'a>(old: &'a str, new: &'a str) -> Vec<(&'a str, Vec<&'a str>
 
 fn sections(text: &str) -> BTreeMap<&str, Vec<&str>> {
     let indent = |line: &str| line.len() - line.trim_start().len();
-    let is_code = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '/']);
     let top = text.lines().filter(|line| key_of(line).is_some()).map(indent).min().unwrap_or(0);
     let (mut sections, mut key) = (BTreeMap::<_, Vec<_>>::new(), "");
     for line in text.lines().filter(is_code) {

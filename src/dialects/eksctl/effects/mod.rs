@@ -116,7 +116,7 @@ fn impact(
         match values.iter().find(|(placeholder, _)| *placeholder == word) {
             // Joined to its flag, a value cannot be taken for another flag.
             Some((_, value)) if value.starts_with('-') => format!("={}", shell_word(value)),
-            // A pipeline fills it in.
+            // The file leaves it out, for a pipeline to fill in.
             Some((placeholder, value)) if value.is_empty() => {
                 format!(" {}", placeholder.trim_matches(['{', '}']).to_uppercase())
             }

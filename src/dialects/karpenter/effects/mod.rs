@@ -98,10 +98,8 @@ fn kept(before: &Pool, after: &Pool, classes: &[ClassEdit], sources: &Sources) -
                     class::causes(before, after, sources).into_iter().filter(|it| it.effect > Effect::InPlace);
                 causes.extend(drifting.map(|cause| Cause { effect: Effect::Unknown, ..cause }.because(ELSEWHERE)));
             }
-            ClassEdit::Older(class) => {
-                let reason = format!("{} {} is edited; {NEEDS_V1}", class.kind_name(), code(&class.written_name));
-                causes.push(Cause::new(Effect::Unknown, "spec", class.spec().key_span()).because(reason));
-            }
+            ClassEdit::OpaqueEdited(class) => causes.push(opaque(class, "is edited")),
+            ClassEdit::OpaqueGone(class) => causes.push(opaque(class, "is gone or has another API version")),
             ClassEdit::Removed(old) => causes.push(whole(Effect::InPlace, old, "is gone, so no more nodes launch")),
             ClassEdit::Hidden(seen) => {
                 causes.push(whole(Effect::Unknown, seen, "cannot be read either before or after the edit"))
@@ -109,4 +107,10 @@ fn kept(before: &Pool, after: &Pool, classes: &[ClassEdit], sources: &Sources) -
         }
     }
     causes
+}
+
+fn opaque(class: &Object, fate: &str) -> Cause {
+    let (kind, name) = (class.kind_name(), code(&class.written_name));
+    Cause::new(Effect::Unknown, "spec", class.spec().key_span())
+        .because(format!("{kind} {name} {fate}, and iglint can tell what that does only for a v1 EC2NodeClass"))
 }
