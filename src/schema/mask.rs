@@ -1,10 +1,10 @@
-//! Hides from the rules what has a finding already, so that it gets no second one.
+//! Gives the rules a tree as its tool reads it. What has a finding already is hidden, so that it gets no second one.
 
 use std::collections::{HashMap, HashSet};
 
 use super::Mismatch;
 use crate::source::Span;
-use crate::syntax::{Entry, Node, Value};
+use crate::syntax::{Entry, Node, Style, Value};
 use crate::text;
 
 /// Changes to a tree, by the span of the key or the value. None adds a key that its map has already.
@@ -16,12 +16,14 @@ pub struct Mask {
     pub misspelt: HashMap<Span, &'static str>,
     /// Values that become unknown.
     pub unknown: HashSet<Span>,
+    /// Keys whose value becomes the empty string.
+    pub emptied: HashSet<Span>,
 }
 
 impl Mask {
     pub fn apply(&self, node: &Node) -> Node {
         let value = match &node.value {
-            _ if self.renamed.is_empty() && self.misspelt.is_empty() && self.unknown.is_empty() => node.value.clone(),
+            _ if self.is_empty() => node.value.clone(),
             _ if self.unknown.contains(&node.span) => Value::Unknown,
             Value::Map(_) => Value::Map(self.entries(node).into()),
             Value::List(items) => Value::List(items.iter().map(|item| self.apply(item)).collect()),
@@ -30,11 +32,19 @@ impl Mask {
         Node { value, ..*node }
     }
 
+    fn is_empty(&self) -> bool {
+        self.renamed.is_empty() && self.misspelt.is_empty() && self.unknown.is_empty() && self.emptied.is_empty()
+    }
+
     fn entries(&self, map: &Node) -> Vec<Entry> {
         let masked = |entry: &Entry| {
             let meant = self.renamed.get(&entry.key_span).filter(|&name| map.entry(name).is_none());
             let key = meant.map_or_else(|| entry.key.clone(), |&name| name.into());
-            Entry::new(key, entry.key_span, self.apply(&entry.value))
+            let value = match self.emptied.contains(&entry.key_span) {
+                true => Node { value: Value::Str("".into()), style: Style::Indirect, ..entry.value },
+                false => self.apply(&entry.value),
+            };
+            Entry::new(key, entry.key_span, value)
         };
         let mut entries: Vec<_> = map.entries().iter().map(masked).collect();
         for &Entry { key_span, .. } in map.entries() {

@@ -1,11 +1,13 @@
 //! Compares a tree with its shape, once, for all the rules that need to know.
 
+use std::collections::HashSet;
+
 use compact_str::CompactString;
 
-use super::{Shape, Type};
+use super::{Mask, Shape, Type};
 use crate::source::Span;
 use crate::syntax::units::{self, Quantity};
-use crate::syntax::{Node, Style, Value};
+use crate::syntax::{Entry, Node, Style, Value};
 
 #[derive(Clone, Debug)]
 pub struct Mismatch {
@@ -25,14 +27,35 @@ pub enum Problem {
     ReleaseBound,
 }
 
+#[derive(Default)]
+struct Found {
+    mismatches: Vec<Mismatch>,
+    /// The keys without a value in maps of strings.
+    bare_keys: Vec<Span>,
+}
+
 impl Shape {
     pub fn compare(&'static self, root: &Node) -> Vec<Mismatch> {
-        let mut found = Vec::new();
+        self.find(root).mismatches
+    }
+
+    /// The same, for a tool that decodes the file itself. To Go, null in a map of strings is the empty string, so a
+    /// label without a value is set. `root` is changed to match.
+    pub fn decode(&'static self, root: &mut Node) -> Vec<Mismatch> {
+        let Found { mismatches, bare_keys } = self.find(root);
+        if !bare_keys.is_empty() {
+            *root = Mask { emptied: HashSet::from_iter(bare_keys), ..Mask::default() }.apply(root);
+        }
+        mismatches
+    }
+
+    fn find(&'static self, root: &Node) -> Found {
+        let mut found = Found::default();
         self.visit("", root.span, root, &mut found);
         found
     }
 
-    fn visit(&'static self, key: &str, key_span: Span, node: &Node, found: &mut Vec<Mismatch>) {
+    fn visit(&'static self, key: &str, key_span: Span, node: &Node, found: &mut Found) {
         let mismatch = |shape, key: &str, key_span, value: &Node, problem| Mismatch {
             shape,
             key: key.into(),
@@ -40,23 +63,29 @@ impl Shape {
             value: value.clone(),
             problem,
         };
+        let at_entry =
+            |shape, entry: &Entry, problem| mismatch(shape, &entry.key, entry.key_span, &entry.value, problem);
         if !self.value_type.accepts(node) {
-            found.push(mismatch(self, key, key_span, node, Problem::WrongType));
+            found.mismatches.push(mismatch(self, key, key_span, node, Problem::WrongType));
         } else if self.value_type == Type::Object {
             for entry in node.entries().iter().filter(|entry| !entry.is_hole()) {
                 let Some(child) = self.child(&entry.key) else {
-                    found.push(mismatch(self, &entry.key, entry.key_span, &entry.value, Problem::UnknownKey));
+                    found.mismatches.push(at_entry(self, entry, Problem::UnknownKey));
                     continue;
                 };
                 if child.releases != self.releases && !matches!(entry.value.value, Value::Null | Value::Unknown) {
-                    found.push(mismatch(child, &entry.key, entry.key_span, &entry.value, Problem::ReleaseBound));
+                    found.mismatches.push(at_entry(child, entry, Problem::ReleaseBound));
                 }
                 child.visit(&entry.key, entry.key_span, &entry.value, found);
             }
         } else if let Some(element) = self.element() {
             node.items().iter().for_each(|item| element.visit(key, key_span, item, found));
-            let known = node.entries().iter().filter(|entry| !entry.is_hole());
-            known.for_each(|entry| element.visit(&entry.key, entry.key_span, &entry.value, found));
+            for entry in node.entries().iter().filter(|entry| !entry.is_hole()) {
+                if element.value_type == Type::String && matches!(entry.value.value, Value::Null) {
+                    found.bare_keys.push(entry.key_span);
+                }
+                element.visit(&entry.key, entry.key_span, &entry.value, found);
+            }
         }
     }
 }

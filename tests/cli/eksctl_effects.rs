@@ -175,3 +175,10 @@ fn commands_have_placeholders_for_metadata_that_a_pipeline_fills_in() {
     assert!(resized[1].contains("--cluster CLUSTER --region REGION --name web"), "{resized:?}");
     assert_eq!(edited(&file("a", 3), &file("b", 3)).effects(&[]), ["destroy a", "create b"]);
 }
+
+#[test]
+fn a_label_without_a_value_is_set_to_the_empty_string() {
+    let added = plan_of("labels: {}", "labels: {worker: }");
+    assert!(!added.is_empty() && added == plan_of("labels: {}", "labels: {worker: ''}"), "{added:?}");
+    assert_eq!(plan_of("labels: {worker: ''}", "labels: {worker: }"), [""; 0]);
+}

@@ -239,3 +239,12 @@ fn defaults_and_networks_depend_on_the_cloud_and_the_address_family() {
         ],
     );
 }
+
+#[test]
+fn a_label_without_a_value_is_set_to_the_empty_string() {
+    let rows = [
+        ("", "nodes.nodeLabels.worker: null", "none roll none"),
+        ("nodes.nodeLabels.worker: ''", "nodes.nodeLabels.worker: null", "none none none"),
+    ];
+    assert_effects("1.34.0", &rows);
+}

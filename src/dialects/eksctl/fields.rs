@@ -29,8 +29,8 @@ fn names(shape: &'static Shape) -> impl Iterator<Item = &'static str> {
 }
 
 /// The tree that rules see, and its mismatches. What has a finding already is unknown there, so it gets no second one.
-pub fn decode(written: &Node) -> (Node, Vec<Mismatch>) {
-    let mut mismatches = config().map(|shape| shape.compare(written)).unwrap_or_default();
+pub fn decode(written: &mut Node) -> (Node, Vec<Mismatch>) {
+    let mut mismatches = config().map(|shape| shape.decode(written)).unwrap_or_default();
     mismatches.retain(|mismatch| mismatch.problem != Problem::ReleaseBound || is_removed(mismatch.shape));
     let mut mask = Mask::default();
     for (shape, node) in lenient_places(Field::new(written)) {

@@ -47,14 +47,14 @@ impl Format for Content {
     fn decode(reading: &mut TemplateReading, branches: Branches, sources: &Sources) -> Self {
         let (mut configs, mut unrecognised, mut first) = (Vec::new(), Vec::new(), None);
         let TemplateReading { documents, errors, .. } = reading;
-        for document in documents.drain(..) {
+        for mut document in documents.drain(..) {
             let root = Field::new(&document.root);
             let (version, kind) = (root.child("apiVersion"), root.child("kind"));
             let is_optional = manifest::comes_from_any(version.key_span(), branches.optional, sources);
             let hidden_by = first;
             first = first.or((!is_optional && !version.is_unknown()).then(|| kind.span()));
             if version.str() == Some(API_VERSION) && (kind.str() == Some(KIND) || kind.is_unknown()) {
-                let (root, mismatches) = fields::decode(&document.root);
+                let (root, mismatches) = fields::decode(&mut document.root);
                 configs.push(Config { document, root, mismatches, hidden_by });
             } else if version.str().is_some_and(|version| version.starts_with("eksctl.io/"))
                 && kind.str().is_none_or(|kind| text::nearest(kind, [KIND, "Cluster"]).is_some())

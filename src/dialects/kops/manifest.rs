@@ -76,9 +76,9 @@ impl Object {
         }
         let kind = Kind::ALL.into_iter().find(|kind| root.child("kind").str() == Some(kind.name()));
         let shape = kind.and_then(|kind| fields::layout_of(kind.name(), version));
-        let mut mismatches = shape.map(|shape| shape.compare(&document.root)).unwrap_or_default();
         let to_convert = kind.and_then(|kind| fields::shape_of(kind.name())).filter(|_| version == "v1alpha3");
         let Document { mut root, duplicates, .. } = document;
+        let mut mismatches = shape.map(|shape| shape.decode(&mut root)).unwrap_or_default();
         if let Some(v1alpha2) = to_convert {
             root = v1alpha3::to_v1alpha2(&root, v1alpha2.name);
             // Only v1alpha2's table knows in which release each field came.
