@@ -44,7 +44,7 @@ pub fn suggest(word: &str, allowed: &[&str]) -> String {
 
 /// A user's value in backticks, on one line and of bounded length.
 pub fn code(value: &str) -> String {
-    format!("`{}`", one_line(value))
+    format!("`{}`", one_line(if value.is_empty() { "\"\"" } else { value }))
 }
 
 pub fn one_line(value: &str) -> String {

@@ -41,13 +41,3 @@ pub fn amazon_linux_release(release: &str) -> Option<(Version, u32)> {
     let (version, date) = release.split_once('-').filter(|(_, date)| date.len() == 8 && date.starts_with("20"))?;
     Some((Version::parse(version)?, date.parse().ok()?))
 }
-
-pub const AUTO_MODE_GROUP: &str = "eks.amazonaws.com";
-pub const AUTO_MODE_API: &str = "eks.amazonaws.com/v1";
-/// What Auto Mode has in place of Karpenter's EC2NodeClass.
-pub const AUTO_MODE_CLASS: &str = "NodeClass";
-
-/// A quick test. The API has other kinds, which have nothing to do with nodes.
-pub fn may_hold_auto_mode_class(text: &str) -> bool {
-    text.contains(AUTO_MODE_API) && text.contains(AUTO_MODE_CLASS)
-}

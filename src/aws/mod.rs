@@ -14,7 +14,6 @@ mod zone;
 
 pub use allocation::{Market, check_prioritized, check_spot_pools, check_strategy};
 pub use architecture::Architecture;
-pub use eks::{AUTO_MODE_API, AUTO_MODE_CLASS, AUTO_MODE_GROUP, may_hold_auto_mode_class};
 pub use eks::{LONGEST_MANAGED_KEY, MOST_MANAGED_TAINTS, MOST_MANAGED_TYPES, Support};
 pub use eks::{amazon_linux_release, eks_support, newest_eks_version, oldest_standard_version};
 pub use image::{AL2_BOOTSTRAP_SCRIPT, AMAZON_LINUX_GIB, BOTTLEROCKET_DATA_GIB, LAST_AL2_MINOR, OsFamily, UBUNTU_GIB};

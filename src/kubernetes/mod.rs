@@ -1,6 +1,7 @@
 //! What Kubernetes accepts on a node, for every dialect. Each function returns the fault, and the caller places it.
 
 mod autoscaler;
+pub mod karpenter;
 mod label;
 mod removed;
 mod reserved;

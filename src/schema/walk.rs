@@ -91,7 +91,7 @@ impl Shape {
 }
 
 impl Type {
-    /// Null is accepted everywhere, and means "not set".
+    /// Null is accepted everywhere.
     pub fn accepts(self, node: &Node) -> bool {
         match (self, &node.value) {
             (Self::Object | Self::Map | Self::List | Self::Bool | Self::Int { .. } | Self::Float, Value::Unknown) => {

@@ -184,9 +184,16 @@ fn a_misspelt_list_of_groups_removes_none() {
 
 #[test]
 fn a_file_that_an_unchecked_script_includes_is_named() {
-    for (script, inclusion) in [("up.sh", ". \"$HERE/settings.env\""), ("Makefile", "include settings.env")] {
+    let inclusions = [
+        ("up.sh", ". \"$HERE/settings.env\""),
+        ("up.sh", "source \"$(dirname \"$0\")/../settings.env\" || exit 1"),
+        ("up.sh", "[ -f settings.env ] && source ./settings.env 2>/dev/null"),
+        ("up.sh", "set -a; . eks/settings.env; set +a"),
+        ("Makefile", "include settings.env other.mk"),
+    ];
+    for (script, inclusion) in inclusions {
         let text = format!("{inclusion}\nhelm install -f values.yaml\neksctl create nodegroup --node-type $TYPE\n");
-        let others = ["eks/pools/my-settings.env", "app/settings.env", "eks/values.yaml"];
+        let others = ["eks/pools/my-settings.env", "app/settings.env", "eks/app/settings.env", "eks/values.yaml"];
         let project = Project::with(&[(&format!("eks/pools/{script}"), &text)]);
         others.iter().chain(&["eks/settings.env"]).for_each(|name| project.write(name, "TYPE=OLD\n"));
         project.git(&["init"]);
@@ -211,5 +218,31 @@ fn machine_settings_that_terraform_reads_by_an_unknown_path_are_named() {
         assert_eq!(project.check(&[]), [""; 0]);
         project.edit("prod/settings.yaml", "m6i", "m7i");
         assert_named(&project, "prod/settings.yaml");
+    }
+}
+
+#[test]
+fn a_computed_path_names_any_edit_of_a_machine_in_the_files_that_fit_it() {
+    let paths = ["\"envs/${var.env}.json\"", "format(\"%s/envs/%s.json\", path.module, var.env)"];
+    let edits = [
+        ("instance_types:\n- a\n- b\nowner: me\n", "- b", "- c"),
+        (
+            "a:\n  instance_type: x\nb:\n  instance_type: y\nc:\n  instance_type: x\n",
+            "c:\n  instance_type: x",
+            "c:\n  instance_type: y",
+        ),
+        ("{\"owner\": \"me\", \"instance_type\": \"x\"}", "\"x", "\"y"),
+    ];
+    for (path, (settings, old, new)) in paths.into_iter().cycle().zip(edits) {
+        let main = format!(
+            "variable \"env\" {{}}\nlocals {{\npath = {path}\n}}\nresource \"aws_eks_node_group\" \"web\" {{\n\
+             instance_types = yamldecode(file(local.path)).instance_types\n}}\n"
+        );
+        let project =
+            Project::committed(&[("main.tf", &main), ("envs/prod.json", settings), ("shop/prod.json", settings)]);
+        project.edit("shop/prod.json", old, new);
+        assert_eq!(project.check(&[]), [""; 0]);
+        project.edit("envs/prod.json", old, new);
+        assert_named(&project, "envs/prod.json");
     }
 }

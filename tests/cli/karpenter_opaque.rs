@@ -80,3 +80,66 @@ fn a_node_template_reaches_provisioners_and_no_pool() {
     project.remove("template.yaml");
     assert_eq!(project.effects(&[]), ["unknown old"]);
 }
+
+const V1: &str = "apiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetadata: {name: main}\nspec: {role: OLD}\n";
+
+/// The effects of editing the first file.
+fn effects_of_edit(files: &[(&str, &str)], args: &[&str]) -> Vec<String> {
+    let project = Project::committed(files);
+    project.edit(files[0].0, "OLD", "NEW");
+    project.effects(args)
+}
+
+#[test]
+fn a_provisioner_of_a_pools_name_does_not_make_its_directory_another_clusters() {
+    let provisioner = "apiVersion: karpenter.sh/v1alpha5\nkind: Provisioner\nmetadata: {name: web}\nspec: {}\n";
+    let web = pool("web", "v1", "group: karpenter.k8s.aws, kind: EC2NodeClass, ");
+    assert_eq!(
+        effects_of_edit(&[("a/c.yaml", V1), ("a/old.yaml", provisioner), ("b/p.yaml", &web)], &[]),
+        ["roll web"]
+    );
+}
+
+#[test]
+fn an_older_pool_has_the_nearest_class_of_either_api() {
+    let [web, other] = ["web", "other"].map(|name| pool(name, "v1beta1", ""));
+    let mut files = [("a/c.yaml", V1), ("b/c.yaml", BETA), ("a/p.yaml", &web), ("b/p.yaml", &other)];
+    assert_eq!(effects_of_edit(&files, &[]), ["unknown web"]);
+    files.swap(0, 1);
+    assert_eq!(effects_of_edit(&files, &[]), ["unknown other"]);
+}
+
+#[test]
+fn a_class_is_found_next_door_and_for_azure() {
+    let web = auto_mode_pool();
+    assert_eq!(effects_of_edit(&[("classes/c.yaml", AUTO_MODE), ("pools/p.yaml", &web)], &["pools"]), ["unknown web"]);
+    let on_azure =
+        |text: &str| text.replace("eks.amazonaws.com", "karpenter.azure.com").replace("d: NodeC", "d: AKSNodeC");
+    assert_eq!(effects_of_edit(&[("c.yaml", &on_azure(AUTO_MODE)), ("p.yaml", &on_azure(&web))], &[]), ["unknown web"]);
+}
+
+#[test]
+fn a_nearer_class_takes_the_place_of_the_old_one() {
+    let project = Project::committed(&[("c.yaml", AUTO_MODE), ("a/p.yaml", &auto_mode_pool())]);
+    project.write("a/c.yaml", &AUTO_MODE.replace("OLD", "NEW"));
+    assert_eq!(project.effects(&[]), ["unknown web"]);
+}
+
+#[test]
+fn removing_a_template_leaves_the_class_of_its_name() {
+    let project =
+        Project::committed(&[("c.yaml", &format!("{TEMPLATE}---\n{BETA}")), ("p.yaml", &pool("web", "v1beta1", ""))]);
+    project.write("c.yaml", BETA);
+    assert_eq!(project.effects(&[]), [""; 0]);
+}
+
+#[test]
+fn an_edit_of_a_class_is_not_checked_in_a_script_or_without_pools() {
+    let script = format!("kubectl apply -f - <<END\n{AUTO_MODE}END\n");
+    for (name, text) in [("c.yaml", AUTO_MODE), ("c.yaml", V1), ("up.sh", &script)] {
+        let project = Project::committed(&[(name, text)]);
+        project.edit(name, "OLD", "NEW");
+        let found = project.check(&[]);
+        assert!(found.iter().any(|it| it.starts_with(&format!("advice iglint/edit-not-checked {name}"))), "{found:?}");
+    }
+}

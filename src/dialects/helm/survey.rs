@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::chart::{Chart, ChartFiles};
 use super::files::Files;
 use crate::dialect::Input;
+use crate::kubernetes::karpenter::{APIS, may_hold_other_class};
 use crate::manifest::gitops::{self, Deployer};
 use crate::source::{FileId, Snapshot, SourceFile, Sources, is_yaml, paths};
 use crate::{parallel, text};
@@ -17,9 +18,9 @@ fn may_be_clue(path: &Path) -> bool {
 }
 
 fn names_an_object(file: &SourceFile) -> bool {
-    let words = ["NodePool", "EC2NodeClass", "karpenter.sh/v1", "karpenter.k8s.aws/v1"];
-    // Nearly every file is rejected by this one search.
-    file.text.contains("karpenter.") && words.iter().any(|word| file.text.contains(word))
+    let mut words = ["NodePool", "EC2NodeClass"].into_iter().chain(APIS);
+    // Nearly every file is rejected by the first search of each test.
+    file.text.contains("karpenter.") && words.any(|word| file.text.contains(word)) || may_hold_other_class(&file.text)
 }
 
 fn links_charts(file: &SourceFile) -> bool {

@@ -11,6 +11,7 @@ use super::deployers;
 use super::deployment::Deployment;
 use super::survey::Contents;
 use super::vocabulary::Vocabulary;
+use crate::kubernetes::karpenter::{GROUPS, may_hold_other_class};
 use crate::manifest::gitops::Tool;
 use crate::source::{SourceFile, Unchecked, paths};
 use crate::syntax::Field;
@@ -41,7 +42,7 @@ pub fn holds_pools(values: &str) -> bool {
 }
 
 fn holds_objects(values: &str) -> bool {
-    ["apiVersion: karpenter.sh/", "apiVersion: karpenter.k8s.aws/"].iter().any(|start| values.contains(start))
+    GROUPS.iter().any(|group| values.contains(&format!("apiVersion: {group}/"))) || may_hold_other_class(values)
 }
 
 /// The files of `chart`'s values that a helmfile or a Terraform file names.

@@ -37,7 +37,7 @@ pub enum ClassEdit<'a> {
         before: &'a Object,
         after: &'a Object,
     },
-    /// An [opaque](Fleet::opaque_classes) class whose `spec` is edited.
+    /// Its `spec` is edited, and either it is [opaque](Fleet::opaque_classes) or the pool is older than v1.
     OpaqueEdited(&'a Object),
     /// One that is gone, or has moved to v1.
     OpaqueGone(&'a Object),
@@ -58,8 +58,11 @@ impl<'a> Matching<'a> {
     ) -> Self {
         let mut matching = Self { current: new.map(|object| (None, object)).collect(), removed: old.collect() };
         for level in [0, 1, usize::MAX] {
-            let key =
-                |object: &'a Object| (&object.written_name, sources[object.file()].place().ancestors().nth(level));
+            let key = |object: &'a Object| {
+                // A Provisioner may become the NodePool of its name.
+                let kind = (!object.is_pool()).then(|| object.kind_name());
+                (kind, &object.written_name, sources[object.file()].place().ancestors().nth(level))
+            };
             let mut waiting: HashMap<_, VecDeque<&Object>> = HashMap::new();
             matching.removed.iter().for_each(|&object| waiting.entry(key(object)).or_default().push_back(object));
             let mut taken = HashSet::new();
@@ -136,10 +139,16 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
             .classes_elsewhere(before)
             .into_iter()
             .filter_map(|before| Some(ClassEdit::Elsewhere { before, after: successors.get(&identity(before))? }));
-        let opaque = old.opaque_candidates(before).into_iter().filter_map(|old| match successors.get(&identity(old)) {
-            Some(new) => (!same_value(old.spec(), new.spec())).then_some(ClassEdit::OpaqueEdited(new)),
-            None => Some(ClassEdit::OpaqueGone(old)),
-        });
+        let opaque_now = new.opaque_candidates(after);
+        let opaque_fate = |before: &'a Object| {
+            let after = match (successors.get(&identity(before)), opaque_now.as_slice()) {
+                (Some(_), &[nearest]) | (Some(&nearest), _) => nearest,
+                (None, _) if hides(new, &new_faults, before) => return Some(ClassEdit::Hidden(before)),
+                (None, _) => return Some(ClassEdit::OpaqueGone(before)),
+            };
+            (!same_value(before.spec(), after.spec())).then_some(ClassEdit::OpaqueEdited(after))
+        };
+        let opaque = old.opaque_candidates(before).into_iter().filter_map(opaque_fate);
         revealed.map(ClassEdit::Hidden).chain(elsewhere).chain(opaque).collect()
     };
     let renames = pools.renames(new);
@@ -165,6 +174,15 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
         .iter()
         .map(|&object| PoolEdit { before: Some(old.pool(object)), ..alone(object, new, &new_faults) });
     current.chain(removed).collect()
+}
+
+/// The classes whose `spec` is edited, where no pool was found at all. Their pools are defined somewhere else.
+pub fn edited_without_pools<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<&'a Object> {
+    if old.all_pools().chain(new.all_pools()).next().is_some() {
+        return Vec::new();
+    }
+    let classes = Matching::new(old.all_classes(), new.all_classes(), new.sources).current.into_iter();
+    classes.filter_map(|(before, after)| (!same_value(before?.spec(), after.spec())).then_some(after)).collect()
 }
 
 /// The text of each file that cannot be read in full, and that the other revision does not have as it is.

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::manifest::{Content, Kind};
+use super::manifest::Content;
+use super::model::Pool;
 use super::pairing::Fleet;
 use crate::dialect::Input;
 use crate::manifest::{Loader, Manifests, Side};
@@ -49,11 +50,11 @@ fn own_directories(side: &Side<Content>, homes: &BTreeSet<&Path>) -> Vec<PathBuf
 /// The directories around each home that lacks a pool's class, or has classes and no pools.
 fn neighbours(side: &Side<Content>, homes: &BTreeSet<&Path>) -> Vec<PathBuf> {
     let fleet = Fleet::new(&side.manifests, side.sources);
-    let pools = fleet.objects(Kind::Pool).map(|object| fleet.pool(object));
-    let unpaired = pools.filter(|pool| pool.is_aws() && fleet.candidates(pool).is_empty()).map(|pool| pool.object);
+    let is_unpaired =
+        |pool: &Pool| fleet.candidates(pool).is_empty() && (pool.is_aws() || fleet.opaque_candidates(pool).is_empty());
+    let unpaired = fleet.all_pools().filter(|&object| is_unpaired(&Pool { object, class: None }));
     let with_pools: HashSet<&Path> = fleet.all_pools().map(|pool| fleet.directory(pool)).collect();
-    let classes = fleet.objects(Kind::Class).chain(fleet.opaque_classes());
-    let apart = classes.filter(|class| !with_pools.contains(fleet.directory(class)));
+    let apart = fleet.all_classes().filter(|class| !with_pools.contains(fleet.directory(class)));
     let lacking = unpaired.chain(apart).map(|object| fleet.directory(object)).filter(|home| homes.contains(home));
     let parents: BTreeSet<&Path> = lacking.filter_map(|home| side.snapshot.ancestors(home).nth(1)).collect();
     let grandparents = parents.iter().filter_map(|parent| side.snapshot.ancestors(parent).nth(1));

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::{fields, kustomize};
-use crate::aws::{AUTO_MODE_API, AUTO_MODE_CLASS, AUTO_MODE_GROUP};
+pub use crate::kubernetes::karpenter::{AWS_GROUP, CORE_GROUP};
+use crate::kubernetes::karpenter::{GROUPS, OTHER_CLASSES, is_other_class};
 use crate::manifest::{self, Branches, Format};
 use crate::schema::{Mismatch, Shape};
 use crate::source::{FileId, Snapshot, Sources};
@@ -14,17 +15,16 @@ use crate::syntax::{Field, Node};
 use crate::text;
 
 pub const FAMILY: Family = Family {
-    groups: &[CORE_GROUP, AWS_GROUP],
+    groups: &GROUPS,
     kinds: &[
         ("NodePool", &["nodeClassRef"]),
         ("EC2NodeClass", &["SelectorTerms"]),
-        (AUTO_MODE_CLASS, &[AUTO_MODE_API]),
+        (OTHER_CLASSES[0].0, &[OTHER_CLASSES[0].1]),
+        (OTHER_CLASSES[1].0, &[OTHER_CLASSES[1].1]),
+        (OTHER_CLASSES[2].0, &[OTHER_CLASSES[2].1]),
     ],
     embedded_text: &["userData", "annotations"],
 };
-
-pub const CORE_GROUP: &str = "karpenter.sh";
-pub const AWS_GROUP: &str = "karpenter.k8s.aws";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
@@ -50,7 +50,7 @@ impl Kind {
     }
 }
 
-/// A document, or an item of a List, whose `apiVersion` is in one of Karpenter's groups; or a class of Auto Mode.
+/// A document, or an item of a List, whose `apiVersion` is in one of Karpenter's groups; or another provider's class.
 pub struct Object {
     pub root: Node,
     /// `None` unless it is a v1 NodePool or EC2NodeClass, whose layout the rules know.
@@ -75,8 +75,7 @@ impl Object {
     fn recognise(root: &Node, duplicates: &[DuplicateKey], branches: Branches, sources: &Sources) -> Option<Self> {
         let field = Field::new(root);
         let (group, version) = field.child("apiVersion").str()?.split_once('/')?;
-        let is_auto_mode = group == AUTO_MODE_GROUP && field.child("kind").str() == Some(AUTO_MODE_CLASS);
-        if !is_auto_mode && !FAMILY.groups.contains(&group) {
+        if !is_of_other_provider(field) && !GROUPS.contains(&group) {
             return None;
         }
         let is_it = |kind: &Kind| field.child("kind").str() == Some(kind.name()) && group == kind.group();
@@ -149,6 +148,10 @@ impl Object {
     }
 }
 
+fn is_of_other_provider(root: Field) -> bool {
+    root.child("kind").str().zip(root.child("apiVersion").str()).is_some_and(|(kind, api)| is_other_class(kind, api))
+}
+
 /// A string, with any holes as the template writes them, but for the quotes around them.
 pub fn written(field: Field, sources: &Sources) -> Option<String> {
     let text = manifest::written(field, sources)?;
@@ -160,8 +163,8 @@ pub type Manifest = manifest::Manifest<Content>;
 #[derive(Default)]
 pub struct Content {
     pub objects: Vec<Object>,
-    /// No rule knows these. They are kept only to tell that an edit changes one.
-    pub auto_mode_classes: Vec<Object>,
+    /// Those of Auto Mode and of other clouds, which no rule knows. They are kept only to tell that an edit changes one.
+    pub other_classes: Vec<Object>,
 }
 
 impl Format for Content {
@@ -173,15 +176,7 @@ impl Format for Content {
         for Document { root, duplicates, .. } in &reading.documents {
             for root in members(root) {
                 match Object::recognise(root, duplicates, branches, sources) {
-                    Some(class)
-                        if class
-                            .field()
-                            .child("apiVersion")
-                            .str()
-                            .is_some_and(|it| it.starts_with(AUTO_MODE_GROUP)) =>
-                    {
-                        content.auto_mode_classes.push(class);
-                    }
+                    Some(class) if is_of_other_provider(class.field()) => content.other_classes.push(class),
                     Some(object) => content.objects.push(object),
                     None => reading.errors.extend(FAMILY.unrecognised(root, sources)),
                 }
@@ -191,7 +186,7 @@ impl Format for Content {
     }
 
     fn is_empty(&self) -> bool {
-        self.objects.is_empty() && self.auto_mode_classes.is_empty()
+        self.objects.is_empty() && self.other_classes.is_empty()
     }
 
     fn complete(manifest: &mut Manifest, snapshot: &Snapshot, sources: &Sources) {

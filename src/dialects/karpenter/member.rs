@@ -10,9 +10,9 @@ use super::model::{Class, Pool};
 use super::pairing::Fleet;
 use super::requirement::Requirement;
 use super::{describe, effects};
-use crate::aws::AUTO_MODE_GROUP;
 use crate::fleet::{Cloud, Disk, Entries, Member};
 use crate::group::{Known, Text};
+use crate::kubernetes::karpenter::AUTO_MODE_GROUP;
 use crate::syntax::Field;
 use crate::syntax::units::Quantity;
 

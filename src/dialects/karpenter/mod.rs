@@ -24,14 +24,17 @@ mod upgrade;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::dialect::{Analysis, Dialect, Input, SubjectKind, escalate_if_still_defined};
+use crate::dialect::{Analysis, Dialect, Input, SubjectKind, UnseenEdit, escalate_if_still_defined};
 use crate::finding::{Finding, Page};
 use crate::manifest::Manifests;
 use crate::source::SourceFile;
 use edit::PoolEdit;
-use manifest::Content;
+use manifest::{Content, Object};
 use pairing::Fleet;
 use runner::Enabled;
+
+const NO_POOLS: &str =
+    "iglint found no NodePool that uses this class; if the pools are in another directory, check both together";
 
 pub struct Karpenter;
 
@@ -88,6 +91,9 @@ fn with_edits(mut analysis: Analysis, manifests: &Manifests<Content>, rules: &En
     let edits = edit::edits(&before, &after);
     let records = is_raised.then(|| upgrade::Records::new(input));
     let mut of_edits = runner::check_edits(&edits, &after, rules, records.as_ref());
+    let unseen =
+        |class: &Object| UnseenEdit { span: sources.origin(class.spec().key_span()), reason: NO_POOLS.to_owned() };
+    of_edits.unseen_edits.extend(edit::edited_without_pools(&before, &after).into_iter().map(unseen));
     escalate_removals(&edits, &before, &mut of_edits.findings, input);
 
     // Where the edit removed a class, that is the one cause of the dangling reference.

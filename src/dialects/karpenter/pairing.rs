@@ -24,11 +24,11 @@ pub struct Fleet<'a> {
     pub manifests: &'a [Arc<Manifest>],
     /// The v1 classes, by name.
     classes: HashMap<&'a str, Places<'a>>,
-    /// The [opaque](Fleet::opaque_classes) ones, by kind and name.
-    opaque: HashMap<&'a str, HashMap<&'a str, Places<'a>>>,
+    /// Those and the [opaque](Fleet::opaque_classes) ones, by kind and name.
+    of_any_api: HashMap<&'a str, HashMap<&'a str, Places<'a>>>,
     classes_by_directory: HashMap<&'a Path, Vec<&'a Object>>,
-    /// Each pool's directory and name.
-    pools: HashSet<(&'a Path, &'a str)>,
+    /// Each pool's directory, kind and name.
+    pools: HashSet<(&'a Path, &'a str, &'a str)>,
     /// The one file that has each kind and name, or `None` if several do.
     homes: HashMap<(&'a str, &'a str), Option<FileId>>,
     /// The class names that pools give.
@@ -39,12 +39,21 @@ pub struct Fleet<'a> {
 
 impl<'a> Fleet<'a> {
     pub fn new(manifests: &'a [Arc<Manifest>], sources: &'a Sources) -> Self {
-        let (classes, opaque, classes_by_directory, pools, homes, references) = Default::default();
+        let (classes, of_any_api, classes_by_directory, pools, homes, references) = Default::default();
         let is_incomplete = |file: FileId| sources[file].placement.as_ref().is_some_and(|it| it.is_incomplete);
         let unreadable = manifests.iter().filter(|manifest| manifest.hides_objects() || is_incomplete(manifest.file));
         let unreadable = unreadable.flat_map(|manifest| sources[manifest.file].place().ancestors().take(2)).collect();
-        let mut fleet =
-            Self { sources, manifests, classes, opaque, classes_by_directory, pools, homes, references, unreadable };
+        let mut fleet = Self {
+            sources,
+            manifests,
+            classes,
+            of_any_api,
+            classes_by_directory,
+            pools,
+            homes,
+            references,
+            unreadable,
+        };
         for manifest in manifests {
             for object in manifest.objects.iter().filter(|object| !object.is_patch) {
                 let home = fleet.homes.entry((object.kind_name(), &object.written_name)).or_insert(Some(manifest.file));
@@ -59,11 +68,11 @@ impl<'a> Fleet<'a> {
             place(class, &mut fleet.classes);
             fleet.classes_by_directory.entry(fleet.directory(class)).or_default().push(class);
         }
-        for class in fleet.opaque_classes() {
-            place(class, fleet.opaque.entry(class.kind_name()).or_default());
+        for class in fleet.all_classes() {
+            place(class, fleet.of_any_api.entry(class.kind_name()).or_default());
         }
         for object in fleet.all_pools() {
-            fleet.pools.insert((fleet.directory(object), &object.written_name));
+            fleet.pools.insert((fleet.directory(object), object.kind_name(), &object.written_name));
             fleet.references.extend(fleet.class_name(&Pool { object, class: None }));
         }
         fleet
@@ -80,11 +89,15 @@ impl<'a> Fleet<'a> {
         self.manifests.iter().flat_map(|manifest| &manifest.objects).filter(|object| object.is_pool())
     }
 
-    /// The classes of which iglint can tell only whether they change: those of an API before v1, and of Auto Mode.
+    /// The classes of which iglint can tell only whether they change: those of an API before v1, or another provider's.
     pub fn opaque_classes(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
         let is_older =
             |it: &&Object| it.kind.is_none() && [Kind::Class.name(), NODE_TEMPLATE].contains(&it.kind_name());
-        self.manifests.iter().flat_map(move |it| it.objects.iter().filter(is_older).chain(&it.auto_mode_classes))
+        self.manifests.iter().flat_map(move |it| it.objects.iter().filter(is_older).chain(&it.other_classes))
+    }
+
+    pub fn all_classes(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.objects(Kind::Class).chain(self.opaque_classes())
     }
 
     pub fn path(&self, object: &Object) -> &'a Path {
@@ -138,7 +151,7 @@ impl<'a> Fleet<'a> {
         self.nearest(pool, self.places(pool))
     }
 
-    /// The same among the opaque classes, or else those of [other environments](Fleet::classes_elsewhere).
+    /// The same where the pool or the class is not in v1, or else those of [other environments](Fleet::classes_elsewhere).
     pub fn opaque_candidates(&self, pool: &Pool) -> Vec<&'a Object> {
         let (kind, reference) = match pool.class_ref() {
             reference if reference.is_absent() => (NODE_TEMPLATE, pool.spec().child("providerRef")),
@@ -149,7 +162,9 @@ impl<'a> Fleet<'a> {
             let nearest = self.nearest(pool, places);
             Some(if nearest.is_empty() { self.elsewhere(pool, places?) } else { nearest })
         };
-        self.opaque.get(kind).and_then(named).unwrap_or_default()
+        let mut found = self.of_any_api.get(kind).and_then(named).unwrap_or_default();
+        found.retain(|class| class.kind.is_none() || !pool.is_aws());
+        found
     }
 
     fn places(&self, pool: &Pool) -> Option<&Places<'a>> {
@@ -169,7 +184,7 @@ impl<'a> Fleet<'a> {
         // A directory with its own pool of this name is another cluster's.
         let may_serve = |class: &&Object| {
             let there = self.directory(class);
-            there == home || !self.pools.contains(&(there, pool.object.written_name.as_str()))
+            there == home || !self.pools.contains(&(there, pool.object.kind_name(), pool.object.written_name.as_str()))
         };
         let nearest = nearest.iter().copied().filter(|_| nearest.len() <= MOST_CANDIDATES).filter(may_serve);
         let (direct, below): (Vec<_>, Vec<_>) = nearest.partition(|class| self.directory(class) == place);

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::budget::MAX_DEPTH;
-use super::object::{GROUPS, KINDS};
+use super::object::KINDS;
 use super::tree;
-use crate::aws::may_hold_auto_mode_class;
+use crate::kubernetes::karpenter::{GROUPS, may_hold_other_class};
 use crate::source::{Draft, Entry, FileId, PieceKind, Snapshot, Sources, Span, paths};
 use crate::syntax::yaml::{self, Stream};
 use crate::syntax::{Field, Node};
@@ -28,7 +28,7 @@ pub fn holds_objects(text: &str) -> bool {
     mentions.any(|(at, group)| {
         let lead = text[..at].trim_end_matches([' ', '"', '\'', ':']);
         lead.ends_with("apiVersion") && text[at + group.len()..].starts_with('/')
-    }) || may_hold_auto_mode_class(text)
+    }) || may_hold_other_class(text)
 }
 
 /// What a search of a file's text tells.

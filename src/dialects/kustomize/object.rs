@@ -1,11 +1,10 @@
 //! An object while it is being built.
 
 use super::tree;
-use crate::aws::{AUTO_MODE_CLASS, AUTO_MODE_GROUP};
+use crate::kubernetes::karpenter::{GROUPS, is_other_class};
 use crate::source::Span;
 use crate::syntax::{Field, Node};
 
-pub const GROUPS: [&str; 2] = ["karpenter.sh", "karpenter.k8s.aws"];
 pub const KINDS: [&str; 2] = ["NodePool", "EC2NodeClass"];
 
 pub struct Object {
@@ -57,7 +56,7 @@ impl Object {
 
     pub fn is_karpenter(&self) -> bool {
         let (group, _) = self.group_and_version();
-        GROUPS.contains(&group) || (group, self.kind()) == (AUTO_MODE_GROUP, AUTO_MODE_CLASS)
+        GROUPS.contains(&group) || is_other_class(self.kind(), self.text("apiVersion"))
     }
 
     /// Whether it only serves the build, and is left out of the output.

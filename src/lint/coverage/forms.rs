@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
+use crate::kubernetes::karpenter::{APIS, OTHER_CLASSES};
 use crate::source::{FileId, SourceFile, Sources, Span};
 
 struct Form {
@@ -21,10 +22,10 @@ const SCRIPTS: &[&str] = &["sh", "bash", "mk", "Makefile", "justfile"];
 const DATA: &[&str] = &["yaml", "yml", "json", "template", "tpl", "tmpl", "j2"];
 const TERRAFORM: &[&str] = &["tf", "tofu"];
 
-const API_GROUPS: &[&str] = &["eksctl.io/v1", "kops.k8s.io/v1", "karpenter.sh/v1", "karpenter.k8s.aws/v1"];
+const API_GROUPS: &[&str] =
+    &["eksctl.io/v1", "kops.k8s.io/v1", APIS[0], APIS[1], OTHER_CLASSES[0].1, OTHER_CLASSES[1].1, OTHER_CLASSES[2].1];
 const KINDS: &[&str] = &["ClusterConfig", "InstanceGroup", "NodePool", "NodeClass", "Provisioner", "AWSNodeTemplate"];
 
-const KARPENTER: &[&str] = &["karpenter.sh/v1", "karpenter.k8s.aws/v1"];
 const NOT_RENDERED: &str = "it holds a Karpenter object that iglint did not evaluate; \
                             if a variable turns the object on, set that with --var or --var-file";
 
@@ -215,7 +216,7 @@ const FORMS: &[Form] = &[
         ],
         reason: OTHER_CLOUDS,
     },
-    Form { endings: TERRAFORM, signs: &[KARPENTER, KINDS], reason: NOT_RENDERED },
+    Form { endings: TERRAFORM, signs: &[&APIS, KINDS], reason: NOT_RENDERED },
     Form {
         endings: &["hcl"],
         signs: &[
@@ -236,7 +237,7 @@ const TEST_NAMES: &[&str] = &["_test.go", ".test.", ".spec.", ".d.ts", "_test.py
 const TEST_DIRECTORIES: &[&str] = &["test", "tests", "e2e", "testdata", "fixtures"];
 
 /// Whether it is a script or a program.
-pub fn is_code(path: &Path) -> bool {
+pub fn is_program(path: &Path) -> bool {
     ending(path).is_some_and(|ending| SCRIPTS.contains(&ending) || PROGRAMS.contains(&ending))
 }
 
@@ -249,7 +250,7 @@ fn ending(path: &Path) -> Option<&str> {
 /// The same as [`reason`], but for a file all of whose objects are among the `rendered` ones of its revision.
 pub fn reason_despite(file: &SourceFile, rendered: &[FileId], sources: &Sources) -> Option<&'static str> {
     let mentions = |text: &str| -> Vec<usize> {
-        KARPENTER.iter().flat_map(|group| text.match_indices(group)).map(|(at, _)| at).collect()
+        APIS.iter().flat_map(|group| text.match_indices(group)).map(|(at, _)| at).collect()
     };
     let is_rendered = |at: usize| {
         let line = file.text[file.line_range(file.line_of(at as u32))].trim();

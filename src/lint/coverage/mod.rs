@@ -116,7 +116,7 @@ impl<'a> Seen<'a> {
             templates: analysis.unrendered.iter().chain(of_charts).map(|&file| &sources[file]).collect(),
             others: others.map(|&file| &sources[file]).collect(),
         };
-        let programs = unevaluated.iter().map(|&(file, _)| &sources[file]).filter(|file| forms::is_code(&file.path));
+        let programs = unevaluated.iter().map(|&(file, _)| &sources[file]).filter(|file| forms::is_program(&file.path));
         let mentions = Mentions::new(&Vec::from_iter(programs), &readers.others);
         Self {
             mentions,

@@ -1,5 +1,6 @@
 //! Tells whether an edit to a file that nothing evaluated bears on node groups: variables, values and patches.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
@@ -24,7 +25,8 @@ const MACHINE_WORDS: &[&str] = &[
     "consolidat",
 ];
 const LONGEST_SETTING: usize = 80;
-const KINDS: &[&str] = &["NodePool", "EC2NodeClass", "NodeClass", "Provisioner", "InstanceGroup", "ClusterConfig"];
+const KINDS: &[&str] =
+    &["NodePool", "EC2NodeClass", "NodeClass", "AKSNodeClass", "Provisioner", "InstanceGroup", "ClusterConfig"];
 
 const VARIABLES: &str = "iglint did not evaluate the node groups with these variables; give the file with --var-file";
 const UNITS: &str = "no Terragrunt unit that iglint evaluated reads this file; give a plan with --plan";
@@ -77,9 +79,8 @@ pub fn reason(
     if readers.embed(path) {
         return Some(CHART);
     }
-    // JSON may be written on one line.
-    let spread = texts.map(|text| serde_json::from_str::<serde_json::Value>(text).map(|value| format!("{value:#}")));
-    let [old, new] = [0, 1].map(|side| spread[side].as_deref().unwrap_or(texts[side]));
+    let texts = texts.map(spread);
+    let [old, new] = [&*texts[0], &*texts[1]];
     let edits = edited_sections(old, new);
     let holds_groups = || edits.iter().any(|(_, lines)| holds_groups(lines));
     let home = |marks: &[&str]| {
@@ -156,17 +157,30 @@ pub fn edited_line([old, new]: [SourceFile; 2]) -> (SourceFile, Range<usize>) {
     (file, start..line.end)
 }
 
-/// The lines of code that only one of the texts has.
-pub fn edited_lines(texts: [&str; 2]) -> Vec<&str> {
-    let [old, new] = texts.map(|text| text.lines().filter(is_code).map(str::trim).collect::<HashSet<_>>());
-    old.symmetric_difference(&new).copied().collect()
+/// JSON may be written on one line. This gives each value a line of its own, and leaves other text as it is.
+pub fn spread(text: &str) -> Cow<'_, str> {
+    serde_json::from_str::<serde_json::Value>(text).map_or(text.into(), |value| format!("{value:#}").into())
 }
 
-fn is_code(line: &&str) -> bool {
-    !line.trim().is_empty() && !line.trim_start().starts_with(['#', '/'])
+/// Without comments and blank lines.
+pub fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '/']))
 }
 
-pub fn sets_a_machine(line: &str) -> bool {
+/// The lines that set a machine, and those of the lists and maps that they open.
+pub fn machine_settings(text: &str) -> Vec<&str> {
+    let mut open = None;
+    let belongs = |line: &&str| {
+        let key = line.trim_start_matches([' ', '\t', '-']);
+        // A list's dashes may stand right below its key, so depth is counted after them.
+        let depth = line.len() - key.len();
+        open = open.filter(|&of_key| depth > of_key).or_else(|| sets_a_machine(key).then_some(depth));
+        open.is_some()
+    };
+    code_lines(text).filter(belongs).map(|line| line.trim().trim_end_matches(',')).collect()
+}
+
+fn sets_a_machine(line: &str) -> bool {
     key_of(line).is_some_and(|key| has_machine_words(&[key]))
 }
 
@@ -192,7 +206,7 @@ fn sections(text: &str) -> BTreeMap<&str, Vec<&str>> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let top = text.lines().filter(|line| key_of(line).is_some()).map(indent).min().unwrap_or(0);
     let (mut sections, mut key) = (BTreeMap::<_, Vec<_>>::new(), "");
-    for line in text.lines().filter(is_code) {
+    for line in code_lines(text) {
         key = key_of(line).filter(|_| indent(line) == top).unwrap_or(key);
         sections.entry(key).or_default().push(line.trim());
     }

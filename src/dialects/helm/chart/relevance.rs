@@ -13,7 +13,8 @@ type Pattern = LazyLock<Option<Regex>>;
 
 /// The `kind` or the `apiVersion` of one of Karpenter's objects, in YAML, JSON or a `dict`.
 static OBJECT: Pattern = LazyLock::new(|| {
-    let kind = r#"kind(?:"?:|" )[^\n]*(?-u:\b)(?:NodePool|(?:EC2)?NodeClass|Provisioner|AWSNodeTemplate)(?-u:\b)"#;
+    let kind =
+        r#"kind(?:"?:|" )[^\n]*(?-u:\b)(?:NodePool|(?:EC2|AKS|GCE)?NodeClass|Provisioner|AWSNodeTemplate)(?-u:\b)"#;
     Regex::new(&format!(r#"{kind}|apiVersion(?:"?:|" )[^\n]*karpenter\.(?:sh|k8s\.aws)/"#)).ok()
 });
 static DEFINITION: Pattern = LazyLock::new(|| Regex::new(r#"\{\{-?[ \t\r\n]*define[ ]+"([^"]*)""#).ok());

@@ -12,7 +12,7 @@ pub use pool::immutable_changes;
 pub use requirements::newly_needed_since;
 
 use super::edit::{ClassEdit, PoolEdit};
-use super::manifest::{Kind, Object};
+use super::manifest::Object;
 use super::model::Pool;
 use super::upgrade::Move;
 use crate::finding::GroupId;
@@ -88,7 +88,7 @@ fn kept(before: &Pool, after: &Pool, classes: &[ClassEdit], sources: &Sources) -
     for class in classes {
         let whole = |effect, class: &Object, reason| {
             let cause = Cause::new(effect, "spec.template.spec.nodeClassRef", after.class_ref().child("name").span());
-            cause.because(format!("{} {} {reason}", Kind::Class.name(), code(&class.written_name)))
+            cause.because(format!("{} {} {reason}", class.kind_name(), code(&class.written_name)))
         };
         match *class {
             ClassEdit::Kept { before, after } if std::ptr::eq(before, after) => {}
@@ -111,6 +111,7 @@ fn kept(before: &Pool, after: &Pool, classes: &[ClassEdit], sources: &Sources) -
 
 fn opaque(class: &Object, fate: &str) -> Cause {
     let (kind, name) = (class.kind_name(), code(&class.written_name));
-    Cause::new(Effect::Unknown, "spec", class.spec().key_span())
-        .because(format!("{kind} {name} {fate}, and iglint can tell what that does only for a v1 EC2NodeClass"))
+    Cause::new(Effect::Unknown, "spec", class.spec().key_span()).because(format!(
+        "{kind} {name} {fate}; iglint can tell the effect only for a v1 NodePool with a v1 EC2NodeClass"
+    ))
 }

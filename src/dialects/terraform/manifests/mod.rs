@@ -13,17 +13,16 @@ use super::files::{self, Files};
 use super::plan::{ANY_KEY, Plan};
 use super::resource::Resource;
 use super::value::Value;
-use crate::aws::may_hold_auto_mode_class;
 use crate::dialect::{Analysis, Rendered, Unit, UnseenEdit};
+use crate::kubernetes::karpenter::{APIS, may_hold_other_class};
 use crate::source::{Draft, FileId, Placement, SourceFile, Sources, Unchecked, paths};
 
 /// Each kind of resource, and the argument that holds its object.
 const HOLDERS: [(&str, &str); 3] =
     [("kubectl_manifest", "yaml_body"), ("kubernetes_manifest", "manifest"), ("k8s_manifest", "content")];
-const API_GROUPS: [&str; 2] = ["karpenter.sh/v1", "karpenter.k8s.aws/v1"];
 
 fn names_the_api(text: &str) -> bool {
-    API_GROUPS.iter().any(|group| text.contains(group)) || may_hold_auto_mode_class(text)
+    APIS.iter().any(|api| text.contains(api)) || may_hold_other_class(text)
 }
 
 /// Whether the text of a file of configuration may apply objects of any kind.
@@ -66,7 +65,7 @@ impl Applied<'_> {
 }
 
 fn has_api_version(text: &str) -> bool {
-    text.lines().any(|line| line.contains("apiVersion") && names_the_api(line)) || may_hold_auto_mode_class(text)
+    text.lines().any(|line| line.contains("apiVersion") && names_the_api(line)) || may_hold_other_class(text)
 }
 
 fn mentions_the_api(value: &Value) -> bool {
