@@ -53,6 +53,8 @@ pub struct Analysis {
     pub findings: Vec<Finding>,
     pub unchecked: Vec<Unchecked>,
     pub unseen_edits: Vec<UnseenEdit>,
+    /// Edited files that may give values to groups and were not read for those, whatever else read them.
+    pub unread_values: Vec<Unchecked>,
     pub sensitive: Sensitive,
     /// The comments that mention iglint.
     pub comments: Vec<Span>,
@@ -89,6 +91,7 @@ impl Analysis {
         self.base_members.extend(other.base_members);
         self.releases.extend(other.releases);
         self.unseen_edits.extend(other.unseen_edits);
+        self.unread_values.extend(other.unread_values);
         self.environments.extend(other.environments);
         self.rendered.extend(other.rendered);
         self.findings.extend(other.findings);

@@ -246,3 +246,51 @@ fn a_computed_path_names_any_edit_of_a_machine_in_the_files_that_fit_it() {
         assert_named(&project, "envs/prod.json");
     }
 }
+
+#[test]
+fn what_terraform_passes_to_a_template_for_another_tool_is_named() {
+    let template = "apiVersion: kops.k8s.io/v1alpha2\nkind: InstanceGroup\nmetadata: {name: web}\nspec:\n  \
+                    role: Node\n  machineType: ${type}\n";
+    let caller =
+        "resource \"local_file\" \"web\" {\n  content = templatefile(\"ig.yaml.tpl\", { type = local.type })\n}\n";
+    let files = [
+        (
+            "kops/variables.tf",
+            "variable \"size\" {\n  default = \"OLD\"\n}\nvariable \"owner\" {\n  default = \"ME\"\n}\n",
+        ),
+        ("kops/locals.tf", "locals {\n  type  = \"OLD.${var.size}\"\n  owner = \"ME\"\n}\n"),
+        ("kops/terraform.tfvars", "size = \"OLD\"\nowner = \"ME\"\n"),
+        ("prod/main.tf", "module \"kops\" {\n  source = \"../kops\"\n  size = \"OLD\"\n  owner = \"ME\"\n}\n"),
+    ];
+    let others =
+        [("kops/ig.yaml.tpl", template), ("kops/main.tf", caller), ("db/main.tf", "locals {\n  size = 1\n}\n")];
+    let project = Project::committed(&[&files[..], &others].concat());
+    project.edit("db/main.tf", "1", "2");
+    files.iter().for_each(|(name, _)| project.edit(name, "ME", "YOU"));
+    assert_eq!(project.run(&["diff", "--fail-on", "unknown"]).code, Some(0));
+    files.iter().for_each(|(name, _)| project.edit(name, "OLD", "NEW"));
+    files.iter().for_each(|(name, _)| assert_named(&project, name));
+}
+
+#[test]
+fn a_template_of_a_charts_values_is_named() {
+    let pool =
+        "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: web}\nspec:\n  weight: {{ .Values.weight }}\n";
+    for name in ["tf/values.yaml.tftpl", "tf/values.yaml.tpl"] {
+        let project = Project::committed(&[
+            ("chart/Chart.yaml", "name: pools\n"),
+            ("chart/templates/pool.yaml", pool),
+            (name, "weight: 1${tier}\n"),
+        ]);
+        project.edit(name, "1", "2");
+        assert_named(&project, name);
+    }
+}
+
+#[test]
+fn a_remote_module_with_the_settings_of_one_pool_is_named() {
+    let call = "module \"aks\" {\n  source = \"git::https://example.com/lib.git//k8s\"\n  user_node_pool_vm_size = \"OLD\"\n}\n";
+    let project = Project::committed(&[("main.tf", call)]);
+    project.edit("main.tf", "OLD", "NEW");
+    assert_named(&project, "main.tf");
+}

@@ -173,6 +173,13 @@ fn flux_variables_are_substituted_or_named() {
     assert!(project.unchecked(&[]).contains("substituteFrom"));
     project.edit("vars.yaml", "v1", "v2");
     assert_eq!(project.check(&[]), ["advice iglint/edit-not-checked vars.yaml:3"]);
+
+    let root = "resource \"kubernetes_config_map\" \"vars\" {\ndata = { ami_version = \"v1\" }\n}\n\
+                resource \"aws_eks_node_group\" \"web\" {}\n";
+    project.write("tf/main.tf", root);
+    project.commit();
+    project.edit("tf/main.tf", "v1", "v2");
+    assert!(project.check(&[]).contains(&"advice iglint/edit-not-checked tf/main.tf:2".to_owned()));
 }
 
 #[test]

@@ -74,6 +74,7 @@ mod terraform_module;
 mod terraform_plan;
 mod terraform_policies;
 mod terraform_pool_effects;
+mod terraform_providers;
 mod terraform_reading;
 mod terraform_remote;
 mod terraform_removals;

@@ -112,7 +112,7 @@ fn hand_over(pair: &Pair, files: &Files, input: &Input) -> Analysis {
         analysis.rendered.templates.retain(|path| !record.broken.contains(path));
         analysis.comments.clone_from(&record.comments);
         analysis.unchecked.clone_from(&record.unchecked);
-        analysis.unchecked.extend(input.base.iter().flat_map(|base| after.edited_variables(&base.changed, files)));
+        analysis.unread_values.extend(input.base.iter().flat_map(|base| after.edited_variables(&base.changed, files)));
         analysis.findings.clone_from(&record.findings);
         analysis.findings.extend(pair.before.iter().flat_map(|it| edits::moved_indexes(&it.record, record, sources)));
         analysis.findings.iter_mut().for_each(|finding| finding.set_environment(&pair.name));

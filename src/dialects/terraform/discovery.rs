@@ -80,6 +80,10 @@ impl Hints {
                 None => own.has_sign |= seems_to_make_groups(source, &[]),
             }
         }
+        if hints.has_calls && !own.has_sign && WRAPPER_INPUTS.iter().any(|word| file.text.contains(word)) {
+            let keys = file.text.lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
+            own.has_sign = seems_to_make_groups("", &Vec::from_iter(keys));
+        }
         hints
     }
 }

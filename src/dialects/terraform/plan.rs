@@ -31,6 +31,8 @@ pub struct Plan {
     /// By address.
     pub resources: BTreeMap<String, Rc<Resource>>,
     pub groups: Vec<Group>,
+    /// The settings that a group takes from its provider, such as `region`, by the address of its resource.
+    pub provider_places: HashMap<String, Vec<(&'static str, Value)>>,
     /// The calls of the EKS module and its submodules.
     pub module_uses: Vec<ModuleUse>,
     /// The inputs that were read of each module that is not expanded, by the address of its call.

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::values::{code_lines, machine_settings, spread};
+use super::values::{code_lines, sets_a_machine, settings, spread};
 use crate::source::{SourceFile, paths};
 
 const SCRIPT: &str = "a script or program that defines node groups may read this file, and iglint does not run it; \
@@ -102,7 +102,7 @@ impl<'a> Mentions<'a> {
             _ => return None,
         };
         let [old, new] = texts.map(spread);
-        (machine_settings(&old) != machine_settings(&new)).then_some(reason)
+        (settings(&old, &sets_a_machine) != settings(&new, &sets_a_machine)).then_some(reason)
     }
 }
 

@@ -1,12 +1,15 @@
 //! Silence means checked: names the node groups that were not evaluated, and the edits that were not seen.
 
+mod callers;
 mod forms;
 mod mentions;
 mod values;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use callers::Callers;
 use mentions::Mentions;
 use values::Readers;
 
@@ -86,6 +89,7 @@ struct Seen<'a> {
     reasons: HashMap<&'a Path, &'a str>,
     readers: Readers<'a>,
     mentions: Mentions<'a>,
+    callers: OnceCell<Callers<'a>>,
 }
 
 impl<'a> Seen<'a> {
@@ -104,6 +108,7 @@ impl<'a> Seen<'a> {
         let is_whole_file = |item: &&Unchecked| !(evaluated.contains(&*item.path) && is_terraform(&item.path));
         let listed =
             analysis.unchecked.iter().filter(is_whole_file).chain(&input.current.unreadable).chain(&base.unreadable);
+        let listed = listed.chain(&analysis.unread_values);
         let mut reasons: HashMap<&Path, &str> = listed.map(|item| (&*item.path, &*item.reason)).collect();
         reasons.extend(unevaluated.iter().map(|(file, reason)| (path(file), *reason)));
         let others = analysis.files.iter().chain(unevaluated.iter().map(|(file, _)| file));
@@ -112,14 +117,17 @@ impl<'a> Seen<'a> {
             .files
             .iter()
             .filter(|&&file| [".Values.", ".Files."].iter().any(|mark| sources[file].text.contains(mark)));
+        let rendered = analysis.rendered.templates.iter().filter_map(|path| input.current.claimed(path, sources));
         let readers = Readers {
             templates: analysis.unrendered.iter().chain(of_charts).map(|&file| &sources[file]).collect(),
+            rendered: rendered.map(|file| &sources[file]).collect(),
             others: others.map(|&file| &sources[file]).collect(),
         };
         let programs = unevaluated.iter().map(|&(file, _)| &sources[file]).filter(|file| forms::is_program(&file.path));
         let mentions = Mentions::new(&Vec::from_iter(programs), &readers.others);
         Self {
             mentions,
+            callers: OnceCell::new(),
             input,
             base,
             evaluated,
@@ -141,9 +149,10 @@ impl<'a> Seen<'a> {
         let [old, new] = [self.base, self.input.current].map(|side| side.context_file(path));
         let texts = [&old, &new].map(|file| file.as_ref().map_or("", |file| &*file.text));
         let beside = |path: &Path| self.input.current.context_file(path);
+        let callers = || self.callers.get_or_init(|| Callers::new(&self.readers.templates, self.input.current));
         let reason = known
             .or_else(|| forms::reason_despite(old.as_ref()?, self.rendered_before, self.input.sources))
-            .or_else(|| is_terraform(path).then(|| self.readers.are_rendered_by(texts))?)
+            .or_else(|| is_terraform(path).then(|| callers().reason(path, texts))?)
             .or_else(|| may_hold_values.then(|| values::reason(path, texts, &self.readers, &beside))?)
             .or_else(|| is_mentionable.then(|| self.mentions.reason(path, texts))?)?;
         let reason = reason.to_owned();

@@ -24,6 +24,7 @@ const MACHINE_WORDS: &[&str] = &[
     "expireafter",
     "consolidat",
 ];
+const TEMPLATE_ENDINGS: &[&str] = &["tpl", "tftpl", "tmpl", "gotmpl"];
 const LONGEST_SETTING: usize = 80;
 const KINDS: &[&str] =
     &["NodePool", "EC2NodeClass", "NodeClass", "AKSNodeClass", "Provisioner", "InstanceGroup", "ClusterConfig"];
@@ -34,14 +35,15 @@ const TERRAGRUNT: &str =
     "iglint does not evaluate Terragrunt's stacks or its JSON; read `terragrunt plan` before you apply an edit";
 const CHART: &str = "iglint did not render the node groups with this file; check the output of `helm template`";
 const VALUES: &str = "iglint did not render the node groups with these values; \
-                      give the file to a kOps template with --values, or check the rendered manifests";
+                      give the file with --values, or check the rendered manifests";
 const PATCHES: &str = "iglint did not build this kustomization; check the output of `kustomize build`";
-const CALLER: &str = "iglint did not render the template of node groups that this file names; check its output";
 
 /// The files that define node groups, and so may read a file of values.
 pub struct Readers<'a> {
     /// Templates that were read without their values.
     pub templates: Vec<&'a SourceFile>,
+    /// Those that were rendered, with every plain file of values that was found for them.
+    pub rendered: Vec<&'a SourceFile>,
     /// Every other file that was checked, or that holds groups that were not.
     pub others: Vec<&'a SourceFile>,
 }
@@ -55,16 +57,11 @@ impl Readers<'_> {
         near.any(|file| file.text.contains(".Files") && file.text.contains(&format!("{name}\"")))
     }
 
-    /// Whether Terraform's code renders one of the templates.
-    pub fn are_rendered_by(&self, [old, new]: [&str; 2]) -> Option<&'static str> {
-        let names: Vec<_> = self.templates.iter().filter_map(|file| file.path.file_name()?.to_str()).collect();
-        let blocks = |text| str::split(text, "\n}").filter(|block| names.iter().any(|name| block.contains(name)));
-        blocks(old).ne(blocks(new)).then_some(CALLER)
-    }
-
     /// Whether the file is worth reading.
     pub fn may_read(&self, path: &Path) -> bool {
-        paths::has_extension(path, &["tfvars", "hcl", "yaml", "yml", "json", "tpl", "gotmpl"]) || self.embed(path)
+        paths::has_extension(path, &["tfvars", "hcl", "yaml", "yml", "json"])
+            || paths::has_extension(path, TEMPLATE_ENDINGS)
+            || self.embed(path)
     }
 }
 
@@ -115,7 +112,7 @@ pub fn reason(
     if !edits.is_empty() && is_patch(name, directory, beside) {
         return Some(PATCHES);
     }
-    if name.ends_with(".tpl") {
+    if name.ends_with(".tpl") && [old, new].iter().any(|text| text.contains("define \"")) {
         let defined = new.split("define \"").skip(1).filter_map(|rest| rest.split('"').next());
         let is_included = |name: &str| readers.templates.iter().any(|file| file.text.contains(&format!("\"{name}\"")));
         return defined.into_iter().any(is_included).then_some(CHART);
@@ -123,7 +120,10 @@ pub fn reason(
     let is_manifest = new.lines().any(|line| line.starts_with("apiVersion:"));
     let embeds_groups = || edits.iter().any(|(_, lines)| names_a_kind(lines) && has_machine_words(lines));
     let chart = home(&["Chart.yaml"]);
-    let templates = || readers.templates.iter().filter(|file| chart.is_none_or(|chart| file.path.starts_with(chart)));
+    let rendered = if paths::has_extension(path, TEMPLATE_ENDINGS) { &*readers.rendered } else { &[] };
+    let templates = || {
+        readers.templates.iter().chain(rendered).filter(|file| chart.is_none_or(|chart| file.path.starts_with(chart)))
+    };
     let is_read = |key: &str| {
         templates().any(|file| has_word(&file.text, &format!(".{key}")) || file.text.contains(&format!(" \"{key}\"")))
     };
@@ -167,20 +167,20 @@ pub fn code_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter(|line| !line.trim().is_empty() && !line.trim_start().starts_with(['#', '/']))
 }
 
-/// The lines that set a machine, and those of the lists and maps that they open.
-pub fn machine_settings(text: &str) -> Vec<&str> {
+/// The lines that `is_wanted` picks, and those of the lists, maps and blocks that they open.
+pub fn settings<'a>(text: &'a str, is_wanted: &dyn Fn(&str) -> bool) -> Vec<&'a str> {
     let mut open = None;
     let belongs = |line: &&str| {
         let key = line.trim_start_matches([' ', '\t', '-']);
         // A list's dashes may stand right below its key, so depth is counted after them.
         let depth = line.len() - key.len();
-        open = open.filter(|&of_key| depth > of_key).or_else(|| sets_a_machine(key).then_some(depth));
+        open = open.filter(|&of_key| depth > of_key).or_else(|| is_wanted(key).then_some(depth));
         open.is_some()
     };
     code_lines(text).filter(belongs).map(|line| line.trim().trim_end_matches(',')).collect()
 }
 
-fn sets_a_machine(line: &str) -> bool {
+pub fn sets_a_machine(line: &str) -> bool {
     key_of(line).is_some_and(|key| has_machine_words(&[key]))
 }
 
@@ -213,7 +213,7 @@ fn sections(text: &str) -> BTreeMap<&str, Vec<&str>> {
     sections
 }
 
-fn key_of(line: &str) -> Option<&str> {
+pub fn key_of(line: &str) -> Option<&str> {
     let key = line.split_once([':', '='])?.0.trim().trim_matches(['"', '\'']);
     (!key.is_empty() && key.chars().all(|c| is_word_part(c) || c == '-')).then_some(key)
 }

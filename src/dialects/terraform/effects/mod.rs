@@ -6,6 +6,7 @@ mod entries;
 mod existence;
 mod group;
 mod pools;
+mod provider;
 mod refused;
 mod removal;
 mod renames;
@@ -69,7 +70,10 @@ pub fn impacts(before: &Plan, after: &Plan, sources: &Sources) -> Vec<Impact> {
             None => {
                 let impact =
                     impact_of(group, after, existence::are_instances_edited(group, before, after), &root, sources);
-                let impact = eks_module::explained(impact, group, before, after);
+                let mut impact = eks_module::explained(impact, group, before, after);
+                if let Some(cause) = provider::moved(group, before, after, sources) {
+                    impact = group::with_causes(group, [impact.causes, vec![cause]].concat(), &root);
+                }
                 existence::qualified(impact, group, after)
             }
         });

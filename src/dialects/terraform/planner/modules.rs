@@ -67,13 +67,13 @@ impl Planner<'_> {
             None => GkeModule::of(&call).map(|module| (module.expand(), None)),
         };
         if let Some((groups, used)) = modelled {
+            self.add_groups(groups, instance, block);
             let choice = call.group_switches();
             let mut plan = self.plan.borrow_mut();
             if let Some(definition) = plan.definitions.get_mut(&format!("{}.", call.address)) {
                 definition.is_empty = choice.entries().is_some_and(|inputs| inputs.values().any(Value::is_blank));
                 definition.choice = Some(choice);
             }
-            plan.groups.extend(groups);
             plan.module_uses.extend(used);
             return;
         }

@@ -38,8 +38,7 @@ impl Planner<'_> {
                 };
                 if is_group {
                     let ceiling = resource.is_pool_cluster().then(|| self.ceiling(kind)).flatten();
-                    let groups = Group::all_in(&resource, ceiling);
-                    self.plan.borrow_mut().groups.extend(groups);
+                    self.add_groups(Group::all_in(&resource, ceiling), instance, block);
                 }
                 if let Some((address, blocks)) = inline_pools::unlisted(&resource) {
                     self.add_blind_spot(BlindSpot::of_instances(address, block.span, &blocks, true));
