@@ -121,7 +121,7 @@ fn a_class_is_found_next_door_and_for_azure() {
 #[test]
 fn a_nearer_class_takes_the_place_of_the_old_one() {
     let project = Project::committed(&[("c.yaml", AUTO_MODE), ("a/p.yaml", &auto_mode_pool())]);
-    project.write("a/c.yaml", &AUTO_MODE.replace("OLD", "NEW"));
+    project.write("a/c.yaml", AUTO_MODE.replace("OLD", "NEW"));
     assert_eq!(project.effects(&[]), ["unknown web"]);
 }
 
