@@ -193,7 +193,7 @@ fn a_file_that_an_unchecked_script_includes_is_named() {
     ];
     for (script, inclusion) in inclusions {
         let text = format!("{inclusion}\nhelm install -f values.yaml\neksctl create nodegroup --node-type $TYPE\n");
-        let others = ["eks/pools/my-settings.env", "app/settings.env", "eks/app/settings.env", "eks/values.yaml"];
+        let others = ["eks/pools/my-settings.env", "app/settings.env", "eks/values.yaml"];
         let project = Project::with(&[(&format!("eks/pools/{script}"), &text)]);
         others.iter().chain(&["eks/settings.env"]).for_each(|name| project.write(name, "TYPE=OLD\n"));
         project.git(&["init"]);
@@ -256,16 +256,16 @@ fn what_terraform_passes_to_a_template_for_another_tool_is_named() {
     let files = [
         (
             "kops/variables.tf",
-            "variable \"size\" {\n  default = \"OLD\"\n}\nvariable \"owner\" {\n  default = \"ME\"\n}\n",
+            "variable \"size\" {\n  description = \"ME\"\n  default = \"OLD\"\n}\nvariable \"owner\" {\n  default = \"MINE\"\n}\n",
         ),
         ("kops/locals.tf", "locals {\n  type  = \"OLD.${var.size}\"\n  owner = \"ME\"\n}\n"),
         ("kops/terraform.tfvars", "size = \"OLD\"\nowner = \"ME\"\n"),
         ("prod/main.tf", "module \"kops\" {\n  source = \"../kops\"\n  size = \"OLD\"\n  owner = \"ME\"\n}\n"),
     ];
     let others =
-        [("kops/ig.yaml.tpl", template), ("kops/main.tf", caller), ("db/main.tf", "locals {\n  size = 1\n}\n")];
+        [("kops/ig.yaml.tpl", template), ("kops/main.tf", caller), ("kops/db/main.tf", "locals {\n  size = 1\n}\n")];
     let project = Project::committed(&[&files[..], &others].concat());
-    project.edit("db/main.tf", "1", "2");
+    project.edit("kops/db/main.tf", "1", "2");
     files.iter().for_each(|(name, _)| project.edit(name, "ME", "YOU"));
     assert_eq!(project.run(&["diff", "--fail-on", "unknown"]).code, Some(0));
     files.iter().for_each(|(name, _)| project.edit(name, "OLD", "NEW"));
@@ -280,8 +280,11 @@ fn a_template_of_a_charts_values_is_named() {
         let project = Project::committed(&[
             ("chart/Chart.yaml", "name: pools\n"),
             ("chart/templates/pool.yaml", pool),
-            (name, "weight: 1${tier}\n"),
+            (name, "weight: 1${tier}\ninstanceType: m6i.large\n"),
+            ("tf/shop.yaml.tftpl", "weight: 1\n"),
         ]);
+        project.edit("tf/shop.yaml.tftpl", "1", "2");
+        assert_eq!(project.run(&["diff", "--fail-on", "unknown"]).code, Some(0));
         project.edit(name, "1", "2");
         assert_named(&project, name);
     }
@@ -293,4 +296,16 @@ fn a_remote_module_with_the_settings_of_one_pool_is_named() {
     let project = Project::committed(&[("main.tf", call)]);
     project.edit("main.tf", "OLD", "NEW");
     assert_named(&project, "main.tf");
+}
+
+#[test]
+fn an_included_path_starts_anywhere_near_only_if_its_start_is_unknown() {
+    let cases =
+        [("source \"$CONFIG/a.env\"", true), ("cd config\nsource a.env", true), ("source \"./${ENV}.env\"", false)];
+    for (inclusion, is_named) in cases {
+        let script = format!("{inclusion}\neksctl create nodegroup --node-type $TYPE\n");
+        let project = Project::committed(&[("eks/up.sh", &script), ("eks/config/a.env", "TYPE=OLD\n")]);
+        project.edit("eks/config/a.env", "OLD", "NEW");
+        assert_eq!(project.check(&[]).len(), usize::from(is_named), "{inclusion}");
+    }
 }

@@ -29,10 +29,12 @@ fn a_pool_with_a_place_of_its_own_stays() {
 }
 
 #[test]
-fn pools_of_the_gke_module_may_come_from_a_file() {
-    let call = "module \"gke\" {\nsource = \"terraform-google-modules/kubernetes-engine/google\"\nversion = \"36.0.0\"\n\
-                node_pools = yamldecode(file(\"pools.yaml\"))\n}\n";
-    let project = Project::committed(&[("main.tf", call), ("pools.yaml", "- {name: web, spot: false}\n")]);
-    project.edit("pools.yaml", "false", "true");
-    assert_eq!(project.effects(&[]), ["replace module.gke.google_container_node_pool.pools[\"web\"]"]);
+fn an_unknown_region_counts_only_when_its_own_entry_is_edited() {
+    let rest = |table: &str| {
+        format!("variable \"env\" {{}}\nlocals {{ envs = {table} }}\nresource \"aws_eks_node_group\" \"a\" {{}}")
+    };
+    let of_object = rest("{ prod = { region = \"a\", db = \"OLD\" } }");
+    assert_eq!(effects("\"aws\" { region = local.envs[var.env].region }", &of_object), [""; 0]);
+    let edited = effects("\"aws\" { region = local.envs[var.env] }", &rest("{ prod = \"OLD\" }"));
+    assert_eq!(edited, ["unknown aws_eks_node_group.a"]);
 }

@@ -46,6 +46,8 @@ static SIGN_FINDERS: LazyLock<Vec<Finder>> = LazyLock::new(|| SIGNS.iter().map(F
 const WRAPPER_SOURCES: &[&str] = &["node-group", "node_group", "nodegroup", "eks-cluster", "eks-workers"];
 pub const WRAPPER_INPUTS: &[&str] = &["node_group", "worker_group", "nodegroup", "node_pool"];
 
+const MACHINE_WORDS: &[&str] = &["size", "type", "types", "min", "max", "disk"];
+
 /// Words of modules and inputs that only refer to groups which are made elsewhere.
 const BYSTANDER_SOURCES: &[&str] = &["terraform-aws-modules", "autoscaler", "irsa", "iam-role"];
 const BYSTANDER_WORDS: &[&str] = &["is", "arn", "arns", "role", "roles", "id", "ids", "names", "num", "count", "per"];
@@ -82,7 +84,9 @@ impl Hints {
         }
         if hints.has_calls && !own.has_sign && WRAPPER_INPUTS.iter().any(|word| file.text.contains(word)) {
             let keys = file.text.lines().filter_map(|line| Some(line.split_once('=')?.0.trim()));
-            own.has_sign = seems_to_make_groups("", &Vec::from_iter(keys));
+            // A call that only names a pool runs something on it.
+            let of_machines = keys.filter(|key| key.split('_').any(|word| MACHINE_WORDS.contains(&word)));
+            own.has_sign = seems_to_make_groups("", &Vec::from_iter(of_machines));
         }
         hints
     }

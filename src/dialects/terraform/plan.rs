@@ -267,6 +267,9 @@ impl BlindSpot {
 /// Names the unknown in `value`, and the way to make it known.
 pub fn unresolved(value: &Value) -> String {
     match value.first_symbol().map(|symbol| &*symbol.name) {
+        None if value.is_sensitive => {
+            "a value that is sensitive or comes from a file; give a plan with --plan".to_owned()
+        }
         None => "a value of the wrong type".to_owned(),
         Some(WORKSPACE) => format!("{WORKSPACE}; name it with TF_WORKSPACE or --var {WORKSPACE}=NAME"),
         Some(name) if name.starts_with("var.") => format!("{name}; a variable can be set with --var or --var-file"),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::values::{key_of, settings};
+use super::values::{code_lines, key_of, settings};
 use crate::source::{Snapshot, SourceFile, paths};
 
 const REASON: &str = "iglint did not render the template of node groups that this file names or gives values to; \
@@ -40,7 +40,7 @@ impl<'a> Callers<'a> {
         let code = entries.filter(|entry| paths::has_extension(&entry.path, &["tf", "tofu"]));
         let texts = Vec::from_iter(code.filter_map(|entry| Some(snapshot.context_file(&entry.path)?.text)));
         let code = texts.join("\n");
-        let mut waiting = Vec::from_iter(self.rendering_blocks(&code).flat_map(references));
+        let mut waiting = Vec::from_iter(self.renderings(&code).into_iter().flatten().flat_map(references));
         let mut inputs = HashSet::new();
         while let Some((is_local, name)) = waiting.pop() {
             if inputs.insert(name.to_owned()) && is_local {
@@ -50,25 +50,67 @@ impl<'a> Callers<'a> {
         (!inputs.is_empty()).then(|| Caller { directory: directory.to_owned(), inputs })
     }
 
-    fn rendering_blocks<'t>(&self, text: &'t str) -> impl Iterator<Item = &'t str> {
-        text.split("\n}").filter(|block| self.names.iter().any(|name| block.contains(name)))
+    /// The blocks that name a template. Of `locals`, only the local that does.
+    fn renderings<'t>(&self, text: &'t str) -> Vec<Vec<&'t str>> {
+        let names_one = |text: &str| text.split(['"', '/']).any(|word| self.names.contains(word));
+        let naming = blocks(text).filter(|block| names_one(block));
+        let part =
+            |block| if is_kind(block, "locals") { local_with(block, &names_one) } else { code_lines(block).collect() };
+        naming.map(part).collect()
     }
 
     /// Why the edit of a file of Terraform's code or variables is not checked, if it reaches a template.
     pub fn reason(&self, path: &Path, [old, new]: [&str; 2]) -> Option<&'static str> {
-        let is_fed = |Caller { directory, inputs }: &Caller| {
-            let is_called = || directory.file_name().is_some_and(|it| new.contains(&format!("/{}\"", it.display())));
-            let is_input = |line: &str| {
-                let declared = line.strip_prefix("variable ").and_then(|rest| rest.split('"').nth(1));
-                declared.or_else(|| key_of(line)).is_some_and(|name| inputs.contains(name))
-            };
-            let is_above =
-                paths::has_extension(path, &["tfvars"]) && path.parent().is_some_and(|it| directory.starts_with(it));
-            (path.starts_with(directory) || is_above || is_called())
-                && settings(old, &is_input) != settings(new, &is_input)
-        };
-        (self.rendering_blocks(old).ne(self.rendering_blocks(new)) || self.modules.iter().any(is_fed)).then_some(REASON)
+        let is_fed = |caller: &Caller| caller.values_in(path, old) != caller.values_in(path, new);
+        (self.renderings(old) != self.renderings(new) || self.modules.iter().any(is_fed)).then_some(REASON)
     }
+}
+
+impl Caller {
+    /// The lines of a file that give the inputs their values.
+    fn values_in<'t>(&self, path: &Path, text: &'t str) -> Vec<&'t str> {
+        let home = path.parent().unwrap_or(path);
+        let inputs = |text| settings(text, &|line| key_of(line).is_some_and(|key| self.inputs.contains(key)));
+        if paths::has_extension(path, &["tfvars"]) {
+            let is_near = home.starts_with(&self.directory) || self.directory.starts_with(home);
+            return if is_near { inputs(text) } else { Vec::new() };
+        }
+        let is_own = home == self.directory;
+        let values = |block: &'t str| {
+            let label = code_lines(block).next().and_then(|header| header.split('"').nth(1)).unwrap_or_default();
+            let is_source = |word| paths::normalise(&home.join(word)) == self.directory;
+            let is_call =
+                || is_kind(block, "module") && block.split('"').filter(|it| it.starts_with('.')).any(is_source);
+            match is_own && is_kind(block, "variable") && self.inputs.contains(label) {
+                true => settings(block, &|line| key_of(line) == Some("default") || line.contains("{ default")),
+                false if is_own && is_kind(block, "locals") || is_call() => inputs(block),
+                false => Vec::new(),
+            }
+        };
+        blocks(text).flat_map(values).collect()
+    }
+}
+
+/// The top-level blocks, as `terraform fmt` lays them out.
+fn blocks(text: &str) -> impl Iterator<Item = &str> {
+    let is_header = |line: &str| line.starts_with(|c: char| c.is_ascii_alphabetic()) && key_of(line).is_none();
+    let starts = text.match_indices('\n').map(|(at, _)| at + 1);
+    let starts = starts.filter(|&at| text[at..].lines().next().is_some_and(is_header));
+    let bounds = Vec::from_iter([0].into_iter().chain(starts).chain([text.len()]));
+    (1..bounds.len()).map(move |at| &text[bounds[at - 1]..bounds[at]])
+}
+
+/// The lines of the locals in `block` that have a line which passes `test`.
+fn local_with<'t>(block: &'t str, test: &dyn Fn(&str) -> bool) -> Vec<&'t str> {
+    let lines = Vec::from_iter(code_lines(block).skip(1));
+    let margin = |line: &str| line.len() - line.trim_start().len();
+    let top = lines.first().map_or(0, |first| margin(first));
+    let locals = lines.chunk_by(|_, line| margin(line) > top || key_of(line).is_none() && margin(line) == top);
+    locals.filter(|local| local.iter().any(|line| test(line))).flatten().copied().collect()
+}
+
+fn is_kind(block: &str, kind: &str) -> bool {
+    block.split(' ').next() == Some(kind)
 }
 
 /// The name after each `var.` and `local.`, and whether it is a local.

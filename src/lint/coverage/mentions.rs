@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 
 use super::values::{code_lines, sets_a_machine, settings, spread};
 use crate::source::{SourceFile, paths};
@@ -26,44 +26,46 @@ static VARIABLE: Pattern = LazyLock::new(|| Regex::new(r"\$\{[^}]*\}|\$\([^)]*\)
 static INCLUSION: Pattern =
     LazyLock::new(|| Regex::new(r"(?:^|[;&|{]|\bthen|\belse)\s*(?:\.|source|-?include)\s+([^;&|#]+)").ok());
 
-/// The literal parts of a path, between which anything may stand. It has no `.` or `..`, and no leading slash.
+/// A path as code writes it, with `*` for each variable.
 #[derive(PartialEq, Eq, Hash)]
-struct PartialPath(Vec<String>);
+struct Mention<'a> {
+    /// What follows the last `..`, or the variables at its start.
+    parts: Vec<String>,
+    /// The code's directory. The path may start there, or in any above it.
+    home: &'a Path,
+    /// If its start is not known, it may also start anywhere in this directory.
+    reach: Option<&'a Path>,
+}
 
-impl PartialPath {
-    fn new(written: &str) -> Self {
-        let starred = VARIABLE.as_ref().map_or(written.into(), |variable| variable.replace_all(written, "*"));
+impl<'a> Mention<'a> {
+    fn new(starred: &str, home: &'a Path, reach: Option<&'a Path>) -> Self {
         let starred = starred.replace(['"', '\''], "");
         let mut parts: Vec<&str> = starred.rsplit('/').take_while(|&part| part != "..").collect();
         parts.retain(|&part| !matches!(part, "" | "."));
-        // A variable at the start names a directory that the caller guesses.
-        while parts.len() > 1 && parts.last() == Some(&"*") {
+        while parts.last() == Some(&"*") {
             parts.pop();
         }
-        parts.reverse();
-        Self(parts.join("/").split('*').map(str::to_owned).collect())
+        Self { parts: parts.into_iter().rev().map(str::to_owned).collect(), home, reach }
     }
 
-    fn fits(&self, path: &str) -> bool {
-        match self.0.as_slice() {
-            [first, middle @ .., last] => {
-                let between = path.strip_prefix(first.as_str()).and_then(|rest| rest.strip_suffix(last.as_str()));
-                let after = |rest, piece: &String| str::split_once(rest, piece.as_str()).map(|(_, rest)| rest);
-                let is_blank = self.0.iter().all(String::is_empty);
-                !is_blank && between.and_then(|rest| middle.iter().try_fold(rest, after)).is_some()
+    fn fits(&self, path: &Path) -> bool {
+        let mut start = path;
+        for part in self.parts.iter().rev() {
+            match start.parent().filter(|_| fits_name(part, name(start))) {
+                Some(above) => start = above,
+                None => return false,
             }
-            whole => whole == [path],
         }
+        !self.parts.is_empty() && (self.home.starts_with(start) || self.reach.is_some_and(|it| start.starts_with(it)))
     }
 }
 
 #[derive(Default)]
 pub struct Mentions<'a> {
-    /// What scripts include, each with the script's directory.
-    included: HashSet<(&'a Path, PartialPath)>,
+    included: HashSet<Mention<'a>>,
     /// The names of the files of data in scripts and programs.
     data: HashSet<&'a str>,
-    computed: HashSet<PartialPath>,
+    computed: HashSet<Mention<'a>>,
 }
 
 impl<'a> Mentions<'a> {
@@ -71,21 +73,27 @@ impl<'a> Mentions<'a> {
     pub fn new(programs: &[&'a SourceFile], evaluated: &[&'a SourceFile]) -> Self {
         let mut all = Self::default();
         for file in programs {
-            all.included.extend(code_lines(&file.text).flat_map(included_paths).map(|path| (file.directory(), path)));
+            let (home, moves) = (file.directory(), code_lines(&file.text).any(|it| it.trim_start().starts_with("cd ")));
+            for path in code_lines(&file.text).flat_map(included_paths) {
+                let is_adrift = moves || path.trim_start_matches('"').starts_with("*/");
+                all.included.insert(Mention::new(&path, home, is_adrift.then(|| home.parent().unwrap_or(home))));
+            }
             let words = file.text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
             all.data.extend(words.filter(|word| DATA_ENDINGS.iter().any(|ending| word.ends_with(ending))));
         }
         let code = evaluated.iter().filter(|file| paths::has_extension(&file.path, &["tf", "tofu", "hcl"]));
-        all.computed.extend(code.flat_map(|file| file.text.lines()).filter_map(computed_path));
+        for file in code.filter(|file| file.text.contains("file(\"") || file.text.contains("decode(")) {
+            for path in file.text.lines().filter_map(computed_path) {
+                // A module's path may start in any root that calls it, but a bare `*.yaml` would fit every file.
+                let reach = path.trim_start_matches("./").contains('/').then(|| file.path.ancestors().last()).flatten();
+                all.computed.insert(Mention::new(&path, file.directory(), reach));
+            }
+        }
         all
     }
 
-    /// A script may be run from its own directory or from any above it.
     pub fn is_included(&self, path: &Path) -> bool {
-        self.included.iter().any(|(home, included)| {
-            let mut relative = home.ancestors().filter_map(|start| path.strip_prefix(start).ok());
-            relative.any(|relative| included.fits(&paths::with_slashes(relative)))
-        })
+        self.included.iter().any(|included| included.fits(path))
     }
 
     /// Why the edit of a file that nothing evaluated is not checked. Code names many files that have nothing to do
@@ -94,32 +102,38 @@ impl<'a> Mentions<'a> {
         if self.is_included(path) && code_lines(texts[0]).map(str::trim).ne(code_lines(texts[1]).map(str::trim)) {
             return Some(SCRIPT);
         }
-        let whole = paths::with_slashes(path);
-        let mut tails = whole.match_indices('/').map(|(at, _)| &whole[at + 1..]).chain([&*whole]);
-        let reason = match path.file_name().and_then(|name| name.to_str()) {
-            Some(name) if self.data.contains(name) => SCRIPT,
-            _ if tails.any(|tail| self.computed.iter().any(|computed| computed.fits(tail))) => COMPUTED,
-            _ => return None,
-        };
+        let is_computed = || self.computed.iter().any(|computed| computed.fits(path));
+        let reason = if self.data.contains(name(path)) { SCRIPT } else { is_computed().then_some(COMPUTED)? };
         let [old, new] = texts.map(spread);
         (settings(&old, &sets_a_machine) != settings(&new, &sets_a_machine)).then_some(reason)
     }
 }
 
-fn included_paths(line: &str) -> Vec<PartialPath> {
+fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Only the text before the first star and after the last is compared.
+fn fits_name(starred: &str, name: &str) -> bool {
+    match starred.split_once('*').zip(starred.rsplit_once('*')) {
+        Some(((first, _), (_, last))) => name.strip_prefix(first).is_some_and(|rest| rest.ends_with(last)),
+        None => starred == name,
+    }
+}
+
+fn included_paths(line: &str) -> Vec<String> {
     let Some((inclusion, variable)) = INCLUSION.as_ref().zip(VARIABLE.as_ref()) else { return Vec::new() };
     // A variable may hold spaces and any sign, as `$(dirname "$0")` does.
     let line = variable.replace_all(line, "*");
     let arguments = inclusion.captures_iter(&line).filter_map(|found| found.get(1));
-    arguments.flat_map(|found| found.as_str().split_whitespace()).map(PartialPath::new).collect()
+    arguments.flat_map(|found| found.as_str().split_whitespace()).map(str::to_owned).collect()
 }
 
 /// The path of a file of data in a line of HCL, if a part of it may be unknown.
-fn computed_path(line: &str) -> Option<PartialPath> {
+fn computed_path(line: &str) -> Option<String> {
     let end = DATA_ENDINGS.iter().filter_map(|ending| Some(line.find(&format!("{ending}\""))? + ending.len())).min()?;
-    let variable = VARIABLE.as_ref()?;
     let is_known = |found: &str| KNOWN_PLACES.iter().any(|known| found.trim_start_matches("${").starts_with(known));
-    let marked =
-        variable.replace_all(&line[..end], |found: &regex_lite::Captures| if is_known(&found[0]) { "." } else { "*" });
-    marked.rsplit('"').next().filter(|path| path.contains('*')).map(PartialPath::new)
+    let mark = |found: &Captures| if is_known(&found[0]) { "." } else { "*" };
+    let starred = VARIABLE.as_ref()?.replace_all(&line[..end], mark);
+    starred.rsplit('"').next().filter(|path| path.contains('*')).map(str::to_owned)
 }

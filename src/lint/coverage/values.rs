@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
+use crate::kubernetes::karpenter::OTHER_CLASSES;
 use crate::source::{SourceFile, paths};
 use crate::text;
 
@@ -26,8 +27,7 @@ const MACHINE_WORDS: &[&str] = &[
 ];
 const TEMPLATE_ENDINGS: &[&str] = &["tpl", "tftpl", "tmpl", "gotmpl"];
 const LONGEST_SETTING: usize = 80;
-const KINDS: &[&str] =
-    &["NodePool", "EC2NodeClass", "NodeClass", "AKSNodeClass", "Provisioner", "InstanceGroup", "ClusterConfig"];
+const KINDS: &[&str] = &["NodePool", "EC2NodeClass", "Provisioner", "InstanceGroup", "ClusterConfig"];
 
 const VARIABLES: &str = "iglint did not evaluate the node groups with these variables; give the file with --var-file";
 const UNITS: &str = "no Terragrunt unit that iglint evaluated reads this file; give a plan with --plan";
@@ -120,7 +120,8 @@ pub fn reason(
     let is_manifest = new.lines().any(|line| line.starts_with("apiVersion:"));
     let embeds_groups = || edits.iter().any(|(_, lines)| names_a_kind(lines) && has_machine_words(lines));
     let chart = home(&["Chart.yaml"]);
-    let rendered = if paths::has_extension(path, TEMPLATE_ENDINGS) { &*readers.rendered } else { &[] };
+    let is_of_machines = paths::has_extension(path, TEMPLATE_ENDINGS) && has_machine_words(&[new]);
+    let rendered = if is_of_machines { &*readers.rendered } else { &[] };
     let templates = || {
         readers.templates.iter().chain(rendered).filter(|file| chart.is_none_or(|chart| file.path.starts_with(chart)))
     };
@@ -248,7 +249,8 @@ fn has_machine_words(lines: &[&str]) -> bool {
 
 fn names_a_kind(lines: &[&str]) -> bool {
     let mut of_kinds = lines.iter().filter(|line| line.contains("kind: "));
-    of_kinds.any(|line| KINDS.iter().any(|kind| has_word(line, &format!("kind: {kind}"))))
+    let kinds = || KINDS.iter().copied().chain(OTHER_CLASSES.map(|(kind, _)| kind));
+    of_kinds.any(|line| kinds().any(|kind| has_word(line, &format!("kind: {kind}"))))
 }
 
 /// Whether a kustomization here or one level up applies the file to node groups.

@@ -66,7 +66,7 @@ impl<'a> GkeModule<'a> {
         let mut entries = BTreeMap::new();
         for entry in list.items().unwrap_or_default().iter().map(|entry| list.part(entry)) {
             let name = entry.attribute("name");
-            match name.as_ref().and_then(Value::text) {
+            match name.as_ref().filter(|name| !name.is_sensitive).and_then(Value::text) {
                 Some(name) => drop(entries.insert(name, entry)),
                 None => unknown = name.or(Some(entry)),
             }
