@@ -24,6 +24,7 @@ spec:
 {{- end }}
 ";
 const VALUES: &str = "expiry: 720h\npools:\n  web:\n    enabled: true\n    capacity: [spot]\n";
+const TEMPLATE: &str = "charts/nodes/templates/pools.yaml";
 const DEFAULTS: &str = "charts/nodes/values.yaml";
 const PROD: &str = "charts/nodes/values-prod.yaml";
 const BAD: &str = "expiry: soon\n";
@@ -379,4 +380,17 @@ fn a_version_that_a_build_fills_in_does_not_stop_the_rendering() {
     let project = chart(&[("charts/nodes/Chart.yaml", "apiVersion: v2\nname: nodes\nversion: @VERSION@\n")]);
     project.edit(DEFAULTS, "720h", "48h");
     assert_eq!(project.effects(&[]), ["roll web"]);
+}
+
+#[test]
+fn a_chart_of_auto_mode_classes_alone_is_rendered() {
+    let class = "apiVersion: eks.amazonaws.com/v1\nkind: NodeClass\nmetadata: {name: '{{ .Values.name }}'}\nspec:\n  \
+                 role: {{ .Values.role }}\n  subnetSelectorTerms: [{tags: {tier: private}}]\n";
+    let pool = "apiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata: {name: web}\nspec:\n  template:\n    spec:\n      \
+                requirements: []\n      nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass, name: main}\n";
+    for (file, old) in [(TEMPLATE, "private"), (DEFAULTS, "nodes")] {
+        let project = chart(&[(TEMPLATE, class), (DEFAULTS, "name: main\nrole: nodes\n"), ("pools/web.yaml", pool)]);
+        project.edit(file, old, "other");
+        assert_eq!(project.effects(&[]), ["unknown web"], "{file}");
+    }
 }

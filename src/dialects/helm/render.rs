@@ -17,7 +17,7 @@ use crate::text;
 const GONE: &str = "the chart is no longer deployed with this file; iglint cannot tell whether its pools are deleted";
 const FIRST: &str = "iglint cannot tell whether this is a new deployment of the chart, or the one that runs";
 const CLASSES_ALONE: &str =
-    "it changes an EC2NodeClass whose NodePools are deployed from somewhere else; check both rendered outputs together";
+    "it changes a node class whose NodePools are deployed from somewhere else; check both rendered outputs together";
 const NOT_RENDERED: &str =
     "iglint cannot render the chart with this file both before and after the edit; check the output of `helm template`";
 

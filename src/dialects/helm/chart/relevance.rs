@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Chart;
+use crate::kubernetes::karpenter::may_hold_other_class;
 use crate::source::{FileId, Sources};
 use crate::syntax::gotemplate::helm::Role;
 
@@ -33,7 +34,8 @@ fn holds_object(text: &str) -> bool {
 /// Whether any template can yield one.
 pub fn assign_roles(chart: &mut Chart, values: &[FileId], sources: &Sources) -> bool {
     let text = |file: FileId| sources[file].text.as_str();
-    if !chart.file_ids().iter().chain(values).any(|&file| text(file).contains("karpenter")) {
+    let is_telling = |&file: &FileId| text(file).contains("karpenter") || may_hold_other_class(text(file));
+    if !chart.file_ids().iter().chain(values).any(is_telling) {
         return false;
     }
     let templates = chart.gather(&|chart| chart.templates.iter().map(|template| text(template.file)).collect());
