@@ -394,3 +394,27 @@ fn a_chart_of_auto_mode_classes_alone_is_rendered() {
         assert_eq!(project.effects(&[]), ["unknown web"], "{file}");
     }
 }
+
+/// One pool, named `web`, in a block that `opener` begins.
+fn guarded(opener: &str) -> String {
+    format!(
+        "{{{{- {opener} }}}}\n---\napiVersion: karpenter.sh/v1\nkind: NodePool\nmetadata:\n  name: web\nspec:\n  template:\n    \
+         spec:\n      nodeClassRef: {{group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}}\n      \
+         expireAfter: {{{{ $.Values.expiry }}}}\n      terminationGracePeriod: 1h\n      requirements: []\n      \
+         taints: [{{key: 'team-{{{{ $.Values.team }}}}', effect: NoSchedule}}]\n{{{{- end }}}}\n"
+    )
+}
+
+#[test]
+fn a_difference_in_holes_alone_is_no_sure_roll() {
+    let edits = [
+        ("eq .Values.cloud \"aws\"", "eq \"aws\" .Values.cloud", "unknown web"),
+        ("{{ $.Values.expiry }}", "\"{{ $.Values.expiry }}\"", "unknown web"),
+        ("team-", "group-", "roll web"),
+    ];
+    for (old, new, effect) in edits {
+        let project = chart(&[(TEMPLATE, &guarded("if eq .Values.cloud \"aws\""))]);
+        project.edit(TEMPLATE, old, new);
+        assert_eq!(project.effects(&[]), [effect], "{new}");
+    }
+}

@@ -1,9 +1,14 @@
 //! Compares values as Karpenter's hash does, and tells a sure change from one that rests on a template's values.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
 use crate::impact::{Cause, Change, Effect};
 use crate::source::{HOLE, PieceKind, Sources};
 use crate::syntax::units::{self, Quantity};
-use crate::syntax::{Field, Node, Value};
+use crate::syntax::{Field, Value};
 
 /// The CRDs' defaults, by key.
 const DEFAULTS: [(&str, &str); 8] = [
@@ -21,6 +26,9 @@ const DURATIONS: [&str; 4] = ["expireAfter", "terminationGracePeriod", "consolid
 
 /// The fields whose keys are the user's own, and so mean nothing here.
 const FREE_MAPS: [&str; 3] = ["labels", "annotations", "tags"];
+
+static HOLE_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(&format!("{HOLE}[0-9a-f]{{8}}")).expect("the pattern is valid"));
 
 /// A text that is equal for equal values: lists are sets, and durations and sizes count by amount.
 pub fn canonical(key: &str, field: Field) -> String {
@@ -99,16 +107,21 @@ pub fn cause(change: &Change, effect: Effect) -> Cause {
     if is_secret { change.hidden_cause("spec", effect) } else { change.cause("spec", effect) }
 }
 
-/// With the same holes on both sides, it is the text around them that changed.
+/// Whether the two sides may be equal for some values. A change is sure only if the same holes have other text around them.
 pub fn rests_on_holes(change: &Change, sources: &Sources) -> bool {
-    let holes = |field: Field| {
-        let node: Option<&Node> = field.node().or(field.hole());
-        let pieces = node.map_or(&[][..], |node| sources.pieces(node.span)).iter();
-        let mut holes: Vec<&str> =
-            pieces.filter(|p| p.kind == PieceKind::Hole).map(|p| sources.text(p.source)).collect();
-        holes.sort_unstable();
-        holes.dedup();
-        (node.is_some() || field.is_absent()).then_some(holes)
+    let parts = |field: Field| {
+        let Some(node) = field.node().or(field.hole()) else { return field.is_absent().then(Default::default) };
+        let text = sources.text(node.span);
+        let tags = sources.pieces(node.span).iter().filter(|piece| piece.kind == PieceKind::Hole);
+        // A tag that is written the same has another name once a block around it, or a variable in it, is edited.
+        let names = HOLE_NAME.find_iter(text).map(|name| name.as_str());
+        let holes: BTreeSet<&str> = tags.map(|piece| sources.text(piece.source)).chain(names).collect();
+        let around = HOLE_NAME.replace_all(text, HOLE.to_string());
+        let is_block = text.starts_with(['|', '>']) || text.contains('\n') && field.hole().is_some();
+        Some((holes, if is_block { around.into_owned() } else { around.replace(['"', '\''], "") }))
     };
-    holes(change.before).zip(holes(change.after)).is_none_or(|(before, after)| before != after)
+    let Some(((old_holes, old_text), (holes, text))) = parts(change.before).zip(parts(change.after)) else {
+        return true;
+    };
+    old_holes != holes || !holes.is_empty() && old_text == text
 }
