@@ -418,3 +418,13 @@ fn a_difference_in_holes_alone_is_no_sure_roll() {
         assert_eq!(project.effects(&[]), [effect], "{new}");
     }
 }
+
+#[test]
+fn hyphens_and_underscores_count_alike_in_the_name_of_a_chart() {
+    for (name, directory) in [("node-pools", "node_pools"), ("node_pools", "node-pools")] {
+        let (project, values) = (chart(&[]), format!("config/{directory}/aws.yaml"));
+        project.git(&["mv", "charts/nodes", &format!("charts/{name}")]);
+        project.write(&values, BAD);
+        assert_eq!(errors(&project, &["--no-base"]), [format!("{values}:1")]);
+    }
+}

@@ -26,6 +26,11 @@ fn own_parts(path: &Path, directory: &Path) -> Vec<String> {
     path.iter().skip(paths::shared_depth(path, directory)).map(|part| part.to_string_lossy().to_lowercase()).collect()
 }
 
+/// The form in which a path and a chart's name are compared.
+fn spelling(name: &str) -> String {
+    name.to_lowercase().replace('_', "-")
+}
+
 fn words(name: &str) -> impl Iterator<Item = &str> {
     name_words(name).map(|word| word.strip_prefix("values").unwrap_or(word)).filter(|word| !word.is_empty())
 }
@@ -76,7 +81,7 @@ impl<'c> Candidates<'c> {
         let homes: HashSet<&Path> = paths().filter(|path| path.ends_with(MANIFEST)).filter_map(Path::parent).collect();
         let mut by_name: HashMap<String, Vec<&Path>> = HashMap::new();
         for &chart in contents.charts.keys() {
-            let name = chart.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            let name = spelling(&chart.file_name().unwrap_or_default().to_string_lossy());
             by_name.entry(name).or_default().push(chart);
         }
         let lengths = crate::text::distinct(by_name.keys().map(String::len));
@@ -85,11 +90,12 @@ impl<'c> Candidates<'c> {
                 all.of_chart.entry(home).or_default().push((path, Tie::Inside));
                 continue;
             }
-            let text = path.to_string_lossy().to_lowercase();
+            let text = spelling(&path.to_string_lossy());
             let spans = lengths.iter().flat_map(|length| (0..text.len()).map(move |start| start..start + length));
             let mut is_loose = text.contains("values");
             for (name, charts) in spans.filter_map(|span| by_name.get_key_value(text.get(span)?)) {
-                for &chart in charts.iter().filter(|it| own_parts(path, it).iter().any(|part| part.contains(name))) {
+                let is_named = |chart: &&&Path| own_parts(path, chart).iter().any(|it| spelling(it).contains(name));
+                for &chart in charts.iter().filter(is_named) {
                     all.of_chart.entry(chart).or_default().push((path, Tie::Name));
                     is_loose = false;
                 }
