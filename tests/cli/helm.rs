@@ -428,3 +428,15 @@ fn hyphens_and_underscores_count_alike_in_the_name_of_a_chart() {
         assert_eq!(errors(&project, &["--no-base"]), [format!("{values}:1")]);
     }
 }
+
+#[test]
+fn a_pool_that_is_named_after_the_release_may_exist_already() {
+    let pool = guarded("if .Values.create").replace("name: web", "name: {{ .Release.Name }}");
+    for (old, new, reason) in [("false", "true", "may be an existing pool"), ("true", "false", "may still be defined")]
+    {
+        let project = chart(&[(TEMPLATE, &pool), (PROD, &format!("create: {old}\n"))]);
+        project.edit(PROD, old, new);
+        assert_eq!(project.effects(&[]), ["unknown ${Release.Name}"]);
+        assert!(project.json("diff", &[])["groups"].to_string().contains(reason), "{reason}");
+    }
+}

@@ -14,6 +14,9 @@ use crate::source::{Draft, FileId, PieceKind, Sources, Span};
 /// What Go prints for a missing key, and Helm erases.
 const NO_VALUE: &str = "<no value>";
 
+/// What `helm template` calls a release that is given no name.
+pub(super) const RELEASE_NAME: &str = "release-name";
+
 /// What is `None` is not known.
 #[derive(Clone, Default)]
 pub struct Release {
@@ -152,7 +155,7 @@ impl Job<'_> {
             name.as_deref().map_or_else(|| Value { is_guess: true, ..text(stand_in) }, text)
         };
         let release = object(vec![
-            ("Name", named(&self.release.name, "release-name")),
+            ("Name", named(&self.release.name, RELEASE_NAME)),
             ("Namespace", named(&self.release.namespace, "default")),
             ("Service", text("Helm")),
             unknown("IsInstall"),

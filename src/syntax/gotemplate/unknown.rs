@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::ast::Clause;
 use super::evaluator::{Evaluator, Flow, Run};
 use super::functions::{Body, Call, Function, Outcome, Stop};
+use super::helm::RELEASE_NAME;
 use super::value::{Data, Value};
 use super::{RenderError, RenderErrorKind, Tool, format};
 use crate::source::{Draft, HOLE, PieceKind, Span};
@@ -62,8 +63,11 @@ impl Run<'_> {
 
     /// The text that stands for `value`. A chart's output is read by another dialect, which takes placeholders.
     pub fn hole(&self, value: &Value, at: Span) -> Result<String, RenderError> {
+        // What is computed from the name has a mark.
+        let is_release = value.mark == 0 && matches!(&value.data, Data::Str(it) if it.text == RELEASE_NAME);
         Ok(match self.tool {
             Tool::Kops => HOLE.to_string(),
+            Tool::Helm if is_release => "${Release.Name}".to_owned(),
             Tool::Helm => format!("${{unknown_{:08x}}}", self.fingerprint("", [value], at)? as u32),
         })
     }

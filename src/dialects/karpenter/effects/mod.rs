@@ -31,8 +31,18 @@ pub fn impact(edit: &PoolEdit, moves: &[Move], sources: &Sources) -> Option<Impa
     let place = pool.object.name().span();
     let whole = |effect, reason: String| vec![Cause::new(effect, "metadata.name", place).because(reason)];
     let other_name = edit.namesake.map(|other| code(&other.written_name));
+    let is_unnamed = |object: &Object| object.name().is_unknown() && sources[object.file()].placement.is_some();
     let mut causes = match (edit.before, edit.after, other_name) {
         (Some(before), Some(after), _) => kept(&before, &after, &edit.classes, sources),
+        (None, ..) if edit.is_hidden && is_unnamed(pool.object) => {
+            whole(Effect::Unknown, "the pool's name is not known, so it may be an existing pool".to_owned())
+        }
+        _ if edit.is_hidden && is_unnamed(pool.object) => {
+            whole(Effect::Unknown, "the pool's name is not known, so it may still be defined".to_owned())
+        }
+        _ if edit.is_hidden && edit.namesake.is_some_and(is_unnamed) => {
+            whole(Effect::Unknown, "a pool whose name is not known may be the same pool".to_owned())
+        }
         (None, ..) if edit.is_hidden => {
             whole(Effect::Unknown, "this file cannot be read as it was before the edit".to_owned())
         }
