@@ -440,3 +440,18 @@ fn a_pool_that_is_named_after_the_release_may_exist_already() {
         assert!(project.json("diff", &[])["groups"].to_string().contains(reason), "{reason}");
     }
 }
+
+#[test]
+fn values_that_give_pools_to_a_remote_dependency_are_listed() {
+    let manifest = "name: nodes\ndependencies:\n- {name: raw, alias: extra, repository: 'https://example.com'}\n";
+    let pool = "extra:\n  data:\n  - apiVersion: karpenter.sh/v1\n    kind: NodePool\n    spec: {weight: 1}\n";
+    for (template, file) in [("", DEFAULTS), ("", PROD), (POOLS, DEFAULTS), (POOLS, PROD)] {
+        let values = format!("{VALUES}{pool}");
+        let project = chart(&[("charts/nodes/Chart.yaml", manifest), (TEMPLATE, template), (file, &values)]);
+        assert!(project.unchecked(&[]).contains(file), "{file}");
+        project.edit(file, "weight: 1", "weight: 2");
+        assert!(project.check(&[]).concat().contains(&format!("edit-not-checked {file}")), "{file}");
+    }
+    let own = format!("{VALUES}extra: {{}}\n{}", pool.replace("extra", "own"));
+    assert!(!chart(&[("charts/nodes/Chart.yaml", manifest), (DEFAULTS, &own)]).unchecked(&[]).contains(DEFAULTS));
+}

@@ -141,6 +141,8 @@ pub struct Contents<'a> {
     pub files: &'a Files<'a>,
     /// By their directories.
     pub charts: BTreeMap<&'a Path, Chart>,
+    /// The charts that name one of Karpenter's objects, with or without a template that yields it.
+    pub directories: Vec<&'a Path>,
     pub deployers: Vec<Deployer>,
 }
 
@@ -150,8 +152,7 @@ impl<'a> Contents<'a> {
         clues.extend(survey.clues.iter().filter_map(|path| files.read(path)));
         let directories = if survey.paths.is_empty() { Vec::new() } else { chart_directories(&clues, files) };
         let mut charts = BTreeMap::new();
-        charts
-            .extend(directories.into_iter().filter_map(|directory| Some((directory, Chart::load(directory, files)?))));
+        charts.extend(directories.iter().filter_map(|&directory| Some((directory, Chart::load(directory, files)?))));
         let is_wanted = |file: &SourceFile| {
             is_yaml(&file.path)
                 && gitops::is_mentioned(&file.text)
@@ -159,6 +160,6 @@ impl<'a> Contents<'a> {
         };
         let wanted = clues.into_iter().filter(|&file| is_wanted(&files.sources[file]));
         let deployers = wanted.flat_map(|file| gitops::read(file, files.sources)).collect();
-        Self { survey, files, charts, deployers }
+        Self { survey, files, charts, directories, deployers }
     }
 }

@@ -10,15 +10,18 @@ use super::chart::{Chart, ChartFiles, Layer};
 use super::deployers;
 use super::deployment::Deployment;
 use super::survey::Contents;
+use super::values_files::{is_manifest, is_sample};
 use super::vocabulary::Vocabulary;
 use crate::kubernetes::karpenter::{GROUPS, may_hold_other_class};
 use crate::manifest::gitops::Tool;
-use crate::source::{SourceFile, Unchecked, paths};
-use crate::syntax::Field;
+use crate::source::{FileId, SourceFile, Unchecked, is_yaml, paths};
+use crate::syntax::{Entry, Field, yaml};
 use crate::text::{self, code};
 
 const REMOTE: &str =
     "it gives node pools to a chart that is not in this repository; check the output of `helm template`";
+const MISSING: &str = "it gives node pools to a dependency that is packed or is not in this repository; check the \
+                       output of `helm template`";
 const WHOLE: &str =
     "its values hold whole pools or classes, which iglint does not read; check the output of `helm template`";
 const HELMFILE: &str = "iglint does not read the values that helmfile gives a chart; name them in .iglint.yaml";
@@ -54,6 +57,37 @@ fn values_named_in<'a>(file: &SourceFile, chart: &Chart, contents: &Contents<'a>
     places.flat_map(|place| deployers::matching(&place, contents)).filter(fits).collect()
 }
 
+/// The files of the values of the chart in `directory` that give pools to a dependency which is not rendered.
+fn values_for_missing(directory: &Path, contents: &Contents, deployments: &[Deployment]) -> Vec<FileId> {
+    let (files, sources, chart) = (contents.files, contents.files.sources, contents.charts.get(directory));
+    let missing = chart.map_or_else(|| Chart::missing_from(directory, files), Chart::missing_dependencies);
+    if missing.is_empty() {
+        return Vec::new();
+    }
+    let is_values = |path: &&PathBuf| {
+        let own = path.strip_prefix(directory).unwrap_or(path);
+        let is_named = is_yaml(path) && own.to_string_lossy().contains("values");
+        is_named && !own.starts_with("templates") && !own.starts_with("charts") && !is_sample(path, directory)
+    };
+    let inside = contents.survey.below(directory).filter(is_values).filter_map(|path| files.read(path));
+    let deployed = deployments.iter().filter(|it| it.directory == directory).flat_map(|it| it.values.iter().copied());
+    // A declaration has the dependency's alias, and the name of a packed one ends in its version.
+    let is_missing = |key: &str| {
+        let words = |span| sources.text(span).split(|c: char| !c.is_alphanumeric() && !"-_".contains(c));
+        missing.iter().any(|(name, span)| name.starts_with(&format!("{key}-")) || words(*span).any(|it| it == key))
+    };
+    let gives_pools = |file: &FileId| {
+        let text = &sources[*file].text;
+        let is_given = |entry: &Entry| is_missing(&entry.key) && holds_pools(sources.text(entry.value.span));
+        let documents = || yaml::parse(*file, text, 0..text.len()).documents;
+        // Without a template that yields pools, whatever pools the values hold are for a dependency.
+        !is_manifest(text)
+            && holds_pools(text)
+            && (chart.is_none() || documents().iter().flat_map(|it| it.root.entries()).any(is_given))
+    };
+    text::distinct(inside.chain(deployed)).into_iter().filter(gives_pools).collect()
+}
+
 pub fn of(contents: &Contents, deployments: &[Deployment]) -> Vec<Unchecked> {
     let (sources, mut found) = (contents.files.sources, Vec::new());
     let mut add =
@@ -78,6 +112,9 @@ pub fn of(contents: &Contents, deployments: &[Deployment]) -> Vec<Unchecked> {
         let reason =
             format!("its dependency {} is packed or is not in this repository, and is not rendered", code(&name));
         add(&sources[span.file].path, &reason);
+    }
+    for directory in &contents.directories {
+        values_for_missing(directory, contents, deployments).into_iter().for_each(|it| add(&sources[it].path, MISSING));
     }
     if contents.charts.is_empty() {
         return found;

@@ -51,7 +51,7 @@ fn is_shared(path: &Path, directory: &Path) -> bool {
     parts.iter().rev().take(2).any(|part| words(part).next().is_some_and(|word| SHARED_WORDS.contains(&word)))
 }
 
-fn is_manifest(text: &str) -> bool {
+pub fn is_manifest(text: &str) -> bool {
     ["apiVersion:", "kind:"].iter().all(|key| text.lines().any(|line| line.starts_with(key)))
 }
 

@@ -77,6 +77,11 @@ impl Chart {
         relevance::assign_roles(&mut chart, &values, files.sources()).then_some(chart)
     }
 
+    /// The [missing dependencies](Self::missing_dependencies) of any chart, whatever its templates yield.
+    pub fn missing_from(directory: &Path, files: &dyn ChartFiles) -> Vec<(String, Span)> {
+        load::chart(directory, files).map(|chart| chart.missing_dependencies()).unwrap_or_default()
+    }
+
     /// The templates that can yield a pool or a class.
     pub fn templates(&self) -> Vec<PathBuf> {
         self.gather(&|chart| {
