@@ -455,3 +455,47 @@ fn values_that_give_pools_to_a_remote_dependency_are_listed() {
     let own = format!("{VALUES}extra: {{}}\n{}", pool.replace("extra", "own"));
     assert!(!chart(&[("charts/nodes/Chart.yaml", manifest), (DEFAULTS, &own)]).unchecked(&[]).contains(DEFAULTS));
 }
+
+#[test]
+fn a_pool_behind_a_key_that_no_file_sets_is_read_without_values() {
+    let openers =
+        ["if .Values.create", "with .Values.gpu", "range .Values.zones", "if or .Values.create .Values.spare"];
+    for opener in openers {
+        let project = chart(&[(TEMPLATE, &guarded(opener)), (PROD, "expiry: 100h\nspare: false\n")]);
+        project.edit(TEMPLATE, "1h", "2h");
+        assert_eq!(project.effects(&[]), ["roll web"], "{opener}");
+        project.remove(TEMPLATE);
+        assert_eq!(project.effects(&[]), ["destroy web"], "{opener}");
+    }
+}
+
+#[test]
+fn an_edit_to_such_a_pool_beside_rendered_ones_is_unchecked() {
+    let pools = format!("{POOLS}{}", guarded("if .Values.create").replace("web", "gpu").replace("expiry", "age"));
+    let edits = [
+        (TEMPLATE, "1h", "2h", true),
+        (PROD, "5h", "6h", true),
+        (TEMPLATE, "kind: NodePool\nmetadata:\n  name: gpu", "kind: NodePool\n# Rare.\nmetadata:\n  name: gpu", false),
+        (PROD, "100h", "200h", false),
+        (PROD, "age", "create: true\nage", false),
+    ];
+    for (file, old, new, is_listed) in edits {
+        let project = chart(&[(TEMPLATE, &pools), (PROD, "expiry: 100h\nage: 5h\n")]);
+        project.edit(file, old, new);
+        assert_eq!(project.unchecked(&[]).contains("a value that no file sets"), is_listed, "{new}");
+    }
+}
+
+#[test]
+fn a_pool_that_the_values_switch_off_is_left_alone() {
+    let nested = format!("{{{{ if .Values.unset }}}}\n{}{{{{ end }}}}\n", guarded("if .Values.create"));
+    for pool in [guarded("if .Values.create"), guarded("if and .Values.unset .Values.create"), nested] {
+        let project = chart(&[(TEMPLATE, &pool), (PROD, "create: false\n")]);
+        project.edit(TEMPLATE, "1h", "soon");
+        assert_eq!(project.check(&[]), [""; 0], "{pool}");
+    }
+    let complete = application("valuesObject: {expiry: 1h}");
+    let project = chart(&[(TEMPLATE, &guarded("if .Values.create")), ("app.yaml", &complete)]);
+    project.edit(TEMPLATE, "1h", "soon");
+    assert_eq!(project.check(&[]), [""; 0]);
+}

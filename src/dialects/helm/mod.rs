@@ -5,6 +5,7 @@ mod deployers;
 mod deployment;
 mod dormant;
 mod files;
+mod guarded;
 mod inline;
 mod render;
 mod stand_ins;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::chart::{Layer, Parsed, Rendering};
 use super::deployment::{Deployment, Evidence};
+use super::guarded::Guarded;
 use super::{TEMPLATE_ERROR, dormant, stand_ins};
 use crate::dialect::{Analysis, Environment, Input, Unit};
 use crate::finding::{Finding, Label};
@@ -18,12 +19,15 @@ const GONE: &str = "the chart is no longer deployed with this file; iglint canno
 const FIRST: &str = "iglint cannot tell whether this is a new deployment of the chart, or the one that runs";
 const CLASSES_ALONE: &str =
     "it changes a node class whose NodePools are deployed from somewhere else; check both rendered outputs together";
+const GUARDED: &str = "it changes a pool or a class that is rendered only with a value that no file sets; give all the \
+                       chart's values with --values";
 const NOT_RENDERED: &str =
     "iglint cannot render the chart with this file both before and after the edit; check the output of `helm template`";
 
 pub fn both_revisions(before: &[Deployment], after: &[Deployment], input: &Input) -> Analysis {
     let sources = input.sources;
-    let mut run = Run { input, parsed: Parsed::new(sources), analysis: Analysis::default() };
+    let mut run =
+        Run { input, parsed: Parsed::new(sources), analysis: Analysis::default(), guarded: Guarded::default() };
     let bare = directories(before.iter().filter(|old| old.evidence == Evidence::Defaults));
     let kept = &directories(before.iter()) & &directories(after.iter());
     for pair in pairs(before, after, &kept, sources) {
@@ -36,6 +40,9 @@ pub fn both_revisions(before: &[Deployment], after: &[Deployment], input: &Input
             pair => run.add(pair),
         }
     }
+    let (unsettled, edited) = std::mem::take(&mut run.guarded).finish(sources);
+    run.analysis.rendered.templates.retain(|path| !unsettled.contains(&**path));
+    run.name_edits(&edited, GUARDED);
     // A template that no deployment rendered is read as it stands, and the run judges edits to its values by their keys.
     let mut analysis = run.analysis;
     for deployment in before.iter().chain(after) {
@@ -134,6 +141,7 @@ struct Run<'a> {
     input: &'a Input<'a>,
     parsed: Parsed<'a>,
     analysis: Analysis,
+    guarded: Guarded,
 }
 
 impl Run<'_> {
@@ -161,6 +169,14 @@ impl Run<'_> {
         if own.environment.is_some() && changes_classes_alone(before.as_ref(), after.as_ref()) {
             self.name_edits(&files, CLASSES_ALONE);
         }
+        let is_edited = old.is_some() && !is_same;
+        let probes = [(old, &before), (new, &after)].map(|(deployment, rendering)| {
+            let (Deployment { chart, layers, release, is_complete, .. }, rendering) =
+                deployment.zip(rendering.as_ref())?;
+            let may_tell = is_edited || rendering.outputs.iter().any(|(_, draft)| !has_objects(draft));
+            (may_tell && !is_complete).then(|| chart.probe(layers, release, &self.parsed))
+        });
+        self.guarded.add([before.as_ref(), after.as_ref()], &probes, if is_edited { &files } else { &[] });
 
         let placed_after = self.place(after.as_ref(), new, own, &[]);
         let placed_before =

@@ -18,6 +18,8 @@ pub struct Run<'a> {
     pub patterns: functions::Patterns,
     /// Others may add values.
     pub is_open: bool,
+    /// What a guess skips is printed too.
+    pub is_probe: bool,
     /// Files that we cannot read may define templates.
     pub lacks_definitions: bool,
     /// How many calls have changed a map.
@@ -27,7 +29,17 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     pub fn new(tool: Tool, values: &'a Values, sources: &'a Sources) -> Self {
         let (budget, patterns, changes) = Default::default();
-        Self { tool, values, sources, budget, patterns, changes, is_open: false, lacks_definitions: false }
+        Self {
+            tool,
+            values,
+            sources,
+            budget,
+            patterns,
+            changes,
+            is_open: false,
+            is_probe: false,
+            lacks_definitions: false,
+        }
     }
 }
 
@@ -164,6 +176,12 @@ impl<'a> Evaluator<'a> {
         self.pipeline(&clause.pipeline, dot)
     }
 
+    /// Whether the block that `value` skips is run all the same. A blank may be what ends a recursion.
+    pub fn probes(&self, value: &Value) -> bool {
+        let is_recursive = || self.calls.split_last().is_some_and(|(last, outer)| outer.contains(last));
+        self.run.is_probe && value.is_guess && value.data.truth() == Some(false) && !is_recursive()
+    }
+
     fn choice(
         &mut self,
         sets_dot: bool,
@@ -178,6 +196,9 @@ impl<'a> Evaluator<'a> {
             self.is_guessing |= value.is_guess;
             let inner = if sets_dot { &value } else { dot };
             match value.data.truth() {
+                Some(false) if self.probes(&value) => {
+                    self.statements(body, inner)?;
+                }
                 Some(false) => {}
                 Some(true) => {
                     chosen = (body, inner.clone());
@@ -217,6 +238,11 @@ impl<'a> Evaluator<'a> {
             );
         }
         self.run.budget.spend(subject.data.own_size(), head.action)?;
+        if self.probes(&subject) {
+            let was_guessing = std::mem::replace(&mut self.is_guessing, true);
+            self.statements(body, &subject)?;
+            self.is_guessing = was_guessing;
+        }
         let mut is_empty = true;
         for (key, item) in turns(&subject, head)? {
             is_empty = false;

@@ -190,6 +190,8 @@ impl<'a> Evaluator<'a> {
                 match value.data.truth() {
                     None if self.run.tool == Tool::Kops => return Ok(Data::Unknown.into()),
                     None => is_decided = false,
+                    // A later operand of `and` may be off for certain.
+                    Some(_) if self.probes(&value) => {}
                     Some(found) if found == truth && is_decided => return Ok(value),
                     Some(found) if found == truth => {
                         arguments.push(Argument { value, span: operand.span, is_constant: false });
@@ -221,6 +223,9 @@ impl<'a> Evaluator<'a> {
                 compute(&call)
             }
             Body::StopsAt(_) if !is_decided => Err(Stop::Unknown),
+            Body::StopsAt(true) if arguments.iter().any(|it| self.probes(&it.value)) => {
+                call.value(arguments.len() - 1).map(|last| Value { is_guess: true, ..last.clone() })
+            }
             Body::StopsAt(_) => call.value(arguments.len() - 1).cloned(),
             Body::Include => match included(&call) {
                 Ok((name, dot)) => return self.capture(&name, dot, span).map(text),

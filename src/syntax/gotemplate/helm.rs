@@ -67,6 +67,8 @@ pub struct Job<'a> {
     pub release: &'a Release,
     /// Others may add values, so a key that is missing or blank is printed as a placeholder.
     pub is_open: bool,
+    /// The blocks that such a key skips are printed too. The output shows what they hold, and need not be YAML.
+    pub is_probe: bool,
     /// Charts that we cannot read may define templates.
     pub lacks_definitions: bool,
 }
@@ -123,8 +125,8 @@ impl Job<'_> {
             Err(errors) => return Rendering { outputs: Vec::new(), errors: errors.clone() },
         };
 
-        let (is_open, lacks_definitions) = (self.is_open, self.lacks_definitions);
-        let run = Run { is_open, lacks_definitions, ..Run::new(Tool::Helm, self.values, sources) };
+        let Self { is_open, is_probe, lacks_definitions, .. } = *self;
+        let run = Run { is_open, is_probe, lacks_definitions, ..Run::new(Tool::Helm, self.values, sources) };
         let (values, mut rendering) = (self.values.to_value(is_open), Rendering::default());
         let mut shared = vec![None; self.scopes.len()];
         for (name, at, template) in files.iter().filter(|(.., template)| template.role != Role::Definitions) {

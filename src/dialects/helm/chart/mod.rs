@@ -125,8 +125,13 @@ impl Chart {
     /// Without `is_complete`, others may add values, so a key that is missing or blank is printed as a placeholder.
     /// `if` and `default` still take it as blank: a fallback is as much the chart's default as a line of `values.yaml`.
     pub fn render(&self, layers: &[Layer], release: &Release, is_complete: bool, parsed: &Parsed) -> Rendering {
-        self.try_render(layers, release, is_complete, parsed)
+        self.try_render(layers, release, is_complete, false, parsed)
             .unwrap_or_else(|error| Rendering { outputs: Vec::new(), errors: vec![error] })
+    }
+
+    /// The output with the blocks that a missing or blank key skips.
+    pub fn probe(&self, layers: &[Layer], release: &Release, parsed: &Parsed) -> Rendering {
+        self.try_render(layers, release, false, true, parsed).unwrap_or_default()
     }
 
     fn try_render(
@@ -134,6 +139,7 @@ impl Chart {
         layers: &[Layer],
         release: &Release,
         is_complete: bool,
+        is_probe: bool,
         parsed: &Parsed,
     ) -> Result<Rendering, RenderError> {
         self.refusal.clone().map_or(Ok(()), Err)?;
@@ -147,9 +153,9 @@ impl Chart {
         let mut scopes = Vec::new();
         self.add_scopes(self.name().to_owned(), Vec::new(), switches, &mut scopes);
         let lacks_definitions = !self.missing_dependencies().is_empty();
-        let job = Job { scopes, values, release, is_open: !is_complete, lacks_definitions };
+        let job = Job { scopes, values, release, is_open: !is_complete, is_probe, lacks_definitions };
         let mut rendering = job.render(parsed);
-        if !is_complete {
+        if !is_complete && !is_probe {
             let templates = self.gather(&|chart| chart.templates.iter().map(|template| template.file).collect());
             let can_write = |key: &str| templates.iter().any(|&file| sources[file].text.contains(&format!("{key}:")));
             for (file, draft) in &mut rendering.outputs {
