@@ -457,15 +457,19 @@ fn values_that_give_pools_to_a_remote_dependency_are_listed() {
 }
 
 #[test]
-fn a_pool_behind_a_key_that_no_file_sets_is_read_without_values() {
+fn a_pool_behind_a_key_that_no_file_sets_is_listed() {
     let openers =
         ["if .Values.create", "with .Values.gpu", "range .Values.zones", "if or .Values.create .Values.spare"];
     for opener in openers {
         let project = chart(&[(TEMPLATE, &guarded(opener)), (PROD, "expiry: 100h\nspare: false\n")]);
+        assert!(project.unchecked(&[]).contains(TEMPLATE), "{opener}");
+        project.edit(PROD, "spare: false", "spare: false\nreplicas: 2");
+        assert_eq!(project.check(&[]), [""; 0], "{opener}");
+        let is_named = || project.check(&[]).concat().contains(&format!("edit-not-checked {TEMPLATE}"));
         project.edit(TEMPLATE, "1h", "2h");
-        assert_eq!(project.effects(&[]), ["roll web"], "{opener}");
+        assert!(is_named(), "{opener}");
         project.remove(TEMPLATE);
-        assert_eq!(project.effects(&[]), ["destroy web"], "{opener}");
+        assert!(is_named() && project.effects(&[]).is_empty(), "{opener}");
     }
 }
 
@@ -476,6 +480,7 @@ fn an_edit_to_such_a_pool_beside_rendered_ones_is_unchecked() {
         (TEMPLATE, "1h", "2h", true),
         (PROD, "5h", "6h", true),
         (TEMPLATE, "kind: NodePool\nmetadata:\n  name: gpu", "kind: NodePool\n# Rare.\nmetadata:\n  name: gpu", false),
+        (TEMPLATE, "name: gpu\n", "name: gpu\n  labels: {chart: v2}\n", false),
         (PROD, "100h", "200h", false),
         (PROD, "age", "create: true\nage", false),
     ];

@@ -21,6 +21,8 @@ const CLASSES_ALONE: &str =
     "it changes a node class whose NodePools are deployed from somewhere else; check both rendered outputs together";
 const GUARDED: &str = "it changes a pool or a class that is rendered only with a value that no file sets; give all the \
                        chart's values with --values";
+const HIDDEN: &str =
+    "its pools or classes are rendered only with a value that no file sets; give all the chart's values with --values";
 const NOT_RENDERED: &str =
     "iglint cannot render the chart with this file both before and after the edit; check the output of `helm template`";
 
@@ -40,9 +42,12 @@ pub fn both_revisions(before: &[Deployment], after: &[Deployment], input: &Input
             pair => run.add(pair),
         }
     }
-    let (unsettled, edited) = std::mem::take(&mut run.guarded).finish(sources);
-    run.analysis.rendered.templates.retain(|path| !unsettled.contains(&**path));
+    let (hidden, mut edited) = std::mem::take(&mut run.guarded).finish(&run.analysis.rendered.templates, sources);
+    edited.retain(|&file| !hidden.contains(&*sources[file].path));
     run.name_edits(&edited, GUARDED);
+    run.analysis
+        .unchecked
+        .extend(hidden.into_iter().map(|path| Unchecked { path: path.into(), reason: HIDDEN.into() }));
     // A template that no deployment rendered is read as it stands, and the run judges edits to its values by their keys.
     let mut analysis = run.analysis;
     for deployment in before.iter().chain(after) {

@@ -112,12 +112,13 @@ pub fn reason(
     if !edits.is_empty() && is_patch(name, directory, beside) {
         return Some(PATCHES);
     }
-    if name.ends_with(".tpl") && [old, new].iter().any(|text| text.contains("define \"")) {
+    let is_manifest = |text: &str| text.lines().any(|line| line.starts_with("apiVersion:"));
+    // Otherwise it is a template of values.
+    if name.ends_with(".tpl") && [old, new].into_iter().any(|text| text.contains("define \"") || is_manifest(text)) {
         let defined = new.split("define \"").skip(1).filter_map(|rest| rest.split('"').next());
         let is_included = |name: &str| readers.templates.iter().any(|file| file.text.contains(&format!("\"{name}\"")));
         return defined.into_iter().any(is_included).then_some(CHART);
     }
-    let is_manifest = new.lines().any(|line| line.starts_with("apiVersion:"));
     let embeds_groups = || edits.iter().any(|(_, lines)| names_a_kind(lines) && has_machine_words(lines));
     let chart = home(&["Chart.yaml"]);
     let is_of_machines = paths::has_extension(path, TEMPLATE_ENDINGS) && has_machine_words(&[new]);
@@ -134,7 +135,7 @@ pub fn reason(
         let (read, unread): (Vec<_>, Vec<_>) = keys.partition(|key| is_read(key));
         chart.is_some() || read.len() >= unread.len() && read != ["name"]
     };
-    let feeds_templates = || !is_manifest && edits.iter().any(|&(key, _)| is_read(key)) && is_written_for_them();
+    let feeds_templates = || !is_manifest(new) && edits.iter().any(|&(key, _)| is_read(key)) && is_written_for_them();
     (holds_groups() || embeds_groups() || feeds_templates()).then_some(if chart.is_some() { CHART } else { VALUES })
 }
 
