@@ -34,15 +34,24 @@ pub fn find<const N: usize>(table: &'static str, name: &str) -> Option<[&'static
     rows(tail_from(table, name)).next().filter(|row: &[&str; N]| row[0] == name)
 }
 
-/// A sorted table from the first row whose name is not below `name`, by binary search over its bytes.
+/// A sorted table from the first row whose name is not below `name`.
 pub fn tail_from(table: &'static str, name: &str) -> &'static str {
+    skip(table, &|row| row.starts_with('#') || row.split(['\t', '\r', '\n']).next() < Some(name))
+}
+
+/// A sorted table without the rows at its start that begin with `prefix`.
+pub fn tail_after(table: &'static str, prefix: &str) -> &'static str {
+    skip(table, &|row| row.starts_with(prefix))
+}
+
+/// Drops the first rows, which pass `test`, by binary search over the bytes. `test` gets the table from a row on.
+fn skip(table: &'static str, test: &dyn Fn(&str) -> bool) -> &'static str {
     let bytes = table.as_bytes();
     let (mut low, mut high) = (0, bytes.len());
     while low < high {
         let start = memchr::memrchr(b'\n', &bytes[..low.midpoint(high)]).map_or(0, |newline| newline + 1);
-        let line = table[start..].split_inclusive('\n').next().unwrap_or_default();
-        if line.starts_with('#') || line.split(['\t', '\r', '\n']).next() < Some(name) {
-            low = start + line.len();
+        if test(&table[start..]) {
+            low = memchr::memchr(b'\n', &bytes[start..]).map_or(bytes.len(), |end| start + end + 1);
         } else {
             high = start;
         }

@@ -105,15 +105,21 @@ impl Shape {
 
     fn read_children(&self) -> Children {
         let mut children = Children::default();
+        let mut table = self.rest;
         // In sorted rows, those that start with this path follow it.
-        for (row, rest) in table::lines(self.rest).take_while(|(row, _)| row.starts_with(self.path)) {
-            let below = &row[self.path.len()..];
-            let step = &below[..memchr::memchr(b'\t', below.as_bytes()).unwrap_or(below.len())];
+        while let Some((row, rest)) = table::lines(table).next().filter(|(row, _)| row.starts_with(self.path)) {
+            table = rest;
+            let [path] = table::columns(row);
+            let step = &path[self.path.len()..];
             let key = if self.path.is_empty() { Some(step) } else { step.strip_prefix('.') };
-            let name = match key {
-                Some(key) if memchr::memchr3(b'.', b'[', b'{', key.as_bytes()).is_none() => key,
+            let name = match key.map(|key| (key, memchr::memchr3(b'.', b'[', b'{', key.as_bytes()))) {
+                Some((key, None)) => key,
+                Some((key, Some(end))) => {
+                    table = table::tail_after(rest, &path[..=path.len() - key.len() + end]);
+                    continue;
+                }
                 None if matches!(step, "[]" | "{}") => "",
-                _ => continue,
+                None => continue,
             };
             children.hashes.push(KeyHash::of(name));
             children.shapes.push(Self::of_row(table::columns(row), name, rest));
