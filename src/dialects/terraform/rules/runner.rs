@@ -20,9 +20,8 @@ pub fn check(plan: &Plan, config: &Config, sources: &Sources) -> Vec<Finding> {
     let mut runner = Runner { cx: &cx, root: &root, collector: Collector::default(), seen: HashSet::new() };
     // With a file missing, a value may seem unset that is not.
     let is_whole = plan.syntax_errors.is_empty();
-    for rule in rules.own.iter().filter(|rule| is_whole || rule.page.role == Role::Syntax) {
-        runner.run_own(&rule.page, &rule.check);
-    }
+    let own = rules.own.iter().filter(|rule| is_whole || rule.page.role == Role::Syntax);
+    runner.run_own(&Vec::from_iter(own.map(|rule| (&rule.page, &rule.check))));
     if is_whole && !rules.shared.is_empty() {
         runner.run_shared(&rules);
     }
@@ -47,22 +46,31 @@ struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    fn run_own(&mut self, page: &Page, check: &Check) {
+    /// Each subject gets all its rules in turn, while its values are in the processor's cache.
+    fn run_own(&mut self, rules: &[(&Page, &Check)]) {
         let cx = self.cx;
-        let (cloud, check) = match *check {
-            Check::Group(check) => (Cloud::Aws, check),
-            Check::Gke(check) => (Cloud::Gke, check),
-            Check::Aks(check) => (Cloud::Aks, check),
-            Check::Root(check) => return self.run(page, None, &|out| check(cx, out)),
-            Check::Resource(check) => {
-                for resource in cx.plan.resources.values() {
+        for &(page, check) in rules {
+            if let Check::Root(check) = check {
+                self.run(page, None, &|out| check(cx, out));
+            }
+        }
+        for resource in cx.plan.resources.values() {
+            for &(page, check) in rules {
+                if let Check::Resource(check) = check {
                     self.run(page, Some((&resource.address, resource)), &|out| check(resource, cx, out));
                 }
-                return;
             }
-        };
-        for group in cx.plan.groups_of(cloud) {
-            self.run(page, Some((&group.name, &group.resource)), &|out| check(group, cx, out));
+        }
+        for group in &cx.plan.groups {
+            let cloud = group.cloud();
+            for &(page, check) in rules {
+                if let (Cloud::Aws, Check::Group(check))
+                | (Cloud::Gke, Check::Gke(check))
+                | (Cloud::Aks, Check::Aks(check)) = (cloud, check)
+                {
+                    self.run(page, Some((&group.name, &group.resource)), &|out| check(group, cx, out));
+                }
+            }
         }
     }
 
