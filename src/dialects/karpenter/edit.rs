@@ -154,12 +154,11 @@ pub fn edits<'a>(old: &Fleet<'a>, new: &Fleet<'a>) -> Vec<PoolEdit<'a>> {
     let renames = pools.renames(new);
     let alone = |object: &Object, other: &Fleet, faults: &[&str]| PoolEdit {
         namesake: renames.get(&identity(object)).copied(),
-        // A rendered name that is not known may come out as any other.
         is_hidden: hides(other, faults, object)
             || [Some(&object), renames.get(&identity(object))]
                 .into_iter()
                 .flatten()
-                .any(|it| it.name().is_unknown() && new.sources[it.file()].placement.is_some()),
+                .any(|it| it.is_unnamed(new.sources)),
         ..PoolEdit::default()
     };
     let current = pools.current.iter().map(|&(before, object)| match (before.map(|o| old.pool(o)), new.pool(object)) {

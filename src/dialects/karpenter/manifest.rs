@@ -121,6 +121,11 @@ impl Object {
         self.field().get("metadata.name")
     }
 
+    /// Whether it was rendered with a name that is not known, and so may come out as any other.
+    pub fn is_unnamed(&self, sources: &Sources) -> bool {
+        self.name().is_unknown() && sources[self.file()].placement.is_some()
+    }
+
     pub fn spec(&self) -> Field<'_> {
         self.field().child("spec")
     }

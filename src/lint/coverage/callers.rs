@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::values::{code_lines, key_of, settings};
+use super::values::{code_lines, indent, key_of, settings, words};
 use crate::source::{Snapshot, SourceFile, paths};
 
 const REASON: &str = "iglint did not render the template of node groups that this file names or gives values to; \
@@ -103,9 +103,8 @@ fn blocks(text: &str) -> impl Iterator<Item = &str> {
 /// The lines of the locals in `block` that have a line which passes `test`.
 fn local_with<'t>(block: &'t str, test: &dyn Fn(&str) -> bool) -> Vec<&'t str> {
     let lines = Vec::from_iter(code_lines(block).skip(1));
-    let margin = |line: &str| line.len() - line.trim_start().len();
-    let top = lines.first().map_or(0, |first| margin(first));
-    let locals = lines.chunk_by(|_, line| margin(line) > top || key_of(line).is_none() && margin(line) == top);
+    let top = lines.first().map_or(0, |first| indent(first));
+    let locals = lines.chunk_by(|_, line| indent(line) > top || key_of(line).is_none() && indent(line) == top);
     locals.filter(|local| local.iter().any(|line| test(line))).flatten().copied().collect()
 }
 
@@ -115,7 +114,7 @@ fn is_kind(block: &str, kind: &str) -> bool {
 
 /// The name after each `var.` and `local.`, and whether it is a local.
 fn references(code: &str) -> impl Iterator<Item = (bool, &str)> {
-    code.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)).filter_map(|word| {
+    words(code).filter_map(|word| {
         let mut parts = word.split('.');
         let kind = parts.next().filter(|kind| ["var", "local"].contains(kind))?;
         Some((kind == "local", parts.next()?))

@@ -236,8 +236,7 @@ const TEST_NAMES: &[&str] = &["_test.go", ".test.", ".spec.", ".d.ts", "_test.py
 /// A program in one of these quotes manifests to test something else.
 const TEST_DIRECTORIES: &[&str] = &["test", "tests", "e2e", "testdata", "fixtures"];
 
-/// Whether it is a script or a program.
-pub fn is_program(path: &Path) -> bool {
+pub fn is_script_or_program(path: &Path) -> bool {
     ending(path).is_some_and(|ending| SCRIPTS.contains(&ending) || PROGRAMS.contains(&ending))
 }
 

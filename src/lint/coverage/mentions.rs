@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-use super::values::{code_lines, sets_a_machine, settings, spread};
+use super::values::{code_lines, sets_a_machine, settings, spread, words};
 use crate::source::{SourceFile, paths};
 
 const SCRIPT: &str = "a script or program that defines node groups may read this file, and iglint does not run it; \
@@ -29,7 +29,7 @@ static INCLUSION: Pattern =
 /// A path as code writes it, with `*` for each variable.
 #[derive(PartialEq, Eq, Hash)]
 struct Mention<'a> {
-    /// What follows the last `..`, or the variables at its start.
+    /// Its components after the last `..`, without the variables that it starts with.
     parts: Vec<String>,
     /// The code's directory. The path may start there, or in any above it.
     home: &'a Path,
@@ -78,8 +78,7 @@ impl<'a> Mentions<'a> {
                 let is_adrift = moves || path.trim_start_matches('"').starts_with("*/");
                 all.included.insert(Mention::new(&path, home, is_adrift.then(|| home.parent().unwrap_or(home))));
             }
-            let words = file.text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
-            all.data.extend(words.filter(|word| DATA_ENDINGS.iter().any(|ending| word.ends_with(ending))));
+            all.data.extend(words(&file.text).filter(|word| DATA_ENDINGS.iter().any(|ending| word.ends_with(ending))));
         }
         let code = evaluated.iter().filter(|file| paths::has_extension(&file.path, &["tf", "tofu", "hcl"]));
         for file in code.filter(|file| file.text.contains("file(\"") || file.text.contains("decode(")) {

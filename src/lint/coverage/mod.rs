@@ -123,7 +123,8 @@ impl<'a> Seen<'a> {
             rendered: rendered.map(|file| &sources[file]).collect(),
             others: others.map(|&file| &sources[file]).collect(),
         };
-        let programs = unevaluated.iter().map(|&(file, _)| &sources[file]).filter(|file| forms::is_program(&file.path));
+        let programs =
+            unevaluated.iter().map(|&(file, _)| &sources[file]).filter(|file| forms::is_script_or_program(&file.path));
         let mentions = Mentions::new(&Vec::from_iter(programs), &readers.others);
         Self {
             mentions,
@@ -181,9 +182,7 @@ impl<'a> Seen<'a> {
             let mut unreadable = self.input.current.unreadable.iter().chain(&self.base.unreadable);
             self.broken.contains(path) || unreadable.any(|item| path.starts_with(&item.path))
         };
-        let names = |text: &str, name: &str| {
-            text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c)).any(|word| word == name)
-        };
+        let names = |text: &str, name: &str| values::words(text).any(|word| word == name);
         let has_moved_there = |impact: &Impact, edit: &UnseenEdit| {
             let file = &sources[edit.span.file];
             let was_there = || self.base.context_file(&file.path).is_some_and(|old| names(&old.text, &impact.id.name));

@@ -205,7 +205,6 @@ fn edited_sections<'a>(old: &'a str, new: &'a str) -> Vec<(&'a str, Vec<&'a str>
 }
 
 fn sections(text: &str) -> BTreeMap<&str, Vec<&str>> {
-    let indent = |line: &str| line.len() - line.trim_start().len();
     let top = text.lines().filter(|line| key_of(line).is_some()).map(indent).min().unwrap_or(0);
     let (mut sections, mut key) = (BTreeMap::<_, Vec<_>>::new(), "");
     for line in code_lines(text) {
@@ -213,6 +212,15 @@ fn sections(text: &str) -> BTreeMap<&str, Vec<&str>> {
         sections.entry(key).or_default().push(line.trim());
     }
     sections
+}
+
+pub fn indent(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
+/// Names of groups and files, and references such as `var.size`.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c))
 }
 
 pub fn key_of(line: &str) -> Option<&str> {

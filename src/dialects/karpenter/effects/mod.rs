@@ -31,7 +31,7 @@ pub fn impact(edit: &PoolEdit, moves: &[Move], sources: &Sources) -> Option<Impa
     let place = pool.object.name().span();
     let whole = |effect, reason: String| vec![Cause::new(effect, "metadata.name", place).because(reason)];
     let other_name = edit.namesake.map(|other| code(&other.written_name));
-    let is_unnamed = |object: &Object| object.name().is_unknown() && sources[object.file()].placement.is_some();
+    let is_unnamed = |object: &Object| object.is_unnamed(sources);
     let mut causes = match (edit.before, edit.after, other_name) {
         (Some(before), Some(after), _) => kept(&before, &after, &edit.classes, sources),
         (None, ..) if edit.is_hidden && is_unnamed(pool.object) => {
