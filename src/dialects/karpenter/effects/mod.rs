@@ -112,7 +112,7 @@ fn kept(before: &Pool, after: &Pool, classes: &[ClassEdit], sources: &Sources) -
             ClassEdit::OpaqueGone(class) => causes.push(opaque(class, "is gone or has another API version")),
             ClassEdit::Removed(old) => causes.push(whole(Effect::InPlace, old, "is gone, so no more nodes launch")),
             ClassEdit::Hidden(seen) => {
-                causes.push(whole(Effect::Unknown, seen, "cannot be read either before or after the edit"))
+                causes.push(whole(Effect::Unknown, seen, "can be read on only one side of the edit"))
             }
         }
     }

@@ -68,12 +68,12 @@ pub fn impacts(before: &Plan, after: &Plan, sources: &Sources) -> Vec<Impact> {
         impacts.push(match hiding.or_else(|| existence::edited(group, before, after)) {
             Some(cause) => group::with_causes(group, vec![cause], &root),
             None => {
-                let impact =
+                let mut impact =
                     impact_of(group, after, existence::are_instances_edited(group, before, after), &root, sources);
-                let mut impact = eks_module::explained(impact, group, before, after);
                 if let Some(cause) = provider::moved(group, before, after, sources) {
                     impact = group::with_causes(group, [impact.causes, vec![cause]].concat(), &root);
                 }
+                let impact = eks_module::explained(impact, group, before, after);
                 existence::qualified(impact, group, after)
             }
         });
